@@ -1,0 +1,89 @@
+"""The alphabet and the stack oracle, from which every label comes."""
+
+import re
+from typing import NamedTuple
+
+from dyck_inspect.validation import MAX_SYMBOLS, InputError, excerpt
+
+OPENERS = "([{<"
+CLOSERS = ")]}>"
+CLOSER_OF = dict(zip(OPENERS, CLOSERS, strict=True))
+WIDE_BRACKETS = dict(zip("（）［］【】｛｝＜＞〈〉⟨⟩\u2329\u232a", "()[][]{}<><><><>", strict=True))
+
+_NARROW = str.maketrans(WIDE_BRACKETS)
+_FOREIGN = re.compile(f"[^{re.escape(OPENERS + CLOSERS)}]")
+
+
+class Scan(NamedTuple):
+    """Where a left-to-right pass stops. Indexes count from 0."""
+
+    bad_closer: int | None
+    """The first closer that meets an empty stack or the wrong opener."""
+    still_open: list[int]
+    """The openers on the stack at that closer or at the end, outermost first."""
+    depth: int
+    """The deepest nesting reached until then."""
+
+
+def parse(text: str) -> str:
+    """Turn spaced, unspaced or full-width brackets into unspaced ASCII, and refuse anything else."""
+    symbols = text
+    if _FOREIGN.search(text):
+        symbols = "".join(text.split())
+        if not symbols.isascii():
+            symbols = symbols.translate(_NARROW)
+        if foreign := _FOREIGN.search(symbols):
+            raise InputError(
+                f"unknown symbol {foreign[0]!r} at position {foreign.end()} of {excerpt(text)!r}; "
+                "a sequence holds only ( ) [ ] { } < >"
+            )
+    if len(symbols) > MAX_SYMBOLS:
+        raise InputError(f"the sequence has {len(symbols):,} symbols; the limit is {MAX_SYMBOLS:,}")
+    return symbols
+
+
+def spaced(symbols: str) -> str:
+    """Write unspaced brackets as the completion tasks show them."""
+    return " ".join(symbols)
+
+
+def scan(symbols: str) -> Scan:
+    """Run the stack over the result of `parse`, up to the first bad closer."""
+    stack: list[int] = []
+    depth = 0
+    for index, symbol in enumerate(symbols):
+        if symbol in CLOSER_OF:
+            stack.append(index)
+            if len(stack) > depth:
+                depth += 1
+        elif stack and CLOSER_OF[symbols[stack[-1]]] == symbol:
+            stack.pop()
+        else:
+            return Scan(index, stack, depth)
+    return Scan(None, stack, depth)
+
+
+def closers(prefix: str) -> str:
+    """Return the spaced brackets that close a prefix: `( ( [` gives `] ) )`."""
+    symbols = parse(prefix)
+    bad_closer, still_open, _ = scan(symbols)
+    if bad_closer is not None:
+        raise InputError(
+            f"{excerpt(prefix)!r} cannot be completed: "
+            f"the {symbols[bad_closer]!r} at position {bad_closer + 1} has no matching opener"
+        )
+    return " ".join([CLOSER_OF[symbols[index]] for index in reversed(still_open)])
+
+
+def first_error(sequence: str) -> int | None:
+    """Return the first bad closer's position from 1, length + 1 if something stays open, or None if valid."""
+    symbols = parse(sequence)
+    bad_closer, still_open, _ = scan(symbols)
+    if bad_closer is not None:
+        return bad_closer + 1
+    return len(symbols) + 1 if still_open else None
+
+
+def max_depth(sequence: str) -> int:
+    """Return the deepest nesting before the first error."""
+    return scan(parse(sequence)).depth
