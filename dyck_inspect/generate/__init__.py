@@ -1,0 +1,1 @@
+"""Seed and settings to items."""
