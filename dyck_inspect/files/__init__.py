@@ -1,0 +1,1 @@
+"""Items and replies, from and to disk."""

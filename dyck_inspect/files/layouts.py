@@ -1,0 +1,40 @@
+"""The rows that `dyck generate` writes."""
+
+from hashlib import blake2b
+from uuid import UUID
+
+from dyck_inspect.brackets import CLOSER_OF, max_depth
+from dyck_inspect.items import VALID, CompletionItem, ErrorItem, Item
+from dyck_inspect.prompts import Style, question
+
+
+def synlogic_row(item: ErrorItem, style: Style) -> dict[str, object]:
+    """Return a row with SynLogic's fields. Its `trace_id` comes from the question, so a seed fixes every byte."""
+    text = question(item, style)
+    is_valid = item.target == VALID
+    return {
+        "question": text,
+        "answer": "-1" if is_valid and style.valid_answer == "-1" else item.target,
+        "difficulty": 1,
+        "metadata": {
+            "trace_id": str(UUID(bytes=blake2b(text.encode(), digest_size=16).digest(), version=4)),
+            "bracket_string": item.sequence,
+            "first_error_pos": None if is_valid else int(item.target),
+            "is_valid": is_valid,
+            "n_types": len(item.openers),
+            "total_length": len(item.sequence),
+            "bracket_pairs": [{"open": opener, "close": CLOSER_OF[opener]} for opener in item.openers],
+        },
+        "gpt_response": "",
+    }
+
+
+def helm_row(number: int, split: str, item: CompletionItem) -> dict[str, object]:
+    """Return a row with HELM's id and split."""
+    return {"id": f"id{number}", "split": split, "input": item.sequence, "target": item.target}
+
+
+def horizon_row(name: str, item: Item) -> dict[str, object]:
+    """Return a row for a controlled item."""
+    size = {"length": len(item.symbols), "depth": max_depth(item.symbols)}
+    return {"id": name, "sequence": item.sequence, "target": item.target, **size}

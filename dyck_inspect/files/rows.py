@@ -1,0 +1,153 @@
+"""Reads JSONL, JSON, CSV, TSV and plain lists as flat rows. The content decides the format, not the name."""
+
+import csv
+import json
+import logging
+import re
+from collections.abc import Collection, Iterable, Iterator
+from functools import lru_cache
+from itertools import islice
+from pathlib import Path
+from typing import NamedTuple, TextIO
+
+from dyck_inspect.files.json_rows import json_rows
+from dyck_inspect.files.text import RowError, open_text
+from dyck_inspect.validation import MAX_ROWS, InputError, excerpt
+
+logger = logging.getLogger(__name__)
+
+_JSON_START = re.compile(r'\s*(?:(?:\[\s*)?\{\s*"\s*\w|\[\s*"[^"\n]*"\s*[,\]])')
+_DELIMITERS = ",\t;|"
+_TITLE_LINES = 30
+_MAX_CELL_CHARS = 1 << 26
+
+
+class Row(NamedTuple):
+    """Cells by column name, and the line on which the row starts. JSON's null is None."""
+
+    line: int
+    cells: dict[str, str | None]
+
+
+@lru_cache(maxsize=1024)
+def column_name(header: str) -> str:
+    """Spell a header in one way: ` Bracket String` and `bracketString` are both `bracket_string`."""
+    words = re.sub(r"(?<=[a-z])(?=[A-Z])", "_", header).lower()
+    return ".".join(re.sub(r"[\W_]+", "_", part).strip("_") for part in words.split("."))
+
+
+def read_rows(path: Path, sequence_columns: Collection[str], encoding: str | None = None) -> Iterator[Row]:
+    """Yield every row that is not blank. A table's header is the first line with one of `sequence_columns`."""
+    with open_text(path, encoding) as file:
+        is_json = _JSON_START.match(file.read(1 << 16))
+        file.seek(0)
+        _refuse_too_many_lines(file, path, bool(is_json))
+        rows = _object_rows(file, path) if is_json else _table_rows(file, path, sequence_columns)
+        yield from islice(rows, MAX_ROWS)
+        if extra := next(rows, None):
+            raise RowError(path, extra.line, f"more than {MAX_ROWS:,} rows, which is the limit")
+
+
+def _refuse_too_many_lines(file: TextIO, path: Path, is_json: bool) -> None:
+    """Refuse before any grading, where a quick count shows that there are too many rows."""
+    if path.stat().st_size < 2 * MAX_ROWS:
+        return
+    rows, inside_quotes = 0, False
+    for line in file:
+        if is_json:
+            rows += line.startswith("{")
+        else:
+            rows += not inside_quotes and bool(line.strip(f" \r\n{_DELIMITERS}"))
+            inside_quotes ^= line.count('"') % 2 == 1
+        if rows > MAX_ROWS + 1:
+            raise InputError(f"{path} has more than {MAX_ROWS:,} rows, which is the limit. Split the file.")
+    file.seek(0)
+
+
+def _object_rows(file: TextIO, path: Path) -> Iterator[Row]:
+    for line, value in json_rows(file, path):
+        if isinstance(value, str):
+            yield Row(line, {"sequence": value})
+        elif not isinstance(value, dict):
+            raise RowError(path, line, f"a row must be an object or a sequence, not {excerpt(json.dumps(value))}")
+        elif value:
+            yield Row(line, _unique(_flatten(value, ""), path, line))
+
+
+def _flatten(value: object, name: str, depth: int = 0) -> Iterator[tuple[str, str | None]]:
+    """Name nested values by their path: `metadata.bracket_string`, `result.completions.0.text`."""
+    if value is None or isinstance(value, str):
+        yield name, value
+    elif isinstance(value, dict) and name == "target_scores":
+        # BIG-bench keeps its choices as keys, and marks the right one with 1.
+        yield "choices", "\n".join(value)
+        yield "target_scores", " or ".join(key for key, score in value.items() if score in ("1", "1.0"))
+    elif isinstance(value, dict | list) and depth < 5:
+        members = value.items() if isinstance(value, dict) else enumerate(value)
+        for key, inner in members:
+            yield from _flatten(inner, f"{name}.{column_name(str(key))}".lstrip("."), depth + 1)
+    elif isinstance(value, bool):
+        yield name, str(value).lower()
+
+
+def _unique(cells: Iterable[tuple[str, str | None]], path: Path, line: int) -> dict[str, str | None]:
+    row: dict[str, str | None] = {}
+    for name, value in cells:
+        if row.setdefault(name, value) != value and name and not name.endswith("."):
+            raise RowError(path, line, f"two columns are named {name!r}, and they differ")
+    return row
+
+
+def _table_rows(file: TextIO, path: Path, sequence_columns: Collection[str]) -> Iterator[Row]:
+    csv.field_size_limit(_MAX_CELL_CHARS)
+    header_at = _find_header(list(islice(iter(file.readline, ""), _TITLE_LINES)), sequence_columns)
+    file.seek(0)
+    if header_at is None:
+        yield from _listed_rows(file, path, sequence_columns)
+        return
+    skipped, delimiter = header_at
+    if title := " ".join("".join(islice(file, skipped)).split()).strip(_DELIMITERS + " "):
+        logger.warning("%s: took %r above the header for a title.", path, excerpt(title))
+    table = csv.reader(file, delimiter=delimiter, skipinitialspace=True, strict=True)
+    line = skipped + 1
+    try:
+        names = [column_name(header) for header in next(table)]
+        needed = max(index for index, name in enumerate(names) if name) + 1
+        line = skipped + table.line_num + 1
+        for cells in table:
+            if any(cell.strip() for cell in cells):
+                if len(cells) < needed or any(cell.strip() for cell in cells[len(names) :]):
+                    raise RowError(path, line, f"the row has {len(cells)} cells, but the header has {needed}")
+                yield Row(line, _unique(zip(names, cells, strict=False), path, line))
+            line = skipped + table.line_num + 1
+    except csv.Error as error:
+        raise RowError(path, line, f"broken quoting: {error}") from error
+
+
+def _find_header(lines: list[str], sequence_columns: Collection[str]) -> tuple[int, str] | None:
+    """Return how many lines lie above the header, and its delimiter. A title has fewer cells than a header."""
+    found = []
+    for number, line in enumerate(lines):
+        for delimiter in _DELIMITERS:
+            names = [name for cell in line.split(delimiter) if (name := column_name(cell))]
+            if any(name in sequence_columns for name in names):
+                found.append((len(names) > 1, -number, len(names), delimiter in line, -ord(delimiter)))
+        if found and re.search(r"[(\[{<]", line):
+            break
+    if not found:
+        return None
+    _, number, _, _, delimiter_code = max(found)
+    return -number, chr(-delimiter_code)
+
+
+def _listed_rows(file: TextIO, path: Path, sequence_columns: Collection[str]) -> Iterator[Row]:
+    for line, text in enumerate(file, start=1):
+        if sequence := text.strip().strip(_DELIMITERS).strip('"'):
+            if re.search(r"[\w,;]", sequence) and (re.search(f"[{_DELIMITERS}]", sequence) or sequence[0].isalpha()):
+                raise RowError(
+                    path,
+                    line,
+                    f"{excerpt(sequence)!r} is neither a bracket sequence nor a header with one of these "
+                    f"columns: {', '.join(name for name in sequence_columns if '.' not in name)}",
+                )
+            yield Row(line, {"sequence": sequence})
