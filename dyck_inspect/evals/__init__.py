@@ -1,0 +1,1 @@
+"""Thin Inspect adapters around the core."""

@@ -1,0 +1,54 @@
+"""What all the tasks share: version, viewer settings, and the record of what makes runs comparable."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from inspect_ai import SampleSource, Task
+from inspect_ai.dataset import Dataset
+from inspect_ai.scorer import Scorer
+from inspect_ai.solver import Solver
+from inspect_ai.viewer import TaskSamplesColumn, TaskSamplesView, ViewerConfig
+
+VERSIONS = {
+    "dyck_language": "1-A",
+    "dyck_language_chat": "1-A",
+    "dyck_language_errors": "1-A",
+    "dyck_bigbench": "1-A",
+    "dyck_bbh": "1-A",
+    "dyck_horizon": "1-A",
+}
+"""The number rises when items, prompts or grading change; the letter when only the arguments do."""
+
+
+def assemble(
+    name: str,
+    dataset: Dataset | SampleSource,
+    solvers: Sequence[Solver],
+    scorers: Mapping[str, Scorer],
+    settings: Mapping[str, object],
+    metadata: Mapping[str, object],
+    **options: Any,
+) -> Task:
+    """Build a task. The first scorer is the headline. Runs are comparable only if their `settings` are equal."""
+    columns = [TaskSamplesColumn(id=column) for column in ("sampleId", "input", "target", "answer")]
+    columns += [TaskSamplesColumn.score(scorer) for scorer in scorers]
+    return Task(
+        dataset=dataset,
+        solver=list(solvers),
+        scorer=list(scorers.values()),
+        display_name=f"{name} ({describe_settings(settings)})",
+        version=int(VERSIONS[name].partition("-")[0]),
+        metadata={"full_task_version": VERSIONS[name], "settings": dict(settings), **metadata},
+        # Rendered as Markdown, `[]()` would vanish.
+        viewer=ViewerConfig(trust_content=False, task_samples_view=TaskSamplesView(name="Dyck", columns=columns)),
+        **options,
+    )
+
+
+def describe_settings(settings: Mapping[str, object]) -> str:
+    """Name settings briefly: `Dyck-3, 2-shot, cot`."""
+    words = [f"Dyck-{settings['types']}", f"{settings['shots']}-shot"]
+    for name, value in settings.items():
+        if name not in ("types", "shots") and value not in (None, False):
+            words.append(name if value is True else f"{name} {value}")
+    return ", ".join(words)

@@ -1,0 +1,113 @@
+"""The horizon task: an adaptive search inside one run and one log."""
+
+import logging
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from inspect_ai import SampleSource, Task, task
+from inspect_ai.dataset import Sample
+from inspect_ai.log import EvalSample, HeadlineMetric
+from inspect_ai.model import Model
+
+from dyck_inspect.brackets import OPENERS
+from dyck_inspect.evals.advice import Tally, running_model
+from dyck_inspect.evals.asking import ask
+from dyck_inspect.evals.assembly import assemble
+from dyck_inspect.evals.metrics import horizon, replies, trial_of
+from dyck_inspect.evals.samples import to_sample
+from dyck_inspect.evals.scorers import closers_match, error_position
+from dyck_inspect.evals.solvers import few_shot_turns
+from dyck_inspect.generate.controlled import Axis, chance_level, controlled_item, item_name
+from dyck_inspect.horizon.estimate import Trial, describe_horizon, estimate_horizon
+from dyck_inspect.horizon.search import HorizonSettings, Probe, next_probes
+from dyck_inspect.items import Kind
+from dyck_inspect.validation import check_flag
+
+logger = logging.getLogger(__name__)
+
+
+@task
+def dyck_horizon(
+    kind: Kind = HorizonSettings.kind,
+    axis: Axis = HorizonSettings.axis,
+    max_size: int = HorizonSettings.max_size,
+    budget: int = HorizonSettings.budget,
+    sizes: Sequence[int] | None = None,
+    seed: int = HorizonSettings.seed,
+    cot: bool = False,
+) -> Task:
+    """Find the length or depth at which a model gets half the items right. docs/horizon.md has the method."""
+    check_flag("cot", cot)
+    settings = HorizonSettings(kind, axis, max_size, budget, _listed(sizes), seed)
+    scorers = {"closers_match": closers_match()} if kind == "completion" else {"error_position": error_position()}
+    return assemble(
+        "dyck_horizon",
+        _Search(settings),
+        [few_shot_turns(kind, [], cot), ask(cot=cot)],
+        scorers,
+        {"types": len(OPENERS), "shots": 0, "kind": kind, "axis": axis, "cot": cot},
+        {"item_seed": seed},
+        # Accuracy is near one half by design, so an interval or a floor for it would mislead.
+        metrics=[horizon(), replies()],
+        headline_metric=HeadlineMetric(metric="horizon"),
+    )
+
+
+def _listed(sizes: Any) -> tuple[Any, ...] | None:
+    """Undo what `-T` makes of a list: one number, or the texts between its commas."""
+    if sizes is None:
+        return None
+    parts = sizes.split(",") if isinstance(sizes, str) else sizes if isinstance(sizes, Sequence) else [sizes]
+    return tuple(int(part) if isinstance(part, str) and part.strip().isdecimal() else part for part in parts)
+
+
+@dataclass
+class _Progress:
+    asked: list[Probe]
+    tally: Tally
+    trials: dict[tuple[str | int, int], Trial] = field(default_factory=dict)
+
+
+class _Search(SampleSource):
+    """Asks in batches. Ids name the size and index, so a retry reuses every finished sample."""
+
+    def __init__(self, settings: HorizonSettings) -> None:
+        self._settings = settings
+        self._first = next_probes(settings, [], [])
+        self._first_ids = {item_name(settings.axis, *probe) for probe in self._first}
+        self._runs: dict[Model, _Progress] = {}
+
+    def initial_samples(self) -> list[Sample]:
+        return [self._sample(*probe) for probe in self._first]
+
+    async def sample_complete(self, sample: EvalSample) -> None:
+        if sample.id in self._first_ids and len(self._progress().asked) > len(self._first):
+            # `eval-set` retries with the same task object, from the first batch on.
+            del self._runs[running_model()]
+        progress = self._progress()
+        for score in (sample.scores or {}).values():
+            progress.trials[sample.id, sample.epoch] = trial_of(score, sample.metadata)
+            progress.tally.count(score)
+
+    async def next_samples(self) -> list[Sample] | None:
+        progress = self._progress()
+        trials = list(progress.trials.values())
+        if probes := next_probes(self._settings, progress.asked, trials):
+            progress.asked += probes
+            return [self._sample(*probe) for probe in probes]
+        progress.tally.finish()
+        if trials and ((found := estimate_horizon(trials)).value is None or found.set_by_limits):
+            logger.warning("The horizon of %s is %s.", running_model(), describe_horizon(found))
+        return None
+
+    def _progress(self) -> _Progress:
+        model = running_model()
+        if model not in self._runs:
+            self._runs[model] = _Progress(list(self._first), Tally(model))
+        return self._runs[model]
+
+    def _sample(self, size: int, index: int) -> Sample:
+        kind, axis = self._settings.kind, self._settings.axis
+        item = controlled_item(size, index, kind=kind, axis=axis, seed=self._settings.seed)
+        return to_sample(item, item_name(axis, size, index), size=size, chance_level=chance_level(kind, axis, size))

@@ -1,0 +1,129 @@
+"""What each kind of provider accepts, and the nearest request to ours that it takes."""
+
+import re
+from dataclasses import dataclass, replace
+from typing import Any
+
+from inspect_ai.model import GenerateConfig, GenerateConfigArgs, Model, ModelName
+
+_RESPONSES_MIN_TOKENS = 16
+_REFUSES_STOP = re.compile(r"\bstop(?:_?sequences?)?\b", re.IGNORECASE)
+_REFUSES_TEMPERATURE = re.compile(r"\btemperature\b", re.IGNORECASE)
+_REFUSES_CAP = re.compile(
+    r"max_?(?:output_?|completion_?)?tokens.{0,120}?(?:>=|at least|minimum(?: value)?(?: is| of)?:?) ?(\d{1,6})",
+    re.IGNORECASE,
+)
+_OVERFLOW = re.compile(
+    r"context[ _](?:length|window|size|limit)|(?:prompt|input) is too long|maximum (?:model|prompt) length"
+    r"|max_model_len|too many (?:input )?tokens|input token count.{0,40}exceeds|request[ _]too[ _]large",
+    re.IGNORECASE,
+)
+
+
+@dataclass(frozen=True)
+class Request:
+    """The decoding settings that a task asks for. None leaves a setting to the user or the provider."""
+
+    max_tokens: int | None = None
+    stop: str | None = None
+    temperature: float | None = None
+    changes: tuple[str, ...] = ()
+    """How this differs from what the task first asked for, in words."""
+
+    def changed(self, change: str, **settings: Any) -> "Request":
+        """Return the request with other settings, and a note of why."""
+        return replace(self, changes=(*self.changes, change), **settings)
+
+
+def is_local(model: Model) -> bool:
+    """Tell whether this is Inspect's `hf/` provider."""
+    return ModelName(model).api == "hf"
+
+
+def takes_raw_text(model: Model) -> bool:
+    """Tell whether the model continues one text, and knows nothing of turns."""
+    if is_local(model):
+        template = getattr(model.api, "chat_template", None)
+        return "role" not in template and "{" in template if template else lacks_template(model)
+    return ModelName(model).api.endswith("-completions")
+
+
+def lacks_template(model: Model) -> bool:
+    """Tell whether this is a Hugging Face base model whose prompt Inspect would wrap in `user: ...`."""
+    holders = model.api, getattr(model.api, "tokenizer", None)
+    return is_local(model) and not any(getattr(holder, "chat_template", None) for holder in holders)
+
+
+def yielding_to(request: Request, user: GenerateConfig) -> Request:
+    """Drop each of our settings that the user has given too."""
+    return replace(
+        request,
+        max_tokens=request.max_tokens if user.max_tokens is None else None,
+        stop=request.stop if user.stop_seqs is None else None,
+        temperature=request.temperature if user.temperature is None else None,
+    )
+
+
+def nearest_known(request: Request, model: Model) -> Request:
+    """Change what this provider is known to refuse, so that no request is wasted on finding out."""
+    provider = ModelName(model).api
+    is_claude = provider == "anthropic" or (provider == "bedrock" and "claude" in model.name)
+    uses_responses = getattr(model.api, "uses_responses_api", None)
+    is_responses = bool(uses_responses and uses_responses([], model.config))
+    if request.stop and (is_responses or (is_claude and request.stop.isspace())):
+        request = _without_stop(request)
+    if request.max_tokens and is_responses and request.max_tokens < _RESPONSES_MIN_TOKENS:
+        request = _with_cap(request, _RESPONSES_MIN_TOKENS)
+    if request.max_tokens and is_claude and model.config.reasoning_tokens:
+        # The cap includes the thinking budget, and must exceed it.
+        request = _with_cap(request, model.config.reasoning_tokens + request.max_tokens)
+    return request
+
+
+def nearest_after(request: Request, refusal: str) -> Request | None:
+    """Change the setting of ours that a server's refusal names. None if it names none that is left to change."""
+    least = _REFUSES_CAP.search(refusal)
+    if request.max_tokens and least and int(least[1]) > request.max_tokens:
+        return _with_cap(request, int(least[1]))
+    if request.stop and _REFUSES_STOP.search(refusal):
+        return _without_stop(request)
+    if request.temperature == 0 and _REFUSES_TEMPERATURE.search(refusal):
+        return request.changed("temperature 1, its default, since it refuses 0", temperature=1)
+    return None
+
+
+def generate_args(request: Request, model: Model) -> GenerateConfigArgs:
+    """Spell a request for Inspect's `generate`."""
+    args = GenerateConfigArgs()
+    if request.max_tokens is not None:
+        args["max_tokens"] = request.max_tokens
+    if request.stop is not None:
+        args["stop_seqs"] = [request.stop]
+    if request.temperature is not None:
+        args["temperature"] = request.temperature
+    if getattr(model.api, "do_sample", False) and args.get("temperature", model.config.temperature) == 0:
+        # Transformers refuses to sample at temperature 0. Sampling from the top token alone is the same thing.
+        args["temperature"], args["top_k"] = 1, 1
+    return args
+
+
+def local_room(model: Model, prompt: str) -> int | None:
+    """Return the tokens left in a local model's context window. Past it, Transformers crashes the batch."""
+    if not is_local(model):
+        return None
+    api: Any = model.api
+    window = getattr(api.model.config, "max_position_embeddings", None)
+    return None if window is None else int(window) - len(api.tokenizer.encode(prompt, verbose=False))
+
+
+def is_overflow(refusal: str) -> bool:
+    """Tell whether a refusal is about the context window."""
+    return bool(_OVERFLOW.search(refusal))
+
+
+def _without_stop(request: Request) -> Request:
+    return request.changed("no stop sequence (the reply is cut at its first newline when scored)", stop=None)
+
+
+def _with_cap(request: Request, cap: int) -> Request:
+    return request.changed(f"a cap of {cap} tokens, its smallest, instead of {request.max_tokens}", max_tokens=cap)

@@ -1,0 +1,84 @@
+"""Solvers that build prompts. They make messages directly, since Inspect's templates mangle braces."""
+
+from inspect_ai.model import ChatMessage, ChatMessageAssistant, ChatMessageUser
+from inspect_ai.solver import Generate, Solver, TaskState, solver
+
+from dyck_inspect import prompts
+from dyck_inspect.evals.samples import item_of
+from dyck_inspect.items import CompletionItem, ErrorItem, Item, Kind
+
+
+@solver
+def helm_few_shot(shots: list[str]) -> Solver:
+    """Put HELM's instruction and demonstrations before the prefix, as one text.
+
+    Args:
+        shots: The prefixes to demonstrate, in order.
+    """
+    demonstrations = [CompletionItem(sequence) for sequence in shots]
+
+    async def solve(state: TaskState, generate: Generate) -> TaskState:
+        state.user_prompt.text = prompts.helm_prompt(state.metadata["sequence"], demonstrations)
+        return state
+
+    return solve
+
+
+@solver
+def few_shot_turns(kind: Kind, shots: list[str], cot: bool = False) -> Solver:
+    """Ask the item as a chat question, after demonstrations as turns in the same language and wording.
+
+    Args:
+        kind: `completion` or `errors`.
+        shots: The sequences to demonstrate, in order.
+        cot: Ask for reasoning, and show a stack trace in each demonstration.
+    """
+
+    async def solve(state: TaskState, generate: Generate) -> TaskState:
+        item = item_of(state.metadata, kind)
+        style = prompts.Style(cot, state.metadata.get("valid_answer", "empty"))
+        if state.user_prompt.text == item.sequence:
+            state.user_prompt.text = prompts.question(item, style)
+        turns: list[ChatMessage] = []
+        for sequence in shots:
+            shot = _asked_like(item, sequence)
+            turns.append(ChatMessageUser(content=prompts.question(shot, style)))
+            turns.append(ChatMessageAssistant(content=prompts.model_reply(shot, style)))
+        state.messages[-1:-1] = turns
+        return state
+
+    return solve
+
+
+@solver
+def bbh_few_shot(preamble: str, cot: bool) -> Solver:
+    """Put BBH's demonstrations before the item, as one text.
+
+    Args:
+        preamble: The paper's demonstrations.
+        cot: End with the paper's cue to reason.
+    """
+
+    async def solve(state: TaskState, generate: Generate) -> TaskState:
+        state.user_prompt.text = prompts.bbh_prompt(preamble, state.metadata["sequence"], cot)
+        return state
+
+    return solve
+
+
+@solver
+def list_choices() -> Solver:
+    """Ask the model to pick one of the sample's choices."""
+
+    async def solve(state: TaskState, generate: Generate) -> TaskState:
+        choices = [choice.value for choice in state.choices]
+        state.user_prompt.text = prompts.choice_question(CompletionItem(state.metadata["sequence"]), choices)
+        return state
+
+    return solve
+
+
+def _asked_like(item: Item, sequence: str) -> Item:
+    if isinstance(item, ErrorItem):
+        return ErrorItem(sequence, item.language, item.wording)
+    return CompletionItem(sequence)

@@ -1,0 +1,5 @@
+# HELM's Dyck-3 items for chat and reasoning models.
+task:
+  task: dyck_inspect/dyck_language_chat
+  args: {num_parenthesis_pairs: 3, shots: 3}
+generate_config: {max_retries: 5, timeout: 600}

@@ -1,0 +1,5 @@
+# SynLogic's preset of 4 bracket types at length 30.
+task:
+  task: dyck_inspect/dyck_language_errors
+  args: {n_types: 4, total_length: 30, num_of_data: 1000}
+generate_config: {max_retries: 5, timeout: 600}

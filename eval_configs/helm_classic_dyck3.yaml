@@ -1,0 +1,5 @@
+# HELM's classic entry for 3 bracket pairs: three shots.
+task:
+  task: dyck_inspect/dyck_language
+  args: {num_parenthesis_pairs: 3, shots: 3}
+generate_config: {max_retries: 5, timeout: 600}

@@ -1,0 +1,5 @@
+# The setting of HELM's paper: Dyck-3, two shots.
+task:
+  task: dyck_inspect/dyck_language
+  args: {num_parenthesis_pairs: 3, shots: 2}
+generate_config: {max_retries: 5, timeout: 600}

@@ -1,0 +1,5 @@
+# The depth at which half the prefixes are closed rightly. An item has about four symbols a level.
+task:
+  task: dyck_inspect/dyck_horizon
+  args: {kind: completion, axis: depth, max_size: 1024, budget: 200}
+generate_config: {max_retries: 5, timeout: 1800}

@@ -1,0 +1,5 @@
+# The length at which half the prefixes are closed rightly.
+task:
+  task: dyck_inspect/dyck_horizon
+  args: {kind: completion, axis: length, max_size: 4096, budget: 200}
+generate_config: {max_retries: 5, timeout: 1800}
