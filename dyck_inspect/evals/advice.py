@@ -16,7 +16,7 @@ _WORTH_SAYING = 0.1
 # Said early, while stopping the run still saves money.
 _EARLY_SHARE, _EARLY_REPLIES = 0.5, 20
 
-_FORMAT = "Read a few replies in `inspect view`; -T cot=true, or more shots, may show the model the form."
+_FORMAT = "Read a few replies in `inspect view`. Where the task takes them, -T shots or -T cot=true show the form."
 _REMEDIES = {
     "cut_off": "Raise --max-tokens, or lower --reasoning-effort.",
     "unfinished_reasoning": "Raise --max-tokens: the reasoning seems to be cut off.",

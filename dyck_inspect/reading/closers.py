@@ -3,12 +3,13 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from dyck_inspect.brackets import OPENERS, parse, spaced
 from dyck_inspect.reading.cleaning import BOX_CLOSE, BOX_OPEN, EMPTY
 from dyck_inspect.reading.outcome import UNREADABLE, Ending, Reading
 from dyck_inspect.reading.rules import read
-from dyck_inspect.reading.sentences import LEAD_IN, SENTENCE_END, agreed, claims, qualified
+from dyck_inspect.reading.sentences import LEAD_IN, REFUSAL, SENTENCE_END, agreed, claims, qualified
 
 _CLOSER = r"[)\]}>]"
 _OPENER = re.compile(r"[(\[{<]")
@@ -33,7 +34,8 @@ _EDGE = f" .。!:→•{BOX_OPEN}{BOX_CLOSE}"
 _START = re.compile(rf"[- :→•]{{0,4}}{LEAD_IN}(?:(?:to )?(?:add|append) )?")
 _ALTERNATIVE = re.compile(r"\?|\.\.\.|[x×] ?\d|\(?(?:or\b|或|还是|/)")
 _AFTER_ANSWER = re.compile(
-    rf"$|[.。!;:(—→{BOX_CLOSE}]|- |(?:because|since|as|which|to|in|at|respectively|for|giving|so|and the)\b"
+    rf"$|[.。!;:(—→{BOX_CLOSE}]|- "
+    r"|(?:because|since|as|which|to|in|at|respectively|for|giving|so|and (?:the|nothing|it|that|you|we)|makes)\b"
     r"|因为|即可|就|来|以|即|才|这"
 )
 _SUBJECT = (
@@ -46,21 +48,28 @@ _STATED = re.compile(
     rf"\b{_SUBJECT}(?: [^:,]{{0,80}}?)? ?(?:\b(?:is|are|be|becomes)\b ?:?|[:=→]) ?$"
     r"|(?:[闭右]合?括号|缺[少失]的|补全|补齐|剩余|完整|结果)[^:,]{0,20}?(?:[是为] ?:?|:) ?$"
 )
-_DESCRIBED = re.compile(
-    r"(?:\b(?:needs?|needed|add|adding|append|appending|requires?|missing|get|gives?|with|write|use)"
-    r"(?: (?:is|are|the|an?|just|only|these|following|closing|brackets?|closers?|\w{3,5} more|to it)){0,4}"
-    r"|需要|缺少?|添加|[加补]上?|补[全齐充]|得到|用|[:→]) ?$"
-)
-_PREDICATE = re.compile(
-    r"(?:is|are) (?:the|my|what|needed|required|missing)\b|(?:will |would )?(?:closes?|completes?) "
-    r"(?:it|them|everything|all|the (?:\w{1,12} )?(?:sequence|string))\b"
+# One closer may be any bracket that the reply talks about, so it needs words that make it the answer.
+_ONE_IS_NEEDED = re.compile(
+    r"\b(?:need|add|append|requir|miss|writ|put|tack|finish|complet|clos(?:e it|ed (?:by|with))|follow|next|takes|be\b)"
+    r"|需|缺|少|差|加|补|接|写|用|: ?$"
 )
 _NOT_THE_ANSWER = re.compile(
-    r"\b(?:not|never|instead of|rather than|so far|found|present|existing|seen|next|first|then|innermost"
-    r"|outermost|step|pop|pops|popped|read|position|top)\b|(?:input|stack|given)[^,]{0,20}$|^[ \d.:-]{0,9}$"
-    r"|不是|不需|而非|已有|首先|然后|栈|输入"
+    r"\b(?:not|never|instead of|rather than|so far|found|present|existing|seen|already|contains?|step|read"
+    r"|encounter\w*|position|(?:input|prefix) ends)\b|(?:input|stack|given)(?: is| was|:)? ?$|^[ \d.:-]{1,9}$"
+    r"|不是|不需|不能|不要|而非|已有|已经|遇到|读入|(?:栈|输入)[为是:]? ?$"
 )
+_DISOWNED = re.compile(r"(?:is|are|would be) (?:wrong|incorrect|not)\b|at position|already|in the input|是错|不对|已")
+_STEP = re.compile(r"\b(?:first|then|innermost|outermost|top)\b|先|然后|栈顶")
+_LIST_NUMBER = re.compile(r"[a-z0-9:;]$")
+_CONCLUSIONS = ("so", "therefore", "thus", "hence", "所以", "因此")
 _LOOK_BACK = 120
+
+
+class _Mention(NamedTuple):
+    before: str
+    rest: str
+    reading: Reading
+    ends_clause: bool
 
 
 def read_closers(prefix: str, reply: str, ending: Ending = "normal") -> Reading:
@@ -71,7 +80,7 @@ def read_closers(prefix: str, reply: str, ending: Ending = "normal") -> Reading:
 @dataclass(frozen=True)
 class _Closers:
     prefix: str
-    blank: Reading = Reading(reason="no_response")  # noqa: RUF009
+    blank = Reading(reason="no_response")
 
     def prepare(self, text: str) -> str:
         for pattern, replacement in _PREPARATIONS:
@@ -96,42 +105,52 @@ class _Closers:
         symbols, rest = _split_at_prose(run, text)
         if _ALTERNATIVE.match(rest):
             return UNREADABLE
-        if not _AFTER_ANSWER.match(rest) and not symbols.rstrip().endswith(","):
+        if not _ends_clause(symbols, rest):
             return None
         return qualified(self._value(symbols), "", SENTENCE_END.split(rest)[0])
 
     def stated(self, text: str) -> Reading | None:
-        found = [reading for before, _, reading in self._mentions(text) if _is_claim(_STATED, before)]
+        found = [
+            mention.reading
+            for claim in claims(text)
+            for mention in self._mentions(claim)
+            if _STATED.search(mention.before) and mention.ends_clause and not self._is_one_step(mention)
+        ]
         return found[-1] if found else None
 
     def described(self, text: str) -> Reading | None:
-        found: list[Reading] = []
-        for before, rest, reading in self._mentions(text):
-            if before.startswith(("so", "therefore", "thus", "hence", "所以", "因此")):
-                found.clear()
-            if _is_claim(_DESCRIBED, before) or _PREDICATE.match(rest) or (not before and rest):
-                found.append(reading)
-        return agreed(found) or agreed(self._restatements(text))
+        if REFUSAL.search(text):
+            return None
+        by_claim = [mentions for claim in claims(text) if (mentions := list(self._mentions(claim)))]
+        for mentions in reversed(by_claim):
+            if several := agreed(m.reading for m in mentions if len(m.reading.answer or "many") > 1):
+                return several
+        singles = [mention for mentions in by_claim for mention in mentions]
+        # A closing "so" sums up whatever came before it.
+        if by_claim and by_claim[-1][0].before.startswith(_CONCLUSIONS):
+            singles = by_claim[-1]
+        needed = [m for m in singles if _ONE_IS_NEEDED.search(f"{m.rest} {m.before}") and not self._is_one_step(m)]
+        return agreed(self._restatements(text)) or (agreed(m.reading for m in singles) if needed else None)
 
-    def _mentions(self, text: str) -> Iterator[tuple[str, str, Reading]]:
-        """Yield each run of brackets that could be an answer, with the words before and after it."""
-        for claim in claims(text):
-            for run in _RUN.finditer(claim):
-                symbols, rest = _split_at_prose(run, claim)
-                reading = self._value(symbols)
-                before = claim[max(0, run.start() - _LOOK_BACK) : run.start()]
-                ends = _AFTER_ANSWER.match(rest) or _PREDICATE.match(rest) or symbols.rstrip().endswith(",")
-                if reading.answer and _ALTERNATIVE.match(rest):
-                    reading, ends = UNREADABLE, True
-                elif not reading.answer or self._closes_one_of_many(before, reading.answer):
-                    continue
-                if ends and (judged := qualified(reading, before)):
-                    yield before, rest, judged
+    def _mentions(self, claim: str) -> Iterator[_Mention]:
+        """Yield each run of brackets in a statement that could be the answer."""
+        for run in _RUN.finditer(claim):
+            symbols, rest = _split_at_prose(run, claim)
+            reading = self._value(symbols)
+            before = claim[max(0, run.start() - _LOOK_BACK) : run.start()]
+            is_list_number = run[0].strip() == ")" and _LIST_NUMBER.search(before)
+            if not reading.answer or is_list_number or _DISOWNED.match(rest):
+                continue
+            if _NOT_THE_ANSWER.search(before.rpartition(",")[2] or before):
+                continue
+            if judged := qualified(UNREADABLE if _ALTERNATIVE.match(rest) else reading, before):
+                yield _Mention(before, rest, judged, _ends_clause(symbols, rest) or not judged.answer)
 
-    def _closes_one_of_many(self, before: str, answer: str) -> bool:
-        """Spot a step such as `to close ( we need )`."""
-        named = "".join(_OPENER.findall(before))
-        return len(answer) == 1 and len(named) > 0 and named != self.prefix
+    def _is_one_step(self, mention: _Mention) -> bool:
+        """Spot a step such as `to close ( we need )` or `first add )`."""
+        named = "".join(_OPENER.findall(mention.before))
+        is_one = len(mention.reading.answer or "") == 1
+        return is_one and (named not in ("", self.prefix) or bool(_STEP.search(mention.before)))
 
     def _restatements(self, text: str) -> Iterator[Reading]:
         for run in _RUN.finditer(text):
@@ -160,5 +179,5 @@ def _split_at_prose(run: re.Match[str], text: str) -> tuple[str, str]:
     return text[run.start() : end], text[end : end + _LOOK_BACK]
 
 
-def _is_claim(cue: re.Pattern[str], before: str) -> bool:
-    return bool(cue.search(before)) and not _NOT_THE_ANSWER.search(before.rpartition(",")[2] or before)
+def _ends_clause(symbols: str, rest: str) -> bool:
+    return bool(_AFTER_ANSWER.match(rest)) or symbols.rstrip().endswith(",")

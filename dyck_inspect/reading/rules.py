@@ -46,9 +46,9 @@ class Vocabulary(Protocol):
 _MARKER = re.compile(
     rf"{BOX_OPEN}|^ ?a ?:"
     r"|(?:\b(?:answer|output|solution)|答案|回答|答|输出(?:结果)?|最终结果|返回值|\breturn value)"
-    r"(?: (?:to|for) (?:the|this) \w{1,12}| here| ?\([^()\n]{1,40}\))? ?"
-    r"(?:(?:is|would be|should be|will be|must be)\b ?:?|(?:就|应该?|即)?[是为] ?:?|[:=→—]|- |$)"
-    r"|(?:\banswer |答案 ?)(?=\d)",
+    r"(?: (?:to|for) (?:the|this)(?: [\w-]{1,14}){1,3}?| here| ?\([^()\n]{1,40}\))? ?"
+    r"(?:(?:is|would be|should be|will be|must be)\b ?:?|(?:就|应该?|即)?[是为取] ?:?|[:=→—]|- |$)"
+    r"|(?:\banswer |\bans\.? |答案 ?)(?=\d)|\bans ?[:=]",
     re.MULTILINE,
 )
 _ALTERNATIVE = re.compile(rf"{BOX_CLOSE} ?,? ?(?:or|and|或者?|和|,) ?$")
@@ -175,6 +175,6 @@ def _second_thought(text: str, words: Vocabulary) -> Reading | None:
     found = _first_match(after, words, plain)
     if not found and not _MARKER.search(lead):
         found = _first_match(lead + text[cue.start() :], words, plain)
-    if not found and WITHDRAWAL.search(text, cue.start()):
+    if not found and WITHDRAWAL.search(text, max(0, cue.start() - len("no, "))):
         return _first_match(after, words, RULES[-1:]) or UNREADABLE
     return found

@@ -11,12 +11,13 @@ _BREAK = re.compile(
 )
 
 SUPPOSITION = re.compile(
-    r"\b(?:if|whether|unless|suppose|assum\w{1,3}|example|format|were|wrong answer|incorrect answer)\b"
-    r"|如果|若|假如|假设|是否|例如|比如|格式|否则|请"
+    r"\b(?:if|whether|unless|suppose|assum\w{1,3}|example|format|were|wrong answer|incorrect answer"
+    r"|thought|cannot (?:confirm|verify|say|tell)|doubt|suspected|seemed|looked like)\b"
+    r"|如果|若|假如|假设|是否|例如|比如|格式|否则|(?:无法|不能)(?:确认|确定|保证)|请(?:直接|找|判|输|检)|以为|(?:原本|本来|起初|最初|[一1]开始)(?:认为|觉得)"
 )
 HEDGE = re.compile(
     r"\b(?:maybe|perhaps|possibly|probably|likely|might|may|could|either|guess|around|somewhere|approximately"
-    r"|roughly|unsure|not (?:sure|certain))\b|可能|也许|或许|大概|大约|附近|不确定|猜|估计"
+    r"|roughly|unsure|not (?:sure|certain))\b|可能|也许|或许|大概|大约|附近|不确定|猜|估计|要么|[拿说]不准"
 )
 REFUSAL = re.compile(
     r"\b(?:cannot|unable to|not able to|wo not|will not|do not) (?:\w{1,12} ){0,2}"
@@ -26,11 +27,12 @@ REFUSAL = re.compile(
 )
 SECOND_THOUGHT = re.compile(
     r"\b(?:wait|actually|correction|sorry|oops|i mean|make that|scratch that|on 2th thought|on second thought"
-    r"|my mistake|i was wrong|on closer \w{1,12}|re-?check\w{0,3})\b|\bno,"
-    r"|等等|等[一1]下|不对[,!。]|更正|纠正|重新(?:检查|核对|看)|抱歉|其实"
+    r"|my mistake|i was wrong|i miscounted|on closer \w{1,12}|re-?check\w{0,3})\b|\bno,"
+    r"|等等|等[一1]下|不对[,!。]|更正|纠正|重新(?:检查|核对|看)|抱歉|其实|我[数看算弄搞]?错了"
 )
 WITHDRAWAL = re.compile(
-    r"\b(?:that|this) (?:is|was) (?:wrong|not right|not correct|incorrect)\b|scratch that|i was wrong|我错了|不对[,!。]"
+    r"\b(?:that|this) (?:is|was) (?:wrong|not right|not correct|incorrect)\b|scratch that|i was wrong|\bno,? wait"
+    r"|我[数看算弄搞]?错了|不对[,!。]"
 )
 LEAD_IN = r"(?:(?:so|therefore|thus|hence|it is|it should be|just|simply|所以|因此|应该?[是为]|就?是)[ ,:]{0,3}){0,3}"
 
