@@ -97,15 +97,7 @@ def horizon() -> Metric:
     def compute(scores: list[SampleScore]) -> Value:
         if not scores:
             return {}
-        found = estimate_horizon([trial_of(score.score, score.sample_metadata or {}) for score in scores])
-        return {
-            "horizon": nan if found.value is None else found.value,
-            "horizon_low": found.low,
-            "horizon_high": found.high,
-            "above_largest_size": found.above_largest,
-            "below_smallest_size": found.below_smallest,
-            "set_by_token_limits": found.set_by_limits,
-        }
+        return estimate_horizon([trial_of(score.score, score.sample_metadata or {}) for score in scores]).figures()
 
     return compute
 

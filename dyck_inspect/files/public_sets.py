@@ -9,7 +9,7 @@ from pathlib import Path
 import httpx
 from platformdirs import user_cache_path
 
-from dyck_inspect.files.writing import output
+from dyck_inspect.files.writing import write_bytes
 from dyck_inspect.validation import InputError
 
 _GITHUB = "https://raw.githubusercontent.com"
@@ -62,8 +62,7 @@ def fetch(pinned: PinnedFile) -> Path:
         raise InputError(f"{pinned.name} {state}, and the download failed ({error}). {remedy}") from error
     if not pinned.is_copy(response.content):
         raise InputError(f"The download of {pinned.name} has the wrong checksum, and was not kept. {remedy}")
-    with output(path, force=True) as file:
-        file.write(response.content.decode())
+    write_bytes(path, response.content, force=True)
     return path
 
 

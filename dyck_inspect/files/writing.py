@@ -39,6 +39,12 @@ def output(path: Path | None, force: bool = False) -> Iterator[TextIO]:
             draft.unlink()
 
 
+def write_bytes(path: Path, content: bytes, force: bool) -> None:
+    """Write a whole binary file, or nothing."""
+    with output(path, force) as file:
+        file.buffer.write(content)
+
+
 def refuse_existing(path: Path, force: bool) -> None:
     """Raise unless writing to `path` would replace nothing, or was asked to."""
     if path.exists() and not path.is_file():

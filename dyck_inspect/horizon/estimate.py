@@ -8,7 +8,7 @@ it has an answer and an interval when the results are a clean step.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from math import inf
+from math import inf, nan
 
 import numpy as np
 from numpy.typing import NDArray
@@ -57,6 +57,17 @@ class Horizon:
     set_by_limits: bool
     """Whether token caps or the context window, and not wrong answers, put the horizon where it is."""
     fit: Fit
+
+    def figures(self) -> dict[str, float]:
+        """Return the estimate under the names of the task's metrics."""
+        return {
+            "horizon": nan if self.value is None else self.value,
+            "horizon_low": self.low,
+            "horizon_high": self.high,
+            "above_largest_size": self.above_largest,
+            "below_smallest_size": self.below_smallest,
+            "set_by_token_limits": self.set_by_limits,
+        }
 
 
 def success_curve(sizes: Floats, centre: float | Floats, slope: float | Floats, floors: Floats) -> Floats:

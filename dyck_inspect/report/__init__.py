@@ -1,0 +1,1 @@
+"""Logs to comparisons, and comparisons to a table or a page."""

@@ -1,0 +1,189 @@
+"""Reads Inspect logs into runs, and names each log that it leaves out."""
+
+import struct
+import zlib
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+from zipfile import BadZipFile
+
+from ijson import JSONError
+from inspect_ai.log import EvalLog, EvalSampleSummary, read_eval_log, read_eval_log_sample_summaries
+from zstandard import ZstdError
+
+from dyck_inspect.evals.assembly import VERSIONS, describe_settings
+from dyck_inspect.evals.metrics import success, trial_of
+from dyck_inspect.horizon.estimate import Trial
+from dyck_inspect.items import fingerprint
+from dyck_inspect.validation import InputError, excerpt
+
+DAMAGE = (
+    *(OSError, EOFError, BadZipFile, struct.error, zlib.error, ZstdError, JSONError),
+    *(ValueError, LookupError, TypeError, AttributeError, NotImplementedError),
+)
+"""What Inspect's readers raise on a file that is damaged, or is JSON of some other shape."""
+
+_MANIFESTS = ("logs.json", "eval-set.json", "listing.json")
+_OPERATIONAL = {
+    "max_retries",
+    "timeout",
+    "attempt_timeout",
+    "max_connections",
+    "adaptive_connections",
+    "cache",
+    "batch",
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Result:
+    """One graded reply."""
+
+    sample_id: str | int
+    epoch: int
+    sequence_id: str
+    value: float
+    expected: str
+    failure: str | None
+    """The kind of mistake, or `no_answer`."""
+    length: int
+    depth: int
+    target_length: int | None
+    language: str | None
+    trial: Trial | None
+
+
+@dataclass(frozen=True)
+class Setting:
+    """What two runs must share to be ranked together."""
+
+    task: str
+    version: str
+    description: str
+    scorer: str
+    items_id: str
+
+
+@dataclass(frozen=True)
+class Run:
+    """One finished log."""
+
+    path: Path
+    model: str
+    options: Mapping[str, Any]
+    """Model arguments and decoding settings, which tell two runs of one model apart."""
+    setting: Setting
+    results: Sequence[Result]
+    tokens: int
+
+
+@dataclass(frozen=True)
+class Notice:
+    """A log that is left out, or reported only in part."""
+
+    path: str
+    reason: str
+
+
+def read_runs(paths: Sequence[Path]) -> tuple[list[Run], list[Notice]]:
+    """Read log files and folders of them. Of the logs of one retried or rescored run, the newest counts."""
+    runs, notices = [], []
+    headers: list[tuple[Path, EvalLog]] = []
+    for path in dict.fromkeys(_log_files(paths)):
+        try:
+            headers.append((path, read_eval_log(path, header_only=True)))
+        except DAMAGE as error:
+            notices.append(_unreadable(path, error))
+    counted: dict[str, Path] = {}
+    for path, log in sorted(headers, key=lambda pair: (pair[1].eval.created, pair[0].stat().st_mtime), reverse=True):
+        if reason := _why_not(path, log, counted, paths):
+            notices.append(Notice(str(path), f"left out: {reason}"))
+            continue
+        try:
+            summaries = read_eval_log_sample_summaries(path)
+            run = _run(path, log, summaries)
+        except DAMAGE as error:
+            notices.append(_unreadable(path, error))
+            continue
+        counted[log.eval.task_id] = path
+        runs.append(run)
+        if unscored := len(summaries) - len(run.results):
+            notices.append(Notice(str(path), f"{unscored} of {len(summaries)} samples failed and are not counted"))
+    return runs[::-1], sorted(notices, key=lambda notice: notice.path)
+
+
+def _log_files(paths: Sequence[Path]) -> Iterator[Path]:
+    for path in paths:
+        if path.is_dir():
+            files = (file for file in sorted(path.rglob("*")) if file.suffix in (".eval", ".json") and file.is_file())
+            yield from (file for file in files if file.name not in _MANIFESTS)
+        elif path.exists():
+            yield path
+        else:
+            raise InputError(f"{path} does not exist.")
+
+
+def _unreadable(path: Path, error: Exception) -> Notice:
+    cause = error.message if isinstance(error, InputError) else f"not a readable Inspect log ({error})"
+    return Notice(str(path), f"left out: {excerpt(' '.join(cause.split()), 140)}")
+
+
+def _why_not(path: Path, log: EvalLog, counted: Mapping[str, Path], named: Sequence[Path]) -> str | None:
+    task = log.eval.task_registry_name or log.eval.task
+    if task.removeprefix("dyck_inspect/") not in VERSIONS or "settings" not in (log.eval.metadata or {}):
+        return f"its task, {task}, is not one of dyck-inspect's"
+    if log.eval.task_id in counted:
+        return f"the same run as {counted[log.eval.task_id].name}"
+    if log.status != "success":
+        return f"unfinished (status {log.status}); resume it with inspect eval-retry"
+    if path not in named and any(part.endswith(".shards") for part in path.parts):
+        return "a shard, which counts through the log that inspect log merge-shards makes"
+    return None
+
+
+def _run(path: Path, log: EvalLog, summaries: Sequence[EvalSampleSummary]) -> Run:
+    spec, metadata = log.eval, log.eval.metadata or {}
+    scorer = log.results.scores[0].name if log.results and log.results.scores else ""
+    graded = [summary for summary in summaries if scorer in (summary.scores or {})]
+    if not graded or "expected" not in ((graded[0].scores or {})[scorer].metadata or {}):
+        raise InputError("it holds no samples graded by a dyck-inspect scorer; see inspect score")
+    # A horizon search picks its own items from the pool that the seed fixes.
+    items = metadata.get("item_seed")
+    if items is None:
+        by_id = {summary.id: (summary.metadata["sequence_id"], str(summary.input)) for summary in graded}
+        items = sorted(by_id.values()), metadata["shots_id"]
+    decoding = spec.model_generate_config.model_dump(exclude_none=True, exclude=_OPERATIONAL)
+    return Run(
+        path=path,
+        model=spec.model,
+        options={**spec.model_args, **decoding, **({"solver": spec.solver} if spec.solver else {})},
+        setting=Setting(
+            task=(spec.task_registry_name or spec.task).removeprefix("dyck_inspect/"),
+            version=str(spec.task_version),
+            description=describe_settings(metadata["settings"]),
+            scorer=scorer,
+            items_id=fingerprint(repr(items))[:8],
+        ),
+        results=[_result(summary, scorer) for summary in graded],
+        # Summed over samples, since a retried log's own total may cover only its last attempt.
+        tokens=sum(usage.total_tokens for summary in summaries for usage in summary.model_usage.values()),
+    )
+
+
+def _result(summary: EvalSampleSummary, scorer: str) -> Result:
+    score, item = (summary.scores or {})[scorer], summary.metadata
+    noted = score.metadata or {}
+    return Result(
+        sample_id=summary.id,
+        epoch=summary.epoch,
+        sequence_id=item["sequence_id"],
+        value=success(score),
+        expected=noted["expected"],
+        failure="no_answer" if score.reason else noted.get("mistake"),
+        length=item["length"],
+        depth=item["depth"],
+        target_length=item.get("target_length"),
+        language=item.get("language"),
+        trial=trial_of(score, item) if "size" in item else None,
+    )
