@@ -1,0 +1,39 @@
+PYTHON ?= python3
+MODEL ?= dyck/shortcut
+VENV ?= .venv
+BIN := $(VENV)/bin
+
+# The extra that MODEL's provider needs, if any.
+EXTRA := $(if $(filter hf/%,$(MODEL)),local,$(filter anthropic google,$(firstword $(subst /, ,$(MODEL)))))
+
+.PHONY: eval view test test-slow lint
+
+eval: $(VENV)/installed $(if $(EXTRA),$(VENV)/installed-$(EXTRA))
+	$(BIN)/inspect eval dyck_inspect/dyck_language dyck_inspect/dyck_language_errors \
+		--model $(MODEL) --max-retries 5 --timeout 600 $(ARGS)
+
+view: $(VENV)/installed
+	$(BIN)/inspect view
+
+test: $(VENV)/installed-dev
+	$(BIN)/pytest -n 2
+
+test-slow: $(VENV)/installed-dev $(VENV)/installed-local
+	$(BIN)/pytest -m slow
+
+lint: $(VENV)/installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy --strict dyck_inspect
+	$(BIN)/inspect-evals-lint dyck_inspect
+
+$(BIN)/pip:
+	$(PYTHON) -m venv $(VENV)
+
+$(VENV)/installed: pyproject.toml | $(BIN)/pip
+	$(BIN)/pip install --quiet --editable .
+	touch $@
+
+$(VENV)/installed-%: pyproject.toml | $(BIN)/pip
+	$(BIN)/pip install --quiet --editable ".[$*]"
+	touch $@ $(VENV)/installed

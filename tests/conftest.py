@@ -1,0 +1,98 @@
+import json
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+from hypothesis import settings
+
+from dyck_inspect.cli import dyck as dyck_command
+from fake_api import FakeApi
+
+ROOT = Path(__file__).parent.parent
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=150, database=None)
+settings.load_profile("seeded")
+
+
+def read_jsonl(path):
+    return [json.loads(line) for line in Path(path).read_text(encoding="utf-8").split("\n") if line]
+
+
+def write_jsonl(path, rows):
+    path.write_text("".join(json.dumps(row, ensure_ascii=False) + "\n" for row in rows), encoding="utf-8")
+    return path
+
+
+def metrics(log, scorer=None):
+    """Return one scorer's metrics by name. The entry reduced over epochs wins."""
+    scores = [score for score in log.results.scores if score.name == (scorer or log.results.scores[0].name)]
+    return {name: metric.value for score in reversed(scores) for name, metric in score.metrics.items()}
+
+
+def checked_by_deletion(sequence):
+    """A second oracle that keeps no stack: delete neighbouring pairs until none is left."""
+    left = list(enumerate(sequence, start=1))
+    while pairs := [i for i in range(len(left) - 1) if left[i][1] + left[i + 1][1] in ("()", "[]", "{}", "<>")]:
+        del left[pairs[0] : pairs[0] + 2]
+    stray = [position for position, symbol in left if symbol in ")]}>"]
+    return str(stray[0]) if stray else str(len(sequence) + 1) if left else ""
+
+
+@pytest.fixture(autouse=True)
+def private_folders(tmp_path, monkeypatch):
+    monkeypatch.setenv("DYCK_CACHE_DIR", str(tmp_path / "cache"))
+    monkeypatch.setenv("INSPECT_CACHE_DIR", str(tmp_path / "inspect-cache"))
+    monkeypatch.setenv("INSPECT_LOG_DIR", str(tmp_path / "logs"))
+    monkeypatch.setenv("INSPECT_DISPLAY", "none")
+
+
+@pytest.fixture
+def shared():
+    """Other projects' data, which is not in this repository."""
+    folder = ROOT.parent / "shared" / "data"
+    if not folder.is_dir():
+        pytest.skip("the reference data is not in ../shared/data")
+    return folder
+
+
+@pytest.fixture
+def run():
+    """Run a task through Inspect, and return its finished log."""
+    from inspect_ai import eval
+
+    def run_task(task, model="dyck/oracle", args=None, status="success", **options):
+        name = f"dyck_inspect/{task}" if isinstance(task, str) else task
+        options.setdefault("max_retries", 1)
+        (log,) = eval(name, model=model, task_args=args or {}, log_realtime=False, **options)
+        assert log.status == status, log.error
+        return log
+
+    return run_task
+
+
+@pytest.fixture
+def dyck():
+    """Run the command, and check that it ends as expected and without a traceback."""
+
+    def invoke(*args, fails=False):
+        result = CliRunner().invoke(dyck_command, list(map(str, args)), catch_exceptions=False)
+        assert (result.exit_code != 0) == fails, result.output
+        return result
+
+    return invoke
+
+
+@pytest.fixture(scope="session")
+def server():
+    """One server for all tests, since Inspect keeps a model, and its address, for the life of the process."""
+    with FakeApi() as running:
+        yield running
+
+
+@pytest.fixture
+def api(server, monkeypatch):
+    server.reset()
+    for service, path in [("OPENAI", "/v1"), ("FAKE", "/v1"), ("ANTHROPIC", ""), ("GOOGLE", "")]:
+        monkeypatch.setenv(f"{service}_BASE_URL", server.url + path)
+        monkeypatch.setenv(f"{service}_API_KEY", "not-a-key")
+    return server

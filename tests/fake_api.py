@@ -1,0 +1,212 @@
+"""A loopback server that speaks five wire formats, and refuses what the hosted APIs refuse. A word is a token."""
+
+import json
+import re
+import threading
+from dataclasses import dataclass, replace
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+from dyck_inspect import prompts
+from dyck_inspect.items import make_item
+
+
+@dataclass(frozen=True)
+class Call:
+    endpoint: str
+    body: dict
+    turns: list[str]
+    cap: int | None
+    stop: list[str] | None
+    temperature: float | None
+
+    @property
+    def item(self):
+        return make_item(prompts.kind_asked(self.turns[-1]), prompts.sequence_in(self.turns[-1]))
+
+    @property
+    def answer(self):
+        return prompts.written_answer(self.item.target, "empty")
+
+
+@dataclass(frozen=True)
+class Reply:
+    text: str = ""
+    finish: str = "stop"
+    reasoning: str = ""
+    status: int = 200
+    code: str | None = None
+
+
+class FakeApi:
+    """Answers rightly until a test sets `script`. `calls` holds every request, `served` those that got a reply."""
+
+    def __init__(self):
+        self.reset()
+        self._lock = threading.Lock()
+        self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler, bind_and_activate=False)
+        self._server.request_queue_size = 128
+        self._server.server_bind()
+        self._server.server_activate()
+        self._server.api = self
+        self.url = f"http://127.0.0.1:{self._server.server_port}"
+
+    def reset(self):
+        self.script = lambda call: Reply(call.answer)
+        self.calls, self.served, self.files = [], [], {}
+
+    def __enter__(self):
+        threading.Thread(target=self._server.serve_forever, args=(0.05,), daemon=True).start()
+        return self
+
+    def __exit__(self, *_):
+        self._server.shutdown()
+        self._server.server_close()
+
+    def reply_to(self, call):
+        if "hello, world" in call.turns[-1]:
+            return Reply("Inspect asks this to learn whether reasoning summaries are allowed.")
+        with self._lock:
+            self.calls.append(call)
+            reply = _refusal(call) or self.script(call)
+            if reply.status == 200:
+                self.served.append(call)
+        return _decoded(reply, call) if reply.status == 200 else reply
+
+
+def _refusal(call):
+    thinking = call.body.get("thinking", {}).get("budget_tokens", 0)
+    if call.endpoint == "anthropic" and any(stop.isspace() for stop in call.stop or []):
+        return Reply("stop_sequences: each stop sequence must contain non-whitespace", status=400)
+    if call.endpoint == "anthropic" and call.cap <= thinking:
+        return Reply("`max_tokens` must be greater than `thinking.budget_tokens`.", status=400)
+    if call.endpoint == "responses" and call.cap is not None and call.cap < 16:
+        return Reply("Invalid 'max_output_tokens': integer below minimum value. Expected a value >= 16.", status=400)
+    return None
+
+
+def _decoded(reply, call):
+    text = reply.text
+    for stop in call.stop or []:
+        text = text.partition(stop)[0]
+    room = None if call.cap is None else max(0, call.cap - len(reply.reasoning.split()))
+    tokens = re.findall(r"\s*\S+", text)
+    if room is not None and len(tokens) > room:
+        return replace(reply, text="".join(tokens[:room]), finish="length")
+    return replace(reply, text=text)
+
+
+def _text(content):
+    return content if isinstance(content, str) else "".join(part.get("text", "") for part in content)
+
+
+def _parse(path, body):
+    temperature = body.get("temperature")
+    if "generateContent" in path:
+        config = body.get("generationConfig", {})
+        turns = [_text(turn["parts"]) for turn in body["contents"]]
+        settings = config.get("maxOutputTokens"), config.get("stopSequences"), config.get("temperature")
+        return Call("google", body, turns, *settings)
+    if path.endswith("/responses"):
+        turns = [body["input"]] if isinstance(body["input"], str) else [_text(t["content"]) for t in body["input"]]
+        return Call("responses", body, turns, body.get("max_output_tokens"), body.get("stop"), temperature)
+    if "prompt" in body:
+        return Call("completions", body, [body["prompt"]], body.get("max_tokens"), body.get("stop"), temperature)
+    turns = [_text(turn["content"]) for turn in body["messages"]]
+    if path.endswith("/messages"):
+        return Call("anthropic", body, turns, body["max_tokens"], body.get("stop_sequences"), temperature)
+    cap = body.get("max_tokens", body.get("max_completion_tokens"))
+    return Call("chat", body, turns, cap, body.get("stop"), temperature)
+
+
+def _openai(reply, choice):
+    usage = {"prompt_tokens": 10, "completion_tokens": 2, "total_tokens": 12}
+    choices = [{"index": 0, "finish_reason": reply.finish, **choice}]
+    return {"id": "x", "object": "chat.completion", "created": 0, "model": "m", "choices": choices, "usage": usage}
+
+
+def _chat(reply):
+    message = {"role": "assistant", "content": reply.text, "reasoning_content": reply.reasoning or None}
+    return _openai(reply, {"message": message})
+
+
+def _responses(reply):
+    content = [{"type": "output_text", "text": reply.text, "annotations": []}]
+    thought = {"type": "reasoning", "id": "r", "summary": [{"type": "summary_text", "text": reply.reasoning}]}
+    message = {"type": "message", "id": "m", "role": "assistant", "status": "completed", "content": content}
+    reason = {"length": "max_output_tokens", "content_filter": "content_filter"}.get(reply.finish)
+    details = {"input_tokens_details": {"cached_tokens": 0}, "output_tokens_details": {"reasoning_tokens": 0}}
+    return {
+        **{"id": "x", "object": "response", "created_at": 0, "model": "m", "tools": [], "tool_choice": "auto"},
+        "parallel_tool_calls": True,
+        "status": "incomplete" if reason else "completed",
+        "incomplete_details": reason and {"reason": reason},
+        "output": [thought] * bool(reply.reasoning) + [message] * bool(reply.text),
+        "usage": {"input_tokens": 10, "output_tokens": 2, "total_tokens": 12, **details},
+    }
+
+
+def _anthropic(reply):
+    thought = {"type": "thinking", "thinking": reply.reasoning, "signature": "s"}
+    return {
+        **{"id": "x", "type": "message", "role": "assistant", "model": "m"},
+        "content": [thought] * bool(reply.reasoning) + [{"type": "text", "text": reply.text}] * bool(reply.text),
+        "stop_reason": {"stop": "end_turn", "length": "max_tokens", "content_filter": "refusal"}[reply.finish],
+        "usage": {"input_tokens": 10, "output_tokens": 2},
+    }
+
+
+def _anthropic_stream(message):
+    events = [{"type": "message_start", "message": message | {"content": [], "stop_reason": None}}]
+    for index, block in enumerate(message["content"]):
+        events.append({"type": "content_block_start", "index": index, "content_block": block})
+        events.append({"type": "content_block_stop", "index": index})
+    delta = {"stop_reason": message["stop_reason"]}
+    events += [{"type": "message_delta", "delta": delta, "usage": message["usage"]}, {"type": "message_stop"}]
+    return "".join(f"event: {event['type']}\ndata: {json.dumps(event)}\n\n" for event in events)
+
+
+def _google(reply):
+    parts = [{"text": reply.reasoning, "thought": True}] * bool(reply.reasoning) + [{"text": reply.text}]
+    finish = {"stop": "STOP", "length": "MAX_TOKENS", "content_filter": "SAFETY"}[reply.finish]
+    return {
+        "candidates": [{"content": {"role": "model", "parts": parts}, "finishReason": finish}],
+        "usageMetadata": {"promptTokenCount": 10, "candidatesTokenCount": 2, "totalTokenCount": 12},
+    }
+
+
+_BODIES = {
+    "chat": _chat,
+    "completions": lambda reply: _openai(reply, {"text": reply.text}),
+    "responses": _responses,
+    "anthropic": _anthropic,
+    "google": _google,
+}
+
+
+class _Handler(BaseHTTPRequestHandler):
+    def do_GET(self):
+        content = self.server.api.files.get(self.path)
+        self._send(200 if content else 404, content or "")
+
+    def do_POST(self):
+        body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        call = _parse(self.path.partition("?")[0], body)
+        reply = self.server.api.reply_to(call)
+        if reply.status != 200:
+            error = {"message": reply.text, "type": "invalid_request_error", "code": reply.code or reply.status}
+            self._send(reply.status, json.dumps({"type": "error", "error": error}))
+        elif body.get("stream"):
+            self._send(200, _anthropic_stream(_anthropic(reply)), "text/event-stream")
+        else:
+            self._send(200, json.dumps(_BODIES[call.endpoint](reply)))
+
+    def _send(self, status, text, media_type="application/json"):
+        self.send_response(status)
+        self.send_header("Content-Type", media_type)
+        self.send_header("Content-Length", str(len(text.encode())))
+        self.send_header("Retry-After", "0.01")
+        self.end_headers()
+        self.wfile.write(text.encode())
+
+    def log_message(self, *_):
+        pass

@@ -1,0 +1,143 @@
+"""Tasks on the user's files and on the frozen public sets."""
+
+import json
+from dataclasses import replace
+from hashlib import sha256
+
+import pytest
+
+from conftest import metrics, read_jsonl, write_jsonl
+from dyck_inspect import InputError
+from dyck_inspect.evals import tasks
+from dyck_inspect.files import public_sets
+from dyck_inspect.prompts import BIGBENCH_INSTRUCTION, bbh_prompt, sequence_in
+from fake_api import Reply
+
+OWN_BBH_PROMPT = f"""a canary
+-----
+Close it.
+
+Q: {BIGBENCH_INSTRUCTION} Input: ( <
+A: Let's think step by step.
+Two are open. So the answer is > )."""
+OWN_ITEMS = json.dumps({"examples": [{"input": "{ [", "target": "] }"}, {"input": "< ( )", "target": ">"}]})
+
+
+@pytest.fixture
+def pinned(api, monkeypatch):
+    """Stand-ins for the public files, served from loopback."""
+    for name, content in [("BBH_ITEMS", OWN_ITEMS), ("BIGBENCH_ITEMS", OWN_ITEMS), ("BBH_PROMPT", OWN_BBH_PROMPT)]:
+        api.files[f"/{name}"] = content
+        local = {"url": f"{api.url}/{name}", "sha256": sha256(content.encode()).hexdigest()}
+        monkeypatch.setattr(public_sets, name, replace(getattr(public_sets, name), **local))
+    return api.files
+
+
+@pytest.mark.parametrize("task", ["dyck_language", "dyck_language_chat", "dyck_language_errors", "dyck_bigbench"])
+def test_a_plain_list(run, tmp_path, task):
+    path = tmp_path / "a,b.txt"
+    path.write_text("{ ( [\n\n[]<\n[]<\n", encoding="utf-8")
+    log = run(task, args={"dataset": str(path).split(",")})
+    expected = ["4", "4", "4"] if "errors" in task else ["] ) }", ">", ">"]
+    assert [sample.target for sample in log.samples] == expected
+    assert metrics(log)["accuracy"] == 1
+
+
+def test_our_completion_file_gives_the_same_prompts(run, dyck, tmp_path):
+    dyck("generate", "completion", "--seed", 5, "--num-test-instances", 4, "-o", tmp_path / "items.jsonl")
+    generated, loaded = (
+        {sample.id: sample.messages[0].text for sample in run("dyck_language", args=args).samples}
+        for args in ({"seed": 5, "num_test_instances": 4}, {"dataset": str(tmp_path / "items.jsonl")})
+    )
+    assert generated == loaded
+
+
+def test_questions_are_kept_and_labels_recomputed(run, tmp_path):
+    rows = [
+        {"question": "出错的位置？合法则输出-1。\n序列：([)]", "answer": "2", "metadata": {"bracket_string": "([)]"}},
+        {"question": "Which position? Else -1.\nSequence: []", "answer": "-1", "metadata": {"bracket_string": "[]"}},
+    ]
+    log = run("dyck_language_errors", args={"dataset": str(write_jsonl(tmp_path / "s.jsonl", rows)), "shots": 1})
+    assert [sample.messages[-2].text for sample in log.samples] == [row["question"] for row in rows]
+    assert [(sample.target, sample.metadata["language"]) for sample in log.samples] == [("3", "zh"), ("", "en")]
+    assert "-1" in log.samples[1].messages[0].text
+    assert log.eval.metadata["wrong_label_lines"] == [1]
+
+
+def test_a_question_about_another_sequence(tmp_path):
+    path = write_jsonl(tmp_path / "s.jsonl", [{"question": "Position? Sequence: []", "bracket_string": "(]"}])
+    with pytest.raises(InputError, match="line 1: the question does not show"):
+        tasks.dyck_language_errors(dataset=str(path))
+
+
+def test_an_answer_outside_the_choices(tmp_path):
+    with pytest.raises(InputError, match=r"line 1: .* not among the 84 choices"):
+        tasks.dyck_bigbench(str(write_jsonl(tmp_path / "s.jsonl", [{"input": "(((("}])))
+
+
+def test_the_synlogic_sample(shared):
+    task = tasks.dyck_language_errors(dataset=str(shared / "synlogic/sample.jsonl"))
+    assert task.metadata["wrong_labels"] == 19
+    assert [sample.input for sample in task.dataset] == [
+        row["question"] for row in read_jsonl(shared / "synlogic/sample.jsonl")
+    ]
+
+
+def test_download_and_cache(run, pinned):
+    assert metrics(run("dyck_bbh"))["accuracy"] == 1
+    pinned.clear()
+    prompt = run("dyck_bbh", args={"cot": False}).samples[0].messages[0].text
+    assert (
+        prompt
+        == f"Close it.\n\nQ: {BIGBENCH_INSTRUCTION} Input: ( <\nA: > )\n\nQ: {BIGBENCH_INSTRUCTION} Input: {{ [\nA:"
+    )
+
+
+def test_a_wrong_checksum_is_not_kept(pinned, tmp_path):
+    pinned["/BIGBENCH_ITEMS"] += " "
+    with pytest.raises(InputError, match="wrong checksum"):
+        tasks.dyck_bigbench()
+    assert not list(tmp_path.glob("cache/*"))
+
+
+def test_a_damaged_cache_is_replaced(pinned):
+    path = public_sets.fetch(public_sets.BBH_ITEMS)
+    path.write_text("damaged")
+    assert public_sets.fetch(public_sets.BBH_ITEMS).read_text() == OWN_ITEMS
+
+
+def test_offline_says_what_to_fetch_and_where_to_put_it(pinned, tmp_path):
+    pinned.clear()
+    with pytest.raises(InputError) as error:
+        tasks.dyck_bigbench()
+    assert public_sets.BIGBENCH_ITEMS.url in error.value.message
+    assert str(tmp_path / "cache" / "bigbench_dyck_languages.json") in error.value.message
+
+
+@pytest.mark.parametrize("task", ["dyck_bbh", "dyck_bigbench"])
+def test_the_constant_reply_scores_zero(run, api, pinned, task):
+    api.script = lambda call: Reply("ANSWER: (")
+    assert metrics(run(task, "openai-api/fake/model"))["accuracy"] == 0
+
+
+def test_list_choices(run, pinned):
+    sample = run("dyck_bigbench").samples[0]
+    assert set(sample.choices) < set(sample.messages[0].text.splitlines())
+    assert sample.scores["multiple_choice_grade"].value == "C"
+
+
+@pytest.mark.parametrize(("task", "name", "count"), [("dyck_bbh", "bbh", 250), ("dyck_bigbench", "bigbench", 1000)])
+def test_the_frozen_sets(run, shared, task, name, count):
+    path = shared / name / "dyck_languages.json"
+    assert getattr(public_sets, f"{name.upper()}_ITEMS").is_copy(path.read_bytes())
+    log = run(task, args={"dataset": str(path)})
+    assert metrics(log)["n_correct"] == len(log.samples) == count
+    assert "wrong_labels" not in log.eval.metadata
+
+
+@pytest.mark.parametrize("cot", [True, False])
+def test_bbh_few_shot_prompts_are_the_papers(shared, cot):
+    preamble = public_sets.bbh_preamble(cot, shared / "bbh/dyck_languages.json")
+    outputs = json.loads((shared / f"bbh/code-davinci-002_{'cot' if cot else 'direct'}.json").read_bytes())["outputs"]
+    for row in outputs:
+        assert bbh_prompt(preamble, " ".join(sequence_in(row["input"])), cot) == row["input"]

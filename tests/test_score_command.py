@@ -1,0 +1,188 @@
+import codecs
+import csv
+import io
+import json
+import re
+
+import pytest
+
+from conftest import read_jsonl, write_jsonl
+from dyck_inspect.files import json_rows, rows
+
+ROWS = [
+    {"sequence": "([)]", "answer": "3", "reply": "第一个错误在第３位。"},
+    {"sequence": "([])", "answer": "", "reply": ""},
+    {"sequence": "(()", "answer": "4", "reply": 'Hm, "well";\nANSWER: 3'},
+    {"sequence": ")(", "answer": "2", "reply": "1"},
+]
+
+
+def table(delimiter=",", header=("sequence", "answer", "reply"), data=ROWS):
+    text = io.StringIO()
+    csv.writer(text, delimiter=delimiter, lineterminator="\n").writerows([header, *(row.values() for row in data)])
+    return text.getvalue()
+
+
+def lines(data=ROWS):
+    return "".join(json.dumps(row, ensure_ascii=False) + "\n" for row in data)
+
+
+def respelled(spell):
+    return lines([row | {"sequence": spell(row["sequence"])} for row in ROWS])
+
+
+FORMS = {
+    "jsonl": lines().encode(),
+    "json": json.dumps(ROWS, indent=1).encode(),
+    "wrapped json": json.dumps({"note": [1], "Data": ROWS, "after": {}}).encode(),
+    "csv": table().encode(),
+    "tsv": table("\t").encode(),
+    "semicolons": ("sep=;\n" + table(";")).encode(),
+    "byte-order mark": codecs.BOM_UTF8 + lines().encode(),
+    "utf-16": table("\t").encode("utf-16"),
+    "utf-16 unmarked": lines().encode("utf-16-be"),
+    "gbk": table().encode("gbk"),
+    "crlf": table().replace("\n", "\r\n").encode(),
+    "cr": table().replace("\n", "\r").encode(),
+    "loose headers": table(header=(" Sequence", "ANSWER ", "Model Response")).encode(),
+    "blank rows": table().replace("\n([])", "\n\n,,\n([])").encode(),
+    "title": ("Results, run 3 (final)\n\n" + table()).encode(),
+    "numbers": lines().replace('"3"', "3.0").replace('"4"', "4").replace('"1"', "1.0").encode(),
+    "spaced": respelled(" ".join).encode(),
+    "full-width": respelled(lambda text: "".join(chr(ord(symbol) + 0xFEE0) for symbol in text)).encode(),
+}
+
+
+@pytest.fixture
+def score(dyck, tmp_path):
+    def score_content(content, *flags, fails=False):
+        path = tmp_path / "replies.txt"
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        result = dyck("score", path, "--json", *flags, fails=fails)
+        return result.stderr if fails else json.loads(result.stdout)
+
+    return score_content
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_every_way_of_saving_gives_the_same_result(score, form):
+    figures = score(FORMS[form])
+    assert [figures[name] for name in ("task", "n", "correct", "accuracy", "wrong_labels")] == ["errors", 4, 3, 0.75, 1]
+
+
+@pytest.mark.parametrize("form", ["jsonl", "json", "wrapped json"])
+def test_json_across_chunk_boundaries(score, monkeypatch, form):
+    whole = score(FORMS[form])
+    for size in (1, 7, 50):
+        monkeypatch.setattr(json_rows, "_CHUNK", size)
+        assert score(FORMS[form]) == whole
+
+
+@pytest.mark.parametrize(("form", "line"), [("jsonl", 4), ("json", 17), ("csv", 6), ("title", 8)])
+def test_wrong_labels_are_located(score, form, line):
+    assert score(FORMS[form])["wrong_label_lines"] == [line]
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("", "holds no rows"),
+        ("sequence,reply\n", "holds no rows"),
+        (lines() + '{"sequence": "(x)", "reply": "1"}', "line 5: unknown symbol 'x'"),
+        (lines() + '{"sequence": "", "reply": "1"}', "line 5: the sequence .* is blank"),
+        (lines() + '{"sequence": "()"}', "line 5: no reply column"),
+        (lines() + '{"sequence": "()", "reply": \n' + lines(), "line 5: broken JSON"),
+        (lines() + "17\n", "line 5: unknown symbol '1'"),
+        (lines() + "true\n", "line 5: a row must be an object"),
+        (json.dumps(ROWS)[:-1], "line 1: broken JSON"),
+        (json.dumps({"data": ROWS, "rows": ROWS}), "both 'data' and 'rows'"),
+        (table() + "(),,1,extra\n", "line 7: the row has 4 cells"),
+        (table() + "(),\n", "line 7: the row has 2 cells"),
+        (table() + '(),,"open\n', "line 7: broken quoting"),
+        (table(header=("sequence", "reply", "Reply")), "line 2: two columns are named 'reply'"),
+        (table(header=("sequence", "output", "reply")), "line 2: the reply could be in 'reply' or 'output'"),
+        (table(header=("a", "b", "c")), "line 1: .* nor a header"),
+        ("input,prefix,reply\n(,[,]\n", "line 2: .* different sequences"),
+        ("sequence,reply\n(([,hm\n", "line 2: the rows could be either task"),
+        ("input,target,reply\n( [,] ),] )\n( [,] ),x\n( ],),)\n", "line 4: .* cannot be completed"),
+        (lines().encode() + b'{"reply": "\xff"}', "line 5: the text is not utf-8"),
+        (b"PK\x03\x04", "spreadsheet"),
+        ("sequence,reply\n" + "(" * 1_000_001 + ",1\n", "line 2: .* limit is 1,000,000"),
+    ],
+    ids=lambda value: str(value)[-30:],
+)
+def test_bad_files(score, content, message):
+    assert "replies.txt" in (said := score(content, fails=True))
+    assert re.search(message, said), said
+
+
+def test_too_many_rows(score, monkeypatch):
+    monkeypatch.setattr(rows, "MAX_ROWS", 2)
+    assert "more than 2 rows" in score(FORMS["jsonl"], fails=True)
+    assert "more than 2 rows" in score(FORMS["json"], fails=True)
+
+
+def test_missing_file_and_folder(dyck, tmp_path):
+    assert "Cannot read" in dyck("score", tmp_path / "none", fails=True).stderr
+    assert "not a regular file" in dyck("score", tmp_path, fails=True).stderr
+
+
+def test_flags_override(score):
+    content = "a,b,c\n(([,4,é\n".encode("cp1252")
+    flags = "--sequence-column", "A", "--reply-column", "b", "--label-column", "c", "--encoding", "cp1252"
+    figures = score(content, *flags, "--task", "errors")
+    assert (figures["correct"], figures["wrong_labels"]) == (1, 1)
+    assert "does not grade errors" in score(FORMS["csv"], "--scorer", "strict_match", fails=True)
+
+
+def test_null_and_cut_off_replies_are_not_valid(score):
+    data = [{"sequence": "()", "reply": None}, {"sequence": "()", "reply": "", "finish_reason": "length"}]
+    assert score(lines(data))["no_answer_reasons"] == {"no_response": 1, "cut_off": 1}
+
+
+def test_a_filled_column_outranks_a_blank_gpt_response(score):
+    assert score(lines([{"metadata": {"bracket_string": "(]"}, "gpt_response": "", "response": "2"}]))["correct"] == 1
+
+
+def test_the_item_is_the_last_in_a_few_shot_prompt(score):
+    ask = "Q: Complete the rest of the sequence, making sure that the parentheses are closed properly. Input:"
+    outputs = [{"input": f"{ask} <\nA: >\n\n{ask} ( {{\nA:", "prediction": text} for text in ("} )", "({})", ")")]
+    figures = score(json.dumps({"canary": "", "outputs": outputs}))
+    assert (figures["scorer"], figures["correct"]) == ("strict_match", 1)
+    assert [figures["scorers"][name]["correct"] for name in ("closers_match", "exact_match_indicator")] == [2, 2]
+
+
+def test_figures_are_those_of_a_run(run, dyck, tmp_path):
+    log = run("dyck_language_errors", "dyck/shortcut", {"num_of_data": 15, "language": "both"})
+    data = [{"question": sample.input, "reply": sample.output.completion} for sample in log.samples]
+    figures = json.loads(dyck("score", write_jsonl(tmp_path / "run.jsonl", data), "--json").stdout)
+    figures |= {name: group["accuracy"] for name, group in figures["breakdown"].items()}
+    for name, metric in log.results.scores[0].metrics.items():
+        assert figures[name] == pytest.approx(metric.value)
+
+
+def test_verdicts(dyck, tmp_path):
+    path = write_jsonl(tmp_path / "in.jsonl", [*ROWS, {"sequence": "()", "reply": " =HYPERLINK(1)"}])
+    assert "3/5" in dyck("score", path, "-o", tmp_path / "out.jsonl").stdout
+    assert [row["correct"] for row in read_jsonl(tmp_path / "out.jsonl")] == [True, True, False, True, False]
+    dyck("score", path, "-o", tmp_path / "out.csv")
+    with (tmp_path / "out.csv").open(encoding="utf-8", newline="") as file:
+        assert list(csv.DictReader(file))[-1]["reply"] == "' =HYPERLINK(1)"
+    assert "--force" in dyck("score", path, "-o", tmp_path / "out.csv", fails=True).stderr
+    assert "would replace" in dyck("score", path, "-o", path, "--force", fails=True).stderr
+
+
+@pytest.mark.parametrize(
+    ("name", "n", "correct", "wrong_labels"),
+    [
+        ("bbh/code-davinci-002_direct.json", 250, 117, 0),
+        ("bbh/code-davinci-002_cot.json", 250, 142, 0),
+        ("replies/mistral_large_bbh.jsonl", 105, 64, 0),
+        ("helm/gpt2_np3.jsonl", 500, 27, 0),
+        ("helm/scenario_state.json", 20, 1, 0),
+        ("synlogic/sample.jsonl", 200, 10, 19),
+    ],
+)
+def test_published_outputs(dyck, shared, name, n, correct, wrong_labels):
+    figures = json.loads(dyck("score", shared / name, "--json").stdout)
+    assert (figures["n"], figures["correct"], figures["wrong_labels"]) == (n, correct, wrong_labels)
