@@ -1,3 +1,5 @@
+import re
+from itertools import product
 from pathlib import Path
 
 import pytest
@@ -5,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from conftest import read_jsonl
-from dyck_inspect import check_completion, read_closers, read_position
+from dyck_inspect import CompletionItem, ErrorItem, Style, check_completion, question, read_closers, read_position
 from dyck_inspect.reading.numerals import to_digits
 
 DATA = Path(__file__).parent / "data"
@@ -126,6 +128,15 @@ def test_any_text_gives_an_answer_or_a_reason(reply, ending):
 )
 def test_markup_never_changes_the_closers(answer, form):
     assert read_closers("(", form.replace("@", answer)).answer == answer
+
+
+@pytest.mark.parametrize("style", [Style(), Style(cot=True, valid_answer="-1")])
+def test_an_echo_of_our_question_is_no_answer(style):
+    for language, wording in product(["en", "zh"], range(5)):
+        asked = question(ErrorItem("([)]", language, wording), style)
+        for echo in [asked, *re.findall(r"[^.?。？\n]+[.?。？]", asked)]:
+            assert read_position(echo).answer is None, echo
+    assert read_closers("( [ { } ]", question(CompletionItem("( [ { } ]"), style)).answer is None
 
 
 def test_deeply_nested_json():

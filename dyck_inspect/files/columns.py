@@ -36,7 +36,7 @@ _ENDINGS: dict[str, Ending] = {
     **dict.fromkeys(["content_filter", "safety", "refusal"], "filtered"),
     "model_length": "context_overflow",
 }
-_WHOLE_NUMBER = re.compile(r"\+?(-?\d{1,9})(?:[.,]0+)?")
+_DECIMAL_COMMA = re.compile(",00?$")
 _PROSE = re.compile(r"[^\W\d_]{2}")
 
 
@@ -114,9 +114,13 @@ def position_label(text: str) -> str | None:
     """Read a stored position, or return None if the text is none."""
     if text in ("", '""'):
         return VALID
-    if number := _WHOLE_NUMBER.fullmatch(text.replace("−", "-").lstrip("'")):
-        return VALID if int(number[1]) == -1 else str(int(number[1]))
-    return None
+    try:
+        number = float(_DECIMAL_COMMA.sub("", text.replace("−", "-").lstrip("'")))
+    except ValueError:
+        return None
+    if not number.is_integer():
+        return None
+    return VALID if number == -1 else str(int(number))
 
 
 def _refuse_other_sequence(symbols: str, name: str, cells: Cells) -> None:

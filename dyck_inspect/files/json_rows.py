@@ -17,9 +17,9 @@ _OBJECT_LIST = re.compile(r"\[\s*\{")
 _DECODER = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=lambda _: None, strict=False)
 
 
-def json_rows(file: TextIO, path: Path) -> Iterator[tuple[int, object]]:
+def json_rows(file: TextIO, path: Path, first_line: int) -> Iterator[tuple[int, object]]:
     """Yield the rows of a list, of a list inside an object, or of one value after another."""
-    stream = _Stream(file, path)
+    stream = _Stream(file, path, first_line)
     first = True
     while symbol := stream.peek():
         if symbol == "[":
@@ -50,8 +50,8 @@ def _row_or_wrapper(stream: "_Stream") -> Iterator[tuple[int, object]]:
 class _Stream:
     """A window on the file. The standard decoder reads each value, so that only one row is in memory."""
 
-    def __init__(self, file: TextIO, path: Path) -> None:
-        self.path, self.line = path, 1
+    def __init__(self, file: TextIO, path: Path, line: int) -> None:
+        self.path, self.line = path, line
         self._file, self._text, self._at = file, "", 0
 
     def peek(self) -> str:

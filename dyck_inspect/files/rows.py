@@ -18,6 +18,8 @@ logger = logging.getLogger(__name__)
 
 _JSON_START = re.compile(r'\s*(?:(?:\[\s*)?\{\s*"\s*\w|\[\s*"[^"\n]*"\s*[,\]])')
 _DELIMITERS = ",\t;|"
+_OPENER = re.compile(r"[(\[{<]")
+_NOT_A_LIST = re.compile(r"^[^\W\d]|[,;|]|\t\w")
 _TITLE_LINES = 30
 _MAX_CELL_CHARS = 1 << 26
 
@@ -39,10 +41,16 @@ def column_name(header: str) -> str:
 def read_rows(path: Path, sequence_columns: Collection[str], encoding: str | None = None) -> Iterator[Row]:
     """Yield every row that is not blank. A table's header is the first line with one of `sequence_columns`."""
     with open_text(path, encoding) as file:
-        is_json = _JSON_START.match(file.read(1 << 16))
+        head = list(islice(file, _TITLE_LINES))
+        above_json = _find_json(head)
         file.seek(0)
-        _refuse_too_many_lines(file, path, bool(is_json))
-        rows = _object_rows(file, path) if is_json else _table_rows(file, path, sequence_columns)
+        _refuse_too_many_lines(file, path, above_json is not None)
+        if above_json is not None:
+            rows = _object_rows(file, path, above_json)
+        elif header := _find_header(head, sequence_columns):
+            rows = _table_rows(file, path, *header)
+        else:
+            rows = _listed_rows(file, path, sequence_columns)
         yield from islice(rows, MAX_ROWS)
         if extra := next(rows, None):
             raise RowError(path, extra.line, f"more than {MAX_ROWS:,} rows, which is the limit")
@@ -64,8 +72,20 @@ def _refuse_too_many_lines(file: TextIO, path: Path, is_json: bool) -> None:
     file.seek(0)
 
 
-def _object_rows(file: TextIO, path: Path) -> Iterator[Row]:
-    for line, value in json_rows(file, path):
+def _find_json(lines: list[str]) -> int | None:
+    """Return how many lines lie above the JSON, if the first line with a bracket begins some."""
+    first = next((number for number, line in enumerate(lines) if _OPENER.search(line)), 0)
+    return first if _JSON_START.match("".join(line[:1000] for line in lines[first:])) else None
+
+
+def _skip_title(file: TextIO, path: Path, lines: int) -> None:
+    if title := " ".join("".join(islice(file, lines)).split()).strip(_DELIMITERS + " "):
+        logger.warning("%s: took %r, above the data, for a title.", path, excerpt(title))
+
+
+def _object_rows(file: TextIO, path: Path, skipped: int) -> Iterator[Row]:
+    _skip_title(file, path, skipped)
+    for line, value in json_rows(file, path, skipped + 1):
         if isinstance(value, str):
             yield Row(line, {"sequence": value})
         elif not isinstance(value, dict):
@@ -98,16 +118,9 @@ def _unique(cells: Iterable[tuple[str, str | None]], path: Path, line: int) -> d
     return row
 
 
-def _table_rows(file: TextIO, path: Path, sequence_columns: Collection[str]) -> Iterator[Row]:
+def _table_rows(file: TextIO, path: Path, skipped: int, delimiter: str) -> Iterator[Row]:
+    _skip_title(file, path, skipped)
     csv.field_size_limit(_MAX_CELL_CHARS)
-    header_at = _find_header(list(islice(iter(file.readline, ""), _TITLE_LINES)), sequence_columns)
-    file.seek(0)
-    if header_at is None:
-        yield from _listed_rows(file, path, sequence_columns)
-        return
-    skipped, delimiter = header_at
-    if title := " ".join("".join(islice(file, skipped)).split()).strip(_DELIMITERS + " "):
-        logger.warning("%s: took %r above the header for a title.", path, excerpt(title))
     table = csv.reader(file, delimiter=delimiter, skipinitialspace=True, strict=True)
     line = skipped + 1
     try:
@@ -125,25 +138,26 @@ def _table_rows(file: TextIO, path: Path, sequence_columns: Collection[str]) -> 
 
 
 def _find_header(lines: list[str], sequence_columns: Collection[str]) -> tuple[int, str] | None:
-    """Return how many lines lie above the header, and its delimiter. A title has fewer cells than a header."""
-    found = []
+    """Return how many lines lie above the header, and its delimiter."""
+    lone_name = None
     for number, line in enumerate(lines):
         for delimiter in _DELIMITERS:
-            names = [name for cell in line.split(delimiter) if (name := column_name(cell))]
+            names = [name for cell in line[:10_000].split(delimiter) if (name := column_name(cell))]
             if any(name in sequence_columns for name in names):
-                found.append((len(names) > 1, -number, len(names), delimiter in line, -ord(delimiter)))
-        if found and re.search(r"[(\[{<]", line):
+                if len(names) > 1:
+                    return number, delimiter
+                # This may be a title that happens to be a column's name, so a wider header is preferred.
+                if lone_name is None or delimiter in line:
+                    lone_name = number, delimiter
+        if lone_name and _OPENER.search(line):
             break
-    if not found:
-        return None
-    _, number, _, _, delimiter_code = max(found)
-    return -number, chr(-delimiter_code)
+    return lone_name
 
 
 def _listed_rows(file: TextIO, path: Path, sequence_columns: Collection[str]) -> Iterator[Row]:
     for line, text in enumerate(file, start=1):
         if sequence := text.strip().strip(_DELIMITERS).strip('"'):
-            if re.search(r"[\w,;]", sequence) and (re.search(f"[{_DELIMITERS}]", sequence) or sequence[0].isalpha()):
+            if _NOT_A_LIST.search(sequence):
                 raise RowError(
                     path,
                     line,

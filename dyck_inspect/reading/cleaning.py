@@ -31,7 +31,7 @@ _PLAIN = str.maketrans(
     | dict.fromkeys("“”„«»「」『』", '"')
     | dict.fromkeys("‘’", "'")
     | dict.fromkeys("\t\u00a0\u2002\u2003\u2009\u202f\u3000", " ")
-    | dict.fromkeys("\u200b\u200c\u200d\u2060\ufe0f\ufeff", "")
+    | dict.fromkeys("\x00\u200b\u200c\u200d\u2060\ufe0f\ufeff", "")
     | {"\r": "\n", "、": ",", "…": "...", "⇒": "→"}
 )
 
@@ -58,13 +58,17 @@ _LATEX_NESTING = 3
 _REWRITES = [
     (re.compile(pattern, re.MULTILINE), replacement)
     for pattern, replacement in [
+        (r"\x1b\[[0-9;]{0,20}m", ""),
         (r"<(?:final[_ -]?)?answer>|<答案>|<\|begin_of_box\|>", BOX_OPEN),
         (r"</(?:final[_ -]?)?answer>|</答案>|<\|end_of_box\|>", BOX_CLOSE),
         (r"<br ?/?>|</(?:p|div|li|pre)>", "\n"),
         (r"</?[a-z][a-z0-9_]{0,30}(?: [a-z-]{1,20}=[^<>\n]{0,100})?>|<\|[a-z_]{1,30}\|>", " "),
         (r"[-=]{1,2}>", "→"),
         # Source code is not a statement about the sequence.
-        (r"```[a-z+]{1,12}\n(?=[^`]{0,400}?\b(?:def|function|import) )[^`]*(?:```)?", "(code)"),
+        (
+            r"```(?:py\w{0,5}|js|java\w{0,6}|c|cpp|c\+\+)\n(?=[^`]{0,400}?\b(?:def |function |import |print\(|for \w))[^`]*(?:```)?",
+            "(code)",
+        ),
         (r"```(?:[a-z]{1,12}(?=\n))?\s{0,9}```\s{0,9}\Z", EMPTY),
         (r"```[a-z]{1,12}$", ""),
         (r"""\{ ?['"]?([a-z_]{3,30})['"]? ?: ?([^{}\n]{1,200})\}""", r"\1: \2"),

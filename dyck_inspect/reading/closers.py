@@ -51,7 +51,7 @@ _STATED = re.compile(
 # One closer may be any bracket that the reply talks about, so it needs words that make it the answer.
 _ONE_IS_NEEDED = re.compile(
     r"\b(?:need|add|append|requir|miss|writ|put|tack|finish|complet|clos(?:e it|ed (?:by|with))|follow|next|takes|be\b)"
-    r"|需|缺|少|差|加|补|接|写|用|: ?$"
+    r"|需|缺|少|差|加|添|补|接|写|用|: ?$"
 )
 _NOT_THE_ANSWER = re.compile(
     r"\b(?:not|never|instead of|rather than|so far|found|present|existing|seen|already|contains?|step|read"

@@ -42,9 +42,9 @@ _GAP = r"(?:(?!\b(?:because|since|until|after|before|up to|than|from|not)\b|因�
 _AT = rf"{_GAP}(?P<value>{_PLACE})(?! ?(?:is|are) (?:fine|ok|{_GOOD})|之[前后])"
 _FIRST = r"(?:\b(?:1th|earliest|the|only)\b|第1[个处次]|首[个次处]|最[早先])"
 _IS = (
-    r"(?: ?(?:position|index|location|bracket|character|closer|occurs"
+    r"(?: ?(?:position|index|location|bracket|character|closer|closing|occurs"
     r"|occurred|appears|happens|found|located|detected|point|is|at|be"
-    r"|would|should|therefore|actually|in (?:the|this) (?:sequence|string)|[:=]"
+    r"|would|should|therefore|actually|in (?:the|this) (?:[\w-]{1,14} ){0,2}(?:sequence|string)|[:=]"
     r"|的|位置|编号|出现|发生|应该?|就|是|为|在)){1,6} ?"
 )
 _STATED = [
@@ -54,7 +54,7 @@ _STATED = [
         rf"(?:{_FIRST}(?: ?\w{{1,10}} ){{0,4}}? ?{FAULT}|(?:sequence|string|it)(?: \w{{1,8}}){{0,2}} {BROKEN}"
         rf"|\berror(?= @)|(?:错误|出错)的?(?=@|[位出发在是为])){_AT}",
         # The position of the first error is 7.
-        rf"{FAULT}{_IS}{_VALUE}{_END}",
+        rf"{FAULT}(?<!unclosed)(?<!unmatched)(?<!errors)(?<!mismatches){_IS}{_VALUE}{_END}",
         # Position 7 is the first error.
         rf"(?P<value>{_PLACE}|(?:^|(?<=,)|(?<=, )){_NUMBER}(?= is|就?是))"
         rf"[^@#,]{{0,20}}?(?:\b(?:is|has|holds|causes|marks)\b|是|为|出现)"
@@ -97,9 +97,9 @@ _WHOLE_IS_VALID = re.compile(
     r" (?:is|are|looks|appears to be|seems)(?: (?:an?|all|indeed|therefore|actually|\w{4,9}ly)){0,2} "
     rf"{_GOOD}|\bvalid ?: ?(?:true|yes)"
     rf"|^{LEAD_IN}(?:an? )?{_GOOD}(?: (?:bracket )?(?:sequence|string))?(?=$|[,:]| [-(—]))"
-    r"|(?:序列|字符串|串|它|这|输入的?(?:括号)?)(?:[^\w]{1,200})?(?:是|为|完全|整体|均|都|1个|确实|其实|实际上|应该|属于){0,4}"
+    r"|(?:序列|字符串|串|它|这|(?:输入的?|这串)(?:括号)?)(?:[^\w]{1,200})?(?:是|为|完全|整体|均|都|1个|确实|其实|实际上|应该|属于){0,4}"
     r"(?:合法|有效|正确|平衡|匹配的|符合(?:所有|全部)?(?:规则|要求))"
-    rf"|^{LEAD_IN}(?:完全)?(?:合法|有效)(?=$|[,(])|,(?:是|为|属于)(?:1个)?(?:合法|有效)|序列(?:完全|全部)(?:匹配|配对)"
+    rf"|^{LEAD_IN}(?:(?:完全)?(?:合法|有效)|完全匹配)(?=$|[,(])|,(?:是|为|属于)(?:1个)?(?:合法|有效)|序列(?:完全|全部)(?:匹配|配对)"
 )
 _PARTS_ARE_VALID = re.compile(
     rf"faultless|\b(?:all|every|each|everything)\b[^,]{{0,40}}?\b(?:{_GOOD}|match(?:ed|es)?|close[ds]?|pair(?:ed|s)?|nest(?:ed|s)?)\b"
@@ -107,7 +107,7 @@ _PARTS_ARE_VALID = re.compile(
 )
 _ONLY_IN_PART = re.compile(
     r"\b(?:up to|until|so far|before|through|prefix|otherwise|rest|other|except|apart|1th \d|at 1th|initially"
-    r"|when|must|should|needs?|requires?|means|check|verify|ensure|determine|make sure|middle|here|yet|not|step)\b"
+    r"|when|must|should|needs?|requires?|means|sequences|check|verify|ensure|determine|make sure|middle|here|yet|not|step)\b"
     r"|前\d|前面|[之此目]前|为止|其[余他它]|除|初看|乍|中间|需要|要求|必须|是指|判断|步骤|[吗不]"
 )
 _ENTIRE = re.compile(r",(?= ?(?:and )?the (?:whole|entire)|整个)")

@@ -23,8 +23,8 @@ BROKEN = (
     r"(?:valid|balanced|correct|well.formed|match\w{0,2}|close\w?|nested|pair\w{0,2}|fit|belong)"
     r"|(?:no|without an?|without) (?:match\w{0,3}|corresponding|open\w{0,3}|partner)|nothing to (?:close|match)"
     r"|(?:left|stays?|remains?|still) open|not empty)\b"
-    r"|[不非](?:合法|正确|匹配|平衡|配对|符|对应)|非法|无效|不是(?:1个)?(?:合法|有效|正确)|多余|出错|有误|失败|违反|破坏"
-    r"|(?:未|没有?|无法)(?:被|能|正确)?(?:闭合|匹配|配对|对应|与之|可)|不为空|非空)"
+    r"|[不非](?:合法|正确|匹配|平衡|配对|符|对)|多了|非法|无效|不是(?:1个)?(?:合法|有效|正确)|多余|出错|有误|失败|违反|破坏"
+    r"|(?:未|没有?|无法)(?:被|能|正确)?(?:闭合|匹配|配对|对应|与|可)|不为空|非空)"
 )
 FAULT = rf"(?:{BROKEN}|(?<![a-z]){_ERROR}(?![a-z]))"
 
@@ -46,8 +46,8 @@ _SIMPLIFICATIONS = [
             rf"{_N} ?\(?(?:in |using |with )?0.(?:based|indexed)\)?|0.(?:based|indexed) (?:index|position) {_N}",
             "",
         ),
-        (r",? ?\(?(?:using |with |in )?1.(?:based|indexed)(?: index(?:ing)?(?! ?\d)| counting)?\)?", " "),
-        (r",? ?\(?(?:counting|starting|counted) (?:from|at) 1\)?|\(?从1(?:开始|[算数]起)(?:计数|编号|数)?\)?", " "),
+        (r",? ?\(?(?:using |with |in )?1.(?:based|indexed)(?: indexing| index(?=\))| counting)?\)?", " "),
+        (r",? ?\(?(?:counting|starting|counted) (?:from|at) 1\)?|\(?从 ?1 ?(?:开始|[算数]起)(?:计数|编号|数)?\)?", " "),
         (r"  +", " "),
         (r"(?<=[\u4e00-\u9fff]) | (?=[\u4e00-\u9fff])", ""),
         # "length + 1 = 21" is 21. A sum without its result is no position.
@@ -88,7 +88,7 @@ _SIMPLIFICATIONS = [
         (rf"(?:the )?(?<!\d)({_N})th {_UNIT}\b", r"@\1"),
         (rf"(?:the )?(?<!\d)({_N})th(?: 1\b)?(?= ?(?:$|[.\n{BOX_CLOSE}]|or\b|is\b))", r"@\1"),
         (
-            rf"第({_N})(?:个?(?:字符|括号|符号|位置)|号?位置?|处(?!错)|个?(?=[,。.\n或到至和是就最首{BOX_CLOSE}]|$))",
+            rf"第({_N})(?:个?(?:字符|括号(?!错误的)|符号|位置)|号?位置?|处(?!错)|个?(?=[,。.\n或到至和是就最首{BOX_CLOSE}]|$))",
             r"@\1",
         ),
         (

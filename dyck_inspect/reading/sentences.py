@@ -11,9 +11,10 @@ _BREAK = re.compile(
 )
 
 SUPPOSITION = re.compile(
-    r"\b(?:if|whether|unless|suppose|assum\w{1,3}|example|format|were|wrong answer|incorrect answer"
+    r"\b(?:if|whether|unless|suppose|assum\w{1,3}|example|format|were|(?:wrong|incorrect|earlier|previous) answer"
     r"|thought|cannot (?:confirm|verify|say|tell)|doubt|suspected|seemed|looked like)\b"
-    r"|如果|若|假如|假设|是否|例如|比如|格式|否则|(?:无法|不能)(?:确认|确定|保证)|请(?:直接|找|判|输|检)|以为|(?:原本|本来|起初|最初|[一1]开始)(?:认为|觉得)"
+    r"|^when +(?:no|nothing|faultless|the sequence is)\b|faultless ?时|\bfor an? (?:in)?valid\b|(?:错误|合法|闭合|左括号)时,|合法则"
+    r"|如果|若|假如|假设|是否|例如|比如|格式|否则|(?:原先|之前|先前|刚才)的?答案|(?:无法|不能)(?:确认|确定|保证)|请(?:直接|找|判|输|检)|以为|(?:原本|本来|起初|最初|[一1]开始)(?:认为|觉得)"
 )
 HEDGE = re.compile(
     r"\b(?:maybe|perhaps|possibly|probably|likely|might|may|could|either|guess|around|somewhere|approximately"
@@ -28,7 +29,7 @@ REFUSAL = re.compile(
 SECOND_THOUGHT = re.compile(
     r"\b(?:wait|actually|correction|sorry|oops|i mean|make that|scratch that|on 2th thought|on second thought"
     r"|my mistake|i was wrong|i miscounted|on closer \w{1,12}|re-?check\w{0,3})\b|\bno,"
-    r"|等等|等[一1]下|不对[,!。]|更正|纠正|重新(?:检查|核对|看)|抱歉|其实|我[数看算弄搞]?错了"
+    r"|等等|等[一1]下|不对[,!。]|更正|纠正|应?改为(?=\d)|重新(?:检查|核对|看)|抱歉|其实|我[数看算弄搞]?错了"
 )
 WITHDRAWAL = re.compile(
     r"\b(?:that|this) (?:is|was) (?:wrong|not right|not correct|incorrect)\b|scratch that|i was wrong|\bno,? wait"
