@@ -24,6 +24,11 @@ def test_error_and_coverage(slope):
     assert 0.92 <= coverage <= 0.98
 
 
+def test_the_interval_is_closed_when_the_climb_stops_at_the_horizon():
+    chance = random.Random(0)
+    assert all(estimate_horizon(search(Curve(3), 64, chance, HorizonSettings())).high < inf for _ in range(30))
+
+
 def test_a_tenth_of_a_sweep():
     assert max(symbols_sent(Curve(3), runs=10)) <= SWEEP_SYMBOLS / 10
 

@@ -87,6 +87,7 @@ def test_few_shot_turns_show_right_answers(run, task, cot):
         assert all(check(sequence_in(asked), reply) for asked, reply in zip(questions, replies, strict=True))
         assert len(set(map(language_of, questions))) == 1
         assert len(set(questions)) == 5
+        assert questions[-1].count(sample.metadata["sequence"]) == 1
         assert ("\n" in replies[0]) == cot
 
 

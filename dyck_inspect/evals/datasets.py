@@ -10,7 +10,7 @@ from inspect_ai.dataset import Sample
 
 from dyck_inspect import prompts
 from dyck_inspect.brackets import parse, spaced
-from dyck_inspect.evals.samples import to_sample
+from dyck_inspect.evals.samples import headed_question, to_sample
 from dyck_inspect.files.records import Record, describe_wrong_labels, read_records
 from dyck_inspect.files.text import RowError
 from dyck_inspect.generate.errors import ErrorSettings, error_shots, generate_errors, phrase
@@ -140,7 +140,7 @@ def _error_sample(item: ErrorItem, number: int, style: prompts.Style, own_questi
     # The viewer's list has no columns for metadata, so the id shows the language and a valid sequence.
     name = f"{number:04d}-{item.language}-{item.error_kind}"
     if own_question is None:
-        return to_sample(item, name, prompts.question(item, style), valid_answer=style.valid_answer)
+        return to_sample(item, name, headed_question(item, style), valid_answer=style.valid_answer)
     text = prompts.kept_question(own_question, item, style)
     return to_sample(item, name, text, valid_answer=prompts.valid_answer_asked(own_question))
 

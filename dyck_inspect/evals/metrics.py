@@ -3,7 +3,6 @@
 from collections import Counter, defaultdict
 from collections.abc import Mapping
 from dataclasses import asdict
-from math import nan
 from statistics import fmean
 from typing import Any
 
@@ -50,7 +49,8 @@ def blind_floor() -> Metric:
     """The score of the best constant answer on the same items."""
 
     def compute(scores: list[SampleScore]) -> Value:
-        return summary.blind_floor(_graded(score)["expected"] for score in scores) if scores else nan
+        # As a bare number, the viewer would head it with the package's name.
+        return {"blind_floor": summary.blind_floor(_graded(score)["expected"] for score in scores)} if scores else {}
 
     return compute
 

@@ -7,6 +7,7 @@ from inspect_ai.dataset import Sample
 
 from dyck_inspect.brackets import max_depth
 from dyck_inspect.items import VALID, CompletionItem, ErrorItem, Item, Kind, fingerprint
+from dyck_inspect.prompts import Style, question
 from dyck_inspect.validation import InputError
 
 
@@ -30,6 +31,11 @@ def to_sample(item: Item, sample_id: str, text: str | None = None, **extra: obje
         description="A valid sequence: its target is the empty string." if item.target == VALID else None,
         metadata=metadata | extra,
     )
+
+
+def headed_question(item: Item, style: Style) -> str:
+    """Return a sample input that starts with the sequence, since the viewer's list shows only the first lines."""
+    return f"{item.sequence}\n{question(item, style)}"
 
 
 def item_of(metadata: Mapping[str, Any], kind: Kind) -> Item:

@@ -4,7 +4,7 @@ from inspect_ai.model import ChatMessage, ChatMessageAssistant, ChatMessageUser
 from inspect_ai.solver import Generate, Solver, TaskState, solver
 
 from dyck_inspect import prompts
-from dyck_inspect.evals.samples import item_of
+from dyck_inspect.evals.samples import headed_question, item_of
 from dyck_inspect.items import CompletionItem, ErrorItem, Item, Kind
 
 
@@ -37,7 +37,7 @@ def few_shot_turns(kind: Kind, shots: list[str], cot: bool = False) -> Solver:
     async def solve(state: TaskState, generate: Generate) -> TaskState:
         item = item_of(state.metadata, kind)
         style = prompts.Style(cot, state.metadata.get("valid_answer", "empty"))
-        if state.user_prompt.text == item.sequence:
+        if state.user_prompt.text in (item.sequence, headed_question(item, style)):
             state.user_prompt.text = prompts.question(item, style)
         turns: list[ChatMessage] = []
         for sequence in shots:

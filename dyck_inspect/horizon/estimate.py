@@ -8,7 +8,7 @@ it has an answer and an interval when the results are a clean step.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from math import inf, nan
+from math import exp, inf, nan
 
 import numpy as np
 from numpy.typing import NDArray
@@ -40,6 +40,8 @@ class Fit:
     low: float
     high: float
     slope: float
+    gentlest_slope: float
+    """The slope's 10% quantile."""
 
 
 @dataclass(frozen=True)
@@ -86,8 +88,8 @@ def fit_curve(trials: Sequence[Trial]) -> Fit:
     log_likelihood = (np.log(chance) * right + np.log1p(-chance) * (asked - right)).sum(axis=2)
     posterior = np.exp(log_likelihood - log_likelihood.max())
     low, centre, high = _quantiles(centres, posterior.sum(axis=1), [0.025, 0.5, 0.975])
-    (log_slope,) = _quantiles(np.log(_SLOPES), posterior.sum(axis=0), [0.5])
-    return Fit(centre, low, high, float(np.exp(log_slope)))
+    slope, gentlest = map(exp, _quantiles(np.log(_SLOPES), posterior.sum(axis=0), [0.5, 0.1]))
+    return Fit(centre, low, high, slope, gentlest)
 
 
 def estimate_horizon(trials: Sequence[Trial]) -> Horizon:

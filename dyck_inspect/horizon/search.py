@@ -85,10 +85,14 @@ def _refine(settings: HorizonSettings, trials: Sequence[Trial]) -> list[int]:
     if sum(trial.size == bound for trial in trials) >= _MIN_BATCH:
         # There is no crossing to spend the rest of the budget on.
         return []
-    reach = min(1.0, max(0.7 / fit.slope, (fit.high - fit.low) / 4, 1 / _RUNGS_PER_DOUBLING))
+    reach = min(1.0, max(0.7 / fit.gentlest_slope, (fit.high - fit.low) / 4, 1 / _RUNGS_PER_DOUBLING))
     rungs = [_rung(settings, fit.centre + offset * reach) for offset in (-1, 1, -0.4, 0.4)]
     batch = max(_MIN_BATCH, settings.budget // _ROUNDS)
-    return [rungs[turn % len(rungs)] for turn in range(batch)]
+    sizes = [rungs[turn % len(rungs)] for turn in range(batch)]
+    if max(trial.size for trial in trials) < min(2 ** (fit.centre + 0.75), settings.max_size):
+        # An interval stays open above the largest size tried, so one item goes well past the crossing.
+        sizes[0] = _rung(settings, fit.centre + 1)
+    return sizes
 
 
 def _rung(settings: HorizonSettings, doublings: float) -> int:

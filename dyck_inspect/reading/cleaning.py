@@ -66,7 +66,8 @@ _REWRITES = [
         (r"[-=]{1,2}>", "→"),
         # Source code is not a statement about the sequence.
         (
-            r"```(?:py\w{0,5}|js|java\w{0,6}|c|cpp|c\+\+)\n(?=[^`]{0,400}?\b(?:def |function |import |print\(|for \w))[^`]*(?:```)?",
+            r"```(?:py\w{0,5}|js|java\w{0,6}|c|cpp|c\+\+)\n"
+            r"(?=[^`]{0,400}?\b(?:def |function |import |print\(|for \w))[^`]*(?:```)?",
             "(code)",
         ),
         (r"```(?:[a-z]{1,12}(?=\n))?\s{0,9}```\s{0,9}\Z", EMPTY),

@@ -107,7 +107,8 @@ _PARTS_ARE_VALID = re.compile(
 )
 _ONLY_IN_PART = re.compile(
     r"\b(?:up to|until|so far|before|through|prefix|otherwise|rest|other|except|apart|1th \d|at 1th|initially"
-    r"|when|must|should|needs?|requires?|means|sequences|check|verify|ensure|determine|make sure|middle|here|yet|not|step)\b"
+    r"|when|must|should|needs?|requires?|means|sequences"
+    r"|check|verify|ensure|determine|make sure|middle|here|yet|not|step)\b"
     r"|前\d|前面|[之此目]前|为止|其[余他它]|除|初看|乍|中间|需要|要求|必须|是指|判断|步骤|[吗不]"
 )
 _ENTIRE = re.compile(r",(?= ?(?:and )?the (?:whole|entire)|整个)")

@@ -13,8 +13,10 @@ _BREAK = re.compile(
 SUPPOSITION = re.compile(
     r"\b(?:if|whether|unless|suppose|assum\w{1,3}|example|format|were|(?:wrong|incorrect|earlier|previous) answer"
     r"|thought|cannot (?:confirm|verify|say|tell)|doubt|suspected|seemed|looked like)\b"
-    r"|^when +(?:no|nothing|faultless|the sequence is)\b|faultless ?时|\bfor an? (?:in)?valid\b|(?:错误|合法|闭合|左括号)时,|合法则"
-    r"|如果|若|假如|假设|是否|例如|比如|格式|否则|(?:原先|之前|先前|刚才)的?答案|(?:无法|不能)(?:确认|确定|保证)|请(?:直接|找|判|输|检)|以为|(?:原本|本来|起初|最初|[一1]开始)(?:认为|觉得)"
+    r"|^when +(?:no|nothing|faultless|the sequence is)\b|faultless ?时"
+    r"|\bfor an? (?:in)?valid\b|(?:错误|合法|闭合|左括号)时,|合法则"
+    r"|如果|若|假如|假设|是否|例如|比如|格式|否则"
+    r"|(?:原先|之前|先前|刚才)的?答案|(?:无法|不能)(?:确认|确定|保证)|请(?:直接|找|判|输|检)|以为|(?:原本|本来|起初|最初|[一1]开始)(?:认为|觉得)"
 )
 HEDGE = re.compile(
     r"\b(?:maybe|perhaps|possibly|probably|likely|might|may|could|either|guess|around|somewhere|approximately"
