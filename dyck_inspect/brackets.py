@@ -1,6 +1,7 @@
 """The alphabet and the stack oracle, from which every label comes."""
 
 import re
+from itertools import accumulate
 from typing import NamedTuple
 
 from dyck_inspect.validation import MAX_SYMBOLS, InputError, excerpt
@@ -21,8 +22,6 @@ class Scan(NamedTuple):
     """The first closer that meets an empty stack or the wrong opener."""
     still_open: list[int]
     """The openers on the stack at that closer or at the end, outermost first."""
-    depth: int
-    """The deepest nesting reached until then."""
 
 
 def parse(text: str) -> str:
@@ -50,23 +49,25 @@ def spaced(symbols: str) -> str:
 def scan(symbols: str) -> Scan:
     """Run the stack over the result of `parse`, up to the first bad closer."""
     stack: list[int] = []
-    depth = 0
     for index, symbol in enumerate(symbols):
-        if symbol in CLOSER_OF:
+        if symbol in OPENERS:
             stack.append(index)
-            if len(stack) > depth:
-                depth += 1
         elif stack and CLOSER_OF[symbols[stack[-1]]] == symbol:
             stack.pop()
         else:
-            return Scan(index, stack, depth)
-    return Scan(None, stack, depth)
+            return Scan(index, stack)
+    return Scan(None, stack)
+
+
+def heights(symbols: str) -> list[int]:
+    """Return openers minus closers after each symbol, whatever their types."""
+    return list(accumulate(1 if symbol in OPENERS else -1 for symbol in symbols))
 
 
 def closers(prefix: str) -> str:
     """Return the spaced brackets that close a prefix: `( ( [` gives `] ) )`."""
     symbols = parse(prefix)
-    bad_closer, still_open, _ = scan(symbols)
+    bad_closer, still_open = scan(symbols)
     if bad_closer is not None:
         raise InputError(
             f"{excerpt(prefix)!r} cannot be completed: "
@@ -78,7 +79,7 @@ def closers(prefix: str) -> str:
 def first_error(sequence: str) -> int | None:
     """Return the first bad closer's position from 1, length + 1 if something stays open, or None if valid."""
     symbols = parse(sequence)
-    bad_closer, still_open, _ = scan(symbols)
+    bad_closer, still_open = scan(symbols)
     if bad_closer is not None:
         return bad_closer + 1
     return len(symbols) + 1 if still_open else None
@@ -86,4 +87,5 @@ def first_error(sequence: str) -> int | None:
 
 def max_depth(sequence: str) -> int:
     """Return the deepest nesting before the first error."""
-    return scan(parse(sequence)).depth
+    symbols = parse(sequence)
+    return max(heights(symbols[: scan(symbols).bad_closer]), default=0)

@@ -40,7 +40,7 @@ def shown(answer: str) -> str:
 
 def decisive_index(item: Item, verdict: Verdict) -> int | None:
     """Return the index, in `item.symbols`, of the bracket that a failed reply got wrong, if one stands out."""
-    bad_closer, still_open, _ = scan(item.symbols)
+    bad_closer, still_open = scan(item.symbols)
     if bad_closer is not None:
         return bad_closer
     matched = _common_start(verdict) if isinstance(item, CompletionItem) else 0
@@ -57,7 +57,7 @@ def _at(symbols: str, index: int) -> str:
 
 
 def _first_error(symbols: str) -> str:
-    bad_closer, still_open, _ = scan(symbols)
+    bad_closer, still_open = scan(symbols)
     if bad_closer is None:
         return f"{_at(symbols, still_open[-1])} is never closed" if still_open else "every bracket is matched"
     if not still_open:

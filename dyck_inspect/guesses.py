@@ -1,9 +1,8 @@
 """Answers that keep no stack, to stand beside a model's."""
 
 import random
-from itertools import accumulate
 
-from dyck_inspect.brackets import CLOSER_OF, spaced
+from dyck_inspect.brackets import CLOSER_OF, heights, spaced
 from dyck_inspect.items import VALID, Kind, types_used
 
 
@@ -13,7 +12,7 @@ def counting_guess(kind: Kind, symbols: str) -> str:
     For a completion that ends at count k, close the first k openers. For an error, answer where the count first
     drops below zero, or else length + 1 if it ends above zero, or else valid.
     """
-    counts = _counts(symbols)
+    counts = heights(symbols)
     if kind == "completion":
         openers = [symbol for symbol in symbols if symbol in CLOSER_OF]
         return spaced("".join(CLOSER_OF[opener] for opener in reversed(openers[: counts[-1]])))
@@ -25,10 +24,6 @@ def counting_guess(kind: Kind, symbols: str) -> str:
 def random_guess(kind: Kind, symbols: str, chance: random.Random) -> str:
     """Give the right number of closers, of random types that occur; or any position or valid, all equally likely."""
     if kind == "completion":
-        return " ".join(CLOSER_OF[opener] for opener in chance.choices(types_used(symbols), k=_counts(symbols)[-1]))
+        return " ".join(CLOSER_OF[opener] for opener in chance.choices(types_used(symbols), k=heights(symbols)[-1]))
     position = chance.randint(0, len(symbols) + 1)
     return str(position) if position else VALID
-
-
-def _counts(symbols: str) -> list[int]:
-    return list(accumulate(1 if symbol in CLOSER_OF else -1 for symbol in symbols))

@@ -67,7 +67,7 @@ class ErrorItem:
     @property
     def error_kind(self) -> ErrorKind:
         """What the stack meets first, whichever edit made the sequence."""
-        bad_closer, still_open, _ = brackets.scan(self.sequence)
+        bad_closer, still_open = brackets.scan(self.sequence)
         if bad_closer is None:
             return "unclosed" if still_open else "valid"
         return "wrong_closer" if still_open else "extra_closer"

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Literal
 
 from dyck_inspect.brackets import CLOSER_OF, CLOSERS, OPENERS, WIDE_BRACKETS, parse, scan, spaced
@@ -121,13 +122,9 @@ def choice_question(item: CompletionItem, choices: Sequence[str]) -> str:
 
 def question(item: Item, style: Style = Style()) -> str:
     """Return a question that stands alone."""
-    language = _language(item)
-    how = (_STEP_BY_STEP if style.cot else _ANSWER_ONLY)[language]
     if isinstance(item, CompletionItem):
-        return f"{_CHAT_INSTRUCTION}\n{how}\n\nInput: {item.sequence}"
-    valid = _VALID_PHRASE[language][style.valid_answer]
-    rules = _ERROR_WORDINGS[language][item.wording].format(length=len(item.sequence), valid=valid)
-    return f"{rules}\n{how}\n\n{_SEQUENCE_LABEL[language]}{item.sequence}"
+        return f"{_CHAT_INSTRUCTION}\n{_how_to_answer('en', style.cot)}\n\nInput: {item.sequence}"
+    return _error_rules(item.language, item.wording, len(item.sequence), style.cot, style.valid_answer) + item.sequence
 
 
 def kept_question(text: str, item: ErrorItem, style: Style) -> str:
@@ -174,6 +171,16 @@ def language_of(prompt: str) -> Language:
 def is_continuation(prompt: str) -> bool:
     """Tell HELM's prompt and BBH's answer-only one, which their papers grade by exact match, from others."""
     return prompt.startswith(HELM_INSTRUCTION) or (BIGBENCH_INSTRUCTION in prompt and prompt.rstrip().endswith("A:"))
+
+
+def _how_to_answer(language: Language, cot: bool) -> str:
+    return (_STEP_BY_STEP if cot else _ANSWER_ONLY)[language]
+
+
+@lru_cache(maxsize=256)
+def _error_rules(language: Language, wording: int, length: int, cot: bool, valid_answer: ValidAnswer) -> str:
+    rules = _ERROR_WORDINGS[language][wording].format(length=length, valid=_VALID_PHRASE[language][valid_answer])
+    return f"{rules}\n{_how_to_answer(language, cot)}\n\n{_SEQUENCE_LABEL[language]}"
 
 
 def _language(item: Item) -> Language:

@@ -75,8 +75,9 @@ def test_prompts_are_helms(pairs, shots):
     assert [sample.id for sample in data.samples] == [f"id{number}" for number in range(3, 503)]
 
 
-def test_the_solver_chain_sends_helms_prompts(run):
+def test_helm_few_shot_sends_helms_prompts(run):
     log = run("dyck_language", args={"shots": 2})
+    assert [step.solver for step in log.plan.steps] == ["dyck_inspect/helm_few_shot", "dyck_inspect/ask"]
     samples = sorted(log.samples, key=lambda sample: int(sample.id[2:]))
     assert digest([sample.messages[0].text for sample in samples]) == PROMPT_DIGESTS[3, 2]
     assert samples[0].input == samples[0].metadata["sequence"]

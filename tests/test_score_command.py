@@ -157,7 +157,7 @@ def test_the_item_is_the_last_in_a_few_shot_prompt(score):
 
 def test_figures_are_those_of_a_run(run, dyck, tmp_path):
     log = run("dyck_language_errors", "dyck/shortcut", {"num_of_data": 15, "language": "both"})
-    data = [{"question": sample.input, "reply": sample.output.completion} for sample in log.samples]
+    data = [{"question": sample.messages[0].text, "reply": sample.output.completion} for sample in log.samples]
     figures = json.loads(dyck("score", write_jsonl(tmp_path / "run.jsonl", data), "--json").stdout)
     figures |= {name: group["accuracy"] for name, group in figures["breakdown"].items()}
     for name, metric in log.results.scores[0].metrics.items():

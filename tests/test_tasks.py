@@ -3,7 +3,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from inspect_ai import Epochs
+from inspect_ai import Epochs, eval
 from inspect_ai.log import read_eval_log
 from inspect_ai.model import ModelOutput, ModelUsage, get_model
 from inspect_ai.scorer import SampleScore, ci_wilson, stderr
@@ -89,6 +89,15 @@ def test_few_shot_turns_show_right_answers(run, task, cot):
         assert len(set(questions)) == 5
         assert questions[-1].count(sample.metadata["sequence"]) == 1
         assert ("\n" in replies[0]) == cot
+
+
+def test_a_blank_reply_means_valid_only_after_a_normal_end():
+    outputs = [ModelOutput.from_content("mockllm/model", "", stop_reason=reason) for reason in ("stop", "unknown")]
+    for output in outputs:
+        output.usage = ModelUsage()
+    task = tasks.dyck_language_errors(num_of_data=2, valid_fraction=1)
+    (log,) = eval(task, model="mockllm/model", model_args={"custom_outputs": outputs})
+    assert (metrics(log)["n_correct"], metrics(log)["n_no_response"]) == (1, 1)
 
 
 def test_random_baseline_repeats_itself_and_is_poor(run):

@@ -20,7 +20,7 @@ _FORMAT = "Read a few replies in `inspect view`. Where the task takes them, -T s
 _REMEDIES = {
     "cut_off": "Raise --max-tokens, or lower --reasoning-effort.",
     "unfinished_reasoning": "Raise --max-tokens: the reasoning seems to be cut off.",
-    "context_overflow": "Use shorter items or fewer shots, or a model with a longer context.",
+    "context_overflow": "Use shorter items, fewer shots or a lower --max-tokens, or a model with a longer context.",
     "filtered": "Check the provider's content filter settings.",
     "refusal": "Read the refusals in `inspect view`; a --system-message may help.",
     "altered_sequence": "The model miscopies the sequence. Read a few replies in `inspect view`.",
@@ -94,4 +94,4 @@ class NoAnswerWatch:
 
 def running_model() -> Model:
     """Return the model of the current run. One task object can serve several runs at once."""
-    return get_model()
+    return get_model()  # inspect-evals-lint: ignore[get_model_location] -- called only while a run is under way

@@ -3,7 +3,7 @@
 import logging
 from dataclasses import replace
 
-from inspect_ai.model import ChatMessageUser, Model, ModelOutput, get_model
+from inspect_ai.model import ChatMessageUser, Model, ModelOutput, StopReason, get_model
 from inspect_ai.solver import Generate, Solver, TaskState, solver
 
 from dyck_inspect.evals import providers
@@ -101,10 +101,10 @@ async def _send(state: TaskState, generate: Generate, model: Model, request: Req
         if not providers.is_overflow(_refusal(error)):
             raise
         return _overflowed(state, model, _refusal(error))
-    usage = state.output.usage
-    if state.output.choices and state.output.stop_reason == "unknown" and cap and usage and usage.output_tokens >= cap:
+    if providers.is_local(model) and cap and (usage := state.output.usage):
         # `hf/` gives no stop reason.
-        state.output.choices[0].stop_reason = "model_length" if window_is_cap else "max_tokens"
+        at_cap: StopReason = "model_length" if window_is_cap else "max_tokens"
+        state.output.choices[0].stop_reason = at_cap if usage.output_tokens >= cap else "stop"
     return state
 
 

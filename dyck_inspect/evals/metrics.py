@@ -36,7 +36,7 @@ def uncertainty() -> Metric:
     def compute(scores: list[SampleScore]) -> Value:
         if not scores:
             return {}
-        sequences = [_graded(score)["sequence_id"] for score in scores]
+        sequences = [str((score.sample_metadata or {}).get("sequence_id", score.sample_id)) for score in scores]
         figures = asdict(summary.accuracy_of([success(score.score) for score in scores], sequences))
         del figures["accuracy"]
         return figures

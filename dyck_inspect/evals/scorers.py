@@ -8,7 +8,7 @@ from dyck_inspect import grading
 from dyck_inspect.evals.metrics import blind_floor, breakdown, replies, uncertainty
 from dyck_inspect.evals.samples import item_of
 from dyck_inspect.explaining import explain
-from dyck_inspect.items import Item, Kind, fingerprint
+from dyck_inspect.items import Item, Kind
 from dyck_inspect.reading.outcome import Ending
 from dyck_inspect.summary import groups_of
 
@@ -68,9 +68,9 @@ def _graded_by(grade: grading.Grader, kind: Kind) -> Scorer:
 
 
 def _reply(output: ModelOutput) -> tuple[str, Ending]:
-    if not output.choices:
-        # No reply came, as when a sample limit ends it. That is not the blank reply that means valid.
-        return "", "cut_off"
+    if not output.choices or (output.stop_reason in ("unknown", "tool_calls") and not output.completion.strip()):
+        # Only a blank reply that is known to have ended normally means valid.
+        return "", "no_response"
     return output.completion, _ENDINGS.get(output.stop_reason, "normal")
 
 
@@ -85,6 +85,5 @@ def _score(item: Item, verdict: grading.Verdict) -> Score:
             "rule": verdict.rule,
             "mistake": verdict.mistake,
             "groups": list(groups_of(item)),
-            "sequence_id": fingerprint(item.symbols),
         },
     )

@@ -84,7 +84,8 @@ def _record(line: int, cells: Cells, kind: Kind, columns: Columns, with_replies:
         item = ErrorItem(symbols, language or "en", openers=types_used(symbols))
     label_is_wrong = not all(label_agrees(label, item) for label in columns.labels_of(cells))
     reply = columns.reply_of(cells) if with_replies else None
-    return Record(line, item, label_is_wrong, prompt, language, reply, ending_of(cells), cells)
+    ending = "no_response" if reply is None else ending_of(cells)
+    return Record(line, item, label_is_wrong, prompt, language, reply, ending, cells)
 
 
 def _language(cells: Cells, prompt: str | None) -> Language | None:
@@ -120,7 +121,7 @@ def _signs_of_kind(cells: Cells, columns: Columns) -> list[Kind | None]:
     symbols, prompt = columns.sequence_of(cells), prompt_of(cells)
     label = "".join(text or "" for text in columns.labels_of(cells)).strip()
     reply = columns.reply_of(cells) or ""
-    bad_closer, still_open, _ = scan(symbols)
+    bad_closer, still_open = scan(symbols)
     is_prefix = bad_closer is None and bool(still_open)
     by_label = _either(bool(label) and position_label(label) is not None, bool(types_used(label)))
     by_reply = _either(bool(read_position(reply).answer), read_closers(symbols, reply).answer is not None)

@@ -5,7 +5,8 @@ import json
 import logging
 import re
 from collections.abc import Collection, Iterable, Iterator
-from functools import lru_cache
+from functools import lru_cache, partial
+from io import StringIO
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple, TextIO
@@ -20,7 +21,10 @@ _JSON_START = re.compile(r'\s*(?:(?:\[\s*)?\{\s*"\s*\w|\[\s*"[^"\n]*"\s*[,\]])')
 _DELIMITERS = ",\t;|"
 _OPENER = re.compile(r"[(\[{<]")
 _NOT_A_LIST = re.compile(r"^[^\W\d]|[,;|]|\t\w")
+_MAX_NESTING = 4
 _TITLE_LINES = 30
+# A whole JSON file may be one line, so a look at lines takes only so much at a time.
+_HEAD_CHARS = 1 << 18
 _MAX_CELL_CHARS = 1 << 26
 
 
@@ -41,7 +45,7 @@ def column_name(header: str) -> str:
 def read_rows(path: Path, sequence_columns: Collection[str], encoding: str | None = None) -> Iterator[Row]:
     """Yield every row that is not blank. A table's header is the first line with one of `sequence_columns`."""
     with open_text(path, encoding) as file:
-        head = list(islice(file, _TITLE_LINES))
+        head = list(islice(StringIO(file.read(_HEAD_CHARS), newline=""), _TITLE_LINES))
         above_json = _find_json(head)
         file.seek(0)
         _refuse_too_many_lines(file, path, above_json is not None)
@@ -61,7 +65,7 @@ def _refuse_too_many_lines(file: TextIO, path: Path, is_json: bool) -> None:
     if path.stat().st_size < 2 * MAX_ROWS:
         return
     rows, inside_quotes = 0, False
-    for line in file:
+    for line in iter(partial(file.readline, _HEAD_CHARS), ""):
         if is_json:
             rows += line.startswith("{")
         else:
@@ -91,23 +95,25 @@ def _object_rows(file: TextIO, path: Path, skipped: int) -> Iterator[Row]:
         elif not isinstance(value, dict):
             raise RowError(path, line, f"a row must be an object or a sequence, not {excerpt(json.dumps(value))}")
         elif value:
-            yield Row(line, _unique(_flatten(value, ""), path, line))
+            yield Row(line, _unique(_flatten(value), path, line))
 
 
-def _flatten(value: object, name: str, depth: int = 0) -> Iterator[tuple[str, str | None]]:
+def _flatten(value: dict[str, object] | list[object], parent: str = "") -> list[tuple[str, str | None]]:
     """Name nested values by their path: `metadata.bracket_string`, `result.completions.0.text`."""
-    if value is None or isinstance(value, str):
-        yield name, value
-    elif isinstance(value, dict) and name == "target_scores":
-        # BIG-bench keeps its choices as keys, and marks the right one with 1.
-        yield "choices", "\n".join(value)
-        yield "target_scores", " or ".join(key for key, score in value.items() if score in ("1", "1.0"))
-    elif isinstance(value, dict | list) and depth < 5:
-        members = value.items() if isinstance(value, dict) else enumerate(value)
-        for key, inner in members:
-            yield from _flatten(inner, f"{name}.{column_name(str(key))}".lstrip("."), depth + 1)
-    elif isinstance(value, bool):
-        yield name, str(value).lower()
+    cells: list[tuple[str, str | None]] = []
+    for key, inner in value.items() if isinstance(value, dict) else enumerate(value):
+        name = parent + column_name(str(key))
+        if inner is None or isinstance(inner, str):
+            cells.append((name, inner))
+        elif name == "target_scores" and isinstance(inner, dict):
+            # BIG-bench keeps its choices as keys, and marks the right one with 1.
+            right = " or ".join(choice for choice, score in inner.items() if score in ("1", "1.0"))
+            cells += [("choices", "\n".join(inner)), (name, right)]
+        elif isinstance(inner, bool):
+            cells.append((name, str(inner).lower()))
+        elif isinstance(inner, dict | list) and parent.count(".") < _MAX_NESTING:
+            cells += _flatten(inner, f"{name}.")
+    return cells
 
 
 def _unique(cells: Iterable[tuple[str, str | None]], path: Path, line: int) -> dict[str, str | None]:

@@ -25,11 +25,7 @@ def headline_scorer(first: Record, asked: str | None) -> str:
 def grade_record(record: Record) -> dict[str, Verdict]:
     """Grade a row with each scorer of its task."""
     graders = GRADERS[record.item.kind]
-    if record.reply is None:
-        # A null reply is a failed request, and not the blank one that means valid.
-        expected = {name: grade(record.item, "", "normal").expected for name, grade in graders.items()}
-        return {name: Verdict(False, target, reason="no_response") for name, target in expected.items()}
-    return {name: grade(record.item, record.reply, record.ending) for name, grade in graders.items()}
+    return {name: grade(record.item, record.reply or "", record.ending) for name, grade in graders.items()}
 
 
 class FileTally:

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal
 
-Ending = Literal["normal", "cut_off", "filtered", "context_overflow"]
-"""Why the model stopped."""
+Ending = Literal["normal", "cut_off", "filtered", "context_overflow", "no_response"]
+"""Why the model stopped. `no_response` is a request that brought no reply, which is not the same as a blank one."""
 
 Reason = Literal[
     "no_response",

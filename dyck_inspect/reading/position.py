@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import islice
 
 from dyck_inspect.items import VALID
@@ -14,7 +15,16 @@ from dyck_inspect.reading.sentences import REFUSAL, SENTENCE_END, SUPPOSITION, a
 
 def read_position(reply: str, ending: Ending = "normal") -> Reading:
     """Read a position in digits, or the empty string if the reply holds the sequence to be valid."""
+    return (_read_remembered if len(reply) <= _LONGEST_REMEMBERED else _read)(reply, ending)
+
+
+def _read(reply: str, ending: Ending) -> Reading:
     return read(reply, ending, _Position())
+
+
+# In a large file the short replies repeat.
+_read_remembered = lru_cache(maxsize=4096)(_read)
+_LONGEST_REMEMBERED = 100
 
 
 class _Position:
