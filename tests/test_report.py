@@ -92,6 +92,24 @@ def test_bad_logs_are_named_and_a_retry_counts_once(run, api, report, tmp_path):
     assert counts == [2, 1, 1, 5]
 
 
+def test_many_logs_are_read_in_parallel(run, report, tmp_path):
+    log = run("dyck_language_errors", limit=2)
+    for number in range(30):
+        log.eval.task_id = str(number)
+        write_eval_log(log, tmp_path / f"logs/{number}.eval")
+    (table,) = report()["tables"]
+    assert (len(table["runs"]), len(table["comparisons"])) == (31, 31 * 30 // 2)
+
+
+def test_failed_samples_and_shards_are_named(run, api, report, tmp_path):
+    api.script = lambda call: Reply("No.", status=401) if len(api.calls) == 1 else Reply(call.answer)
+    run("dyck_language", FAKE, limit=3, fail_on_error=False)
+    run("dyck_language", limit=1, log_dir=str(tmp_path / "logs/run.shards/1"))
+    found = report()
+    assert [row["n"] for table in found["tables"] for row in table["runs"]] == [2]
+    assert [notice["reason"][:17] for notice in found["notices"]] == ["1 of 3 samples fa", "left out: a shard"]
+
+
 def test_nothing_to_report(dyck, tmp_path):
     assert "No finished" in dyck("report", tmp_path, fails=True).stderr
     assert "does not exist" in dyck("report", tmp_path / "none", fails=True).stderr

@@ -1,9 +1,12 @@
 """Reads Inspect logs into runs, and names each log that it leaves out."""
 
+import os
 import struct
 import zlib
 from collections.abc import Iterator, Mapping, Sequence
+from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
+from multiprocessing import get_context
 from pathlib import Path
 from typing import Any
 from zipfile import BadZipFile
@@ -24,6 +27,8 @@ DAMAGE = (
 )
 """What Inspect's readers raise on a file that is damaged, or is JSON of some other shape."""
 
+_MAX_WORKERS = 3
+_LOGS_WORTH_A_WORKER = 15
 _MANIFESTS = ("logs.json", "eval-set.json", "listing.json")
 _OPERATIONAL = {
     "max_retries",
@@ -86,30 +91,30 @@ class Notice:
     reason: str
 
 
+@dataclass(frozen=True)
+class _Opened:
+    path: Path
+    run: Run | None = None
+    remark: str | None = None
+    task_id: str | None = None
+    written: tuple[str, float] = ("", 0)
+
+
 def read_runs(paths: Sequence[Path]) -> tuple[list[Run], list[Notice]]:
     """Read log files and folders of them. Of the logs of one retried or rescored run, the newest counts."""
     runs, notices = [], []
-    headers: list[tuple[Path, EvalLog]] = []
-    for path in dict.fromkeys(_log_files(paths)):
-        try:
-            headers.append((path, read_eval_log(path, header_only=True)))
-        except DAMAGE as error:
-            notices.append(_unreadable(path, error))
-    counted: dict[str, Path] = {}
-    for path, log in sorted(headers, key=lambda pair: (pair[1].eval.created, pair[0].stat().st_mtime), reverse=True):
-        if reason := _why_not(path, log, counted, paths):
-            notices.append(Notice(str(path), f"left out: {reason}"))
-            continue
-        try:
-            summaries = read_eval_log_sample_summaries(path)
-            run = _run(path, log, summaries)
-        except DAMAGE as error:
-            notices.append(_unreadable(path, error))
-            continue
-        counted[log.eval.task_id] = path
-        runs.append(run)
-        if unscored := len(summaries) - len(run.results):
-            notices.append(Notice(str(path), f"{unscored} of {len(summaries)} samples failed and are not counted"))
+    counted: dict[str | None, Path] = {}
+    for log in sorted(_open_all(list(dict.fromkeys(_log_files(paths)))), key=lambda log: log.written, reverse=True):
+        remark = log.remark
+        if log.task_id in counted:
+            remark = f"left out: the same run as {counted[log.task_id].name}"
+        elif log.path not in paths and any(part.endswith(".shards") for part in log.path.parts):
+            remark = "left out: a shard, which counts through the log that inspect log merge-shards makes"
+        elif log.run:
+            counted[log.task_id] = log.path
+            runs.append(log.run)
+        if remark:
+            notices.append(Notice(str(log.path), remark))
     return runs[::-1], sorted(notices, key=lambda notice: notice.path)
 
 
@@ -124,22 +129,32 @@ def _log_files(paths: Sequence[Path]) -> Iterator[Path]:
             raise InputError(f"{path} does not exist.")
 
 
-def _unreadable(path: Path, error: Exception) -> Notice:
-    cause = error.message if isinstance(error, InputError) else f"not a readable Inspect log ({error})"
-    return Notice(str(path), f"left out: {excerpt(' '.join(cause.split()), 140)}")
+def _open_all(files: Sequence[Path]) -> list[_Opened]:
+    """Nearly all the time goes into Inspect's parsing, which only more processes speed up."""
+    workers = min(_MAX_WORKERS, os.cpu_count() or 1, len(files) // _LOGS_WORTH_A_WORKER)
+    if workers < 2:
+        return list(map(_open, files))
+    with ProcessPoolExecutor(workers, get_context("spawn")) as pool:
+        return list(pool.map(_open, files))
 
 
-def _why_not(path: Path, log: EvalLog, counted: Mapping[str, Path], named: Sequence[Path]) -> str | None:
-    task = log.eval.task_registry_name or log.eval.task
-    if task.removeprefix("dyck_inspect/") not in VERSIONS or "settings" not in (log.eval.metadata or {}):
-        return f"its task, {task}, is not one of dyck-inspect's"
-    if log.eval.task_id in counted:
-        return f"the same run as {counted[log.eval.task_id].name}"
-    if log.status != "success":
-        return f"unfinished (status {log.status}); resume it with inspect eval-retry"
-    if path not in named and any(part.endswith(".shards") for part in path.parts):
-        return "a shard, which counts through the log that inspect log merge-shards makes"
-    return None
+def _open(path: Path) -> _Opened:
+    try:
+        log = read_eval_log(path, header_only=True)
+        task = log.eval.task_registry_name or log.eval.task
+        if task.removeprefix("dyck_inspect/") not in VERSIONS or "settings" not in (log.eval.metadata or {}):
+            raise InputError(f"its task, {task}, is not one of dyck-inspect's")
+        identity = log.eval.task_id, (log.eval.created, path.stat().st_mtime)
+        if log.status != "success":
+            return _Opened(path, None, f"left out: unfinished ({log.status}); see inspect eval-retry", *identity)
+        summaries = read_eval_log_sample_summaries(path)
+        run = _run(path, log, summaries)
+    except DAMAGE as error:
+        cause = error.message if isinstance(error, InputError) else f"not a readable Inspect log ({error})"
+        return _Opened(path, None, f"left out: {excerpt(' '.join(cause.split()), 140)}")
+    failed = len(summaries) - len(run.results)
+    remark = f"{failed} of {len(summaries)} samples failed and are not counted" if failed else None
+    return _Opened(path, run, remark, *identity)
 
 
 def _run(path: Path, log: EvalLog, summaries: Sequence[EvalSampleSummary]) -> Run:
