@@ -1,14 +1,18 @@
 """Speed and memory of the generators and the commands. Name the parts to run, or none for all."""
 
-import os
 import subprocess
 import sys
+from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from time import perf_counter
+from time import perf_counter, sleep
 from types import SimpleNamespace
 from unittest.mock import MagicMock, patch
 from zipfile import ZipFile
+
+import psutil
+from inspect_ai import eval
+from inspect_ai.log import read_eval_log, write_eval_log
 
 from dyck_inspect import CompletionSettings, ErrorSettings, generate_completion, generate_errors, question
 
@@ -27,13 +31,16 @@ def fastest(work, repeats=5):
 
 
 def measured(*args):
-    """Run `dyck`, and return its seconds and its peak memory in MB (on Linux)."""
-    start = perf_counter()
-    process = subprocess.Popen([DYCK, *map(str, args)], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    if status:
+    """Run `dyck`, and return its seconds and the peak memory, in MB, of all its processes together."""
+    start, peak = perf_counter(), 0
+    process = psutil.Popen([DYCK, *map(str, args)], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    while process.poll() is None:
+        with suppress(psutil.NoSuchProcess):
+            peak = max(peak, sum(one.memory_info().rss for one in [process, *process.children()]))
+        sleep(0.05)
+    if process.returncode:
         sys.exit(f"dyck {args} failed")
-    return perf_counter() - start, usage.ru_maxrss / 1024
+    return perf_counter() - start, peak / 2**20
 
 
 def helm_scenario(folder):
@@ -69,9 +76,9 @@ def errors(folder):
 
 
 def scale(folder):
-    def compare(name, sizes, command):
-        (small, _), (large, memory) = (measured(*command(rows)) for rows in sizes)
-        print(f"{name}: {sizes[0]:,} rows {small:.1f} s; {sizes[1]:,} rows {large:.1f} s, {memory:.0f} MB")
+    def compare(name, command):
+        (small, _), (large, memory) = (measured(*command(rows)) for rows in (100_000, 1_000_000))
+        print(f"{name}: 100,000 rows {small:.1f} s; a million {large:.1f} s, {memory:.0f} MB")
 
     def answered(rows):
         path = folder / f"answered{rows}"
@@ -81,14 +88,24 @@ def scale(folder):
         return path
 
     preset = "generate", "errors", "--n_types", 4, "--total_length", 30
-    compare("generate errors", (100_000, 1_000_000), lambda n: (*preset, "--num_of_data", n, "-o", folder / str(n)))
-    compare("score", (100_000, 1_000_000), lambda n: ("score", answered(n)))
-    compare("generate completion", (10_000, 100_000), lambda n: ("generate", "completion", "--num_test_instances", n))
+    compare("generate errors", lambda n: (*preset, "--num_of_data", n, "-o", folder / str(n)))
+    compare("score", lambda n: ("score", answered(n)))
+    compare("generate completion", lambda n: ("generate", "completion", "--num_test_instances", n))
+
+
+def many_logs(folder):
+    """Write two real baseline runs of 500 samples, each under 50 model names."""
+    models = ["dyck/random", "dyck/shortcut"]
+    runs = eval("dyck_inspect/dyck_language", models, log_dir=str(folder / "runs"), display="none")
+    logs = [read_eval_log(run.location) for run in runs]
+    for number in range(100):
+        log = logs[number % 2]
+        log.eval.model, log.eval.task_id = f"copy/model-{number}", f"task-{number}"
+        write_eval_log(log, folder / "logs" / f"{number}.eval")
 
 
 def report(folder):
-    # In a process of its own, since a child's peak memory starts at its parent's.
-    subprocess.run([sys.executable, Path(__file__).with_name("many_logs.py"), folder / "logs"], check=True)
+    many_logs(folder)
     for flags in ([], ["--html", folder / "report.html"]):
         seconds, memory = measured("report", folder / "logs", *flags)
         print(f"report{' --html' * bool(flags)} on 100 logs of 500 samples: {seconds:.1f} s, {memory:.0f} MB")
