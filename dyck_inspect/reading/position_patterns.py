@@ -106,12 +106,13 @@ WHOLE_IS_VALID = re.compile(
     rf"|^{LEAD_IN}(?:an? )?{_GOOD}(?: (?:bracket )?(?:sequence|string))?(?=$|[,:]| [-(—]))"
     r"|(?:序列|字符串|串|它|这|(?:输入的?|这串)(?:括号)?)(?:[^\w]{1,200})?(?:是|为|完全|整体|均|都|1个|确实|其实|实际上|应该|属于){0,4}"
     r"(?:合法|有效|正确|平衡|匹配的|符合(?:所有|全部)?(?:规则|要求))"
-    rf"|^{LEAD_IN}(?:(?:完全)?(?:合法|有效)|完全匹配)(?=$|[,(])|,(?:是|为|属于)(?:1个)?(?:合法|有效)|序列(?:完全|全部)(?:匹配|配对)"
+    rf"|^{LEAD_IN}(?:(?:完全)?(?:合法|有效)的?|完全匹配)(?=$|[,(])|,(?:是|为|属于)(?:1个)?(?:合法|有效)|序列(?:完全|全部)(?:匹配|配对)"
 )
 # "No errors." or "All brackets match." These count only if nothing is called broken.
 PARTS_ARE_VALID = re.compile(
     rf"faultless|\b(?:all|every|each|everything)\b[^,]{{0,40}}?\b(?:{_GOOD}|match(?:ed|es)?|close[ds]?|pair(?:ed|s)?|nest(?:ed|s)?)\b"
     rf"|(?:所有|全部|每1?个|均|都)[^,]{{0,10}}?(?:{_GOOD_ZH}|有对应)"
+    rf"|^{LEAD_IN}括号(?:匹配|配对|闭合|嵌套)(?:完全)?正确$"
 )
 # "Valid so far", and rules or plans that mention validity.
 ONLY_IN_PART = re.compile(
@@ -120,7 +121,8 @@ ONLY_IN_PART = re.compile(
     r"|check|verify|ensure|determine|make sure|middle|here|yet|not|step)\b"
     r"|前\d|前面|[之此目]前|为止|其[余他它]|除|初看|乍|中间|需要|要求|必须|是指|判断|步骤|[吗不]"
 )
-ENTIRE = re.compile(r",(?= ?(?:and )?the (?:whole|entire)|整个)")
+# After this, a statement is about the whole sequence, whatever part it began with.
+ENTIRE = re.compile(r",(?: ?(?:which means|meaning)|这?(?:说明|表明|意味着)|(?= ?(?:and )?the (?:whole|entire)|整个))")
 CLAUSE_BREAK = re.compile(rf" and (?=the|it)|—| because | since |{ENTIRE.pattern}")
 ANY_FAULT = re.compile(FAULT)
 ANY_BROKEN = re.compile(BROKEN)

@@ -96,7 +96,7 @@ _SIMPLIFICATIONS = [
             "@?",
         ),
         # "Not at 4 but at 8" is "at 8".
-        (r"\bnot (?:at )?@?\d{1,9},? but |不[在是]@?\d{1,9},?而", ""),
+        (r"\bnot (?:at )?@?\d{1,9}(?:,? as [\w ]{1,30})?,? but |不[在是]@?\d{1,9},?而", ""),
         # The position of an opener is not the answer.
         (
             r"((?:[(\[{<]|\bopen(?:er|ed|ing \w{1,12})|[左开]括号) ?"

@@ -55,6 +55,7 @@ _ALTERNATIVE = re.compile(rf"{BOX_CLOSE} ?,? ?(?:or|and|或者?|和|,) ?$")
 _FINISHED = re.compile(rf"[\n。!{BOX_CLOSE}]|(?<!\.)\.(?![.\d])")
 _OTHER_LABEL = re.compile(r"(?:length|stack|input|count|steps?|depth|长度|栈|输入)[^:]{0,20}: ?$")
 _DANGLING = re.compile(r"\b(?:so|the|the answer|and|but|or|an?|of|to|at|we)$")
+_EMPTY_STEP = re.compile(r" ?([0-9]{1,6})([.:)]) ?")
 _LOOK_BACK = 200
 
 
@@ -146,14 +147,16 @@ def read(reply: str, ending: Ending, words: Vocabulary) -> Reading:
 
 
 def _looks_unfinished(text: str) -> bool:
-    """Spot a reply that stops in mid-sentence or in a loop. Stored replies often lack a stop reason."""
+    """Spot a reply that stops in mid-sentence, in a list or in a loop. Stored replies often lack a stop reason."""
     if _DANGLING.search(text.rstrip()[-20:]):
         return True
     lines = [line for line in text.split("\n") if line.strip()]
     if len(lines) < 3:
         return False
-    earlier, repeated, last = lines[-3:]
-    return earlier == repeated and len(repeated) > 20 and repeated[:2] == last[:2]
+    earlier, before, last = lines[-3:]
+    if number := _EMPTY_STEP.fullmatch(last):
+        return before.lstrip().startswith(f"{int(number[1]) - 1}{number[2]}")
+    return earlier == before and len(before) > 20 and before[:2] == last[:2]
 
 
 def _first_match(text: str, words: Vocabulary, rules: Sequence[Rule]) -> Reading | None:
