@@ -1,0 +1,118 @@
+"""The architecture, the docs and the packaging."""
+
+import ast
+import inspect
+import re
+import subprocess
+import sys
+
+import pytest
+import yaml
+from inspect_ai.log import read_eval_log
+
+import dyck_inspect
+from conftest import ROOT, metrics
+from dyck_inspect.cli import dyck
+from dyck_inspect.evals import horizon, tasks
+from dyck_inspect.evals.assembly import VERSIONS
+from dyck_inspect.explaining import REASONS
+from dyck_inspect.reading.rules import RULES
+
+PACKAGE = ROOT / "dyck_inspect"
+MANUAL = "\n".join(path.read_text(encoding="utf-8") for path in sorted((ROOT / "docs").glob("*.md")))
+
+
+def doc(name):
+    return (ROOT / "docs" / name).read_text(encoding="utf-8")
+
+
+def imported_by(path):
+    for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            yield from (f"{node.module}.{alias.name}" for alias in node.names)
+
+
+def test_imports_run_one_way():
+    layers = re.findall(r"^\| `(\w+)(?:\.py|/)` \|", doc("architecture.md"), re.MULTILINE)
+    for path in set(PACKAGE.rglob("*.py")) - {PACKAGE / "__init__.py"}:
+        layer = path.relative_to(PACKAGE).parts[0].removesuffix(".py")
+        for name in imported_by(path):
+            package, _, inside = name.partition(".")
+            if package == "dyck_inspect":
+                assert layers.index(inside.partition(".")[0]) <= layers.index(layer), (path, name)
+            if package == "inspect_ai":
+                assert layer in ("evals", "report"), path
+                assert "._" not in name, path
+
+
+def test_the_api_and_two_commands_do_without_inspect(tmp_path):
+    (tmp_path / "replies.csv").write_text("sequence,reply\n(],2\n")
+    script = """
+import sys
+from dyck_inspect.cli import dyck
+for command in ("generate errors", "generate completion", "score replies.csv"):
+    dyck(command.split(), standalone_mode=False)
+assert not {"inspect_ai", "scipy", "matplotlib"} & set(sys.modules)
+"""
+    subprocess.run([sys.executable, "-c", script], cwd=tmp_path, check=True, capture_output=True)
+
+
+@pytest.mark.parametrize("name", VERSIONS)
+def test_documented_arguments_match_the_code(name):
+    def documented(task):
+        section = re.search(rf"^## `{task}`$(.*?)(?=^## |\Z)", doc("tasks.md"), re.MULTILINE | re.DOTALL)[1]
+        rows = re.findall(r"^\| `(\w+)` \| `([^`]+)` \|", section, re.MULTILINE)
+        return {argument: yaml.safe_load(default) for argument, default in rows}
+
+    inherited = documented("dyck_language") if name == "dyck_language_chat" else {}
+    parameters = inspect.signature(getattr(horizon if "horizon" in name else tasks, name)).parameters
+    assert inherited | documented(name) == {argument: parameter.default for argument, parameter in parameters.items()}
+
+
+def test_every_flag_rule_reason_and_function_is_documented():
+    commands = [dyck.commands["score"], dyck.commands["report"], *dyck.commands["generate"].commands.values()]
+    for option in (option for command in commands for option in command.params if option.opts[0].startswith("-")):
+        assert any(flag in MANUAL for flag in option.opts) or f"`{option.name}`" in doc("tasks.md"), option.opts
+    for name in [*(rule.name for rule in RULES), *REASONS, *dyck_inspect.__all__]:
+        assert f"`{name}" in MANUAL
+
+
+def test_the_reward_example():
+    example = {}
+    exec(re.search(r"```python\n(.*?)```", doc("python-api.md"), re.DOTALL)[1], example)
+    assert example["reward"](["ANSWER: 3", "valid", "有效"], sequence=["([)]", "([)]", "([])"]) == [1, 0, 1]
+    assert len(example["rows"]) == 1000
+
+
+def test_links_between_docs():
+    for page in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]:
+        for link in re.findall(r"\]\(([\w./-]+\.\w+)[)#]", page.read_text(encoding="utf-8")):
+            assert (page.parent / link).exists(), (page, link)
+
+
+def test_the_example_logs_open_and_report(dyck):
+    gpt2 = read_eval_log(ROOT / "logs/example-gpt2.eval")
+    assert (metrics(gpt2)["n_correct"], metrics(gpt2, "exact_match_indicator")["accuracy"]) == (27, 0.308)
+    printed = dyck("report", *(ROOT / "logs").glob("example-*.eval"))
+    assert "5.4%" in printed.stdout
+    assert "SmolLM2" in printed.stdout
+    assert printed.stderr == ""
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("source", ["wheel", "git"])
+def test_installed_outside_the_checkout(source, tmp_path):
+    subprocess.run([sys.executable, "-m", "venv", tmp_path / "env"], check=True)
+    programs, wanted = tmp_path / "env/bin", f"git+{ROOT.as_uri()}"
+    if source == "wheel":
+        subprocess.run([programs / "pip", "wheel", "-q", "--no-deps", "-w", tmp_path, ROOT], check=True)
+        (wanted,) = tmp_path.glob("*.whl")
+    subprocess.run([programs / "pip", "install", "-q", wanted], check=True)
+    both = ["dyck_inspect/dyck_language", "dyck_inspect/dyck_language_errors"]
+    subprocess.run(
+        [programs / "inspect", "eval", *both, "--model", "dyck/oracle", "--limit", "5"], cwd=tmp_path, check=True
+    )
+    assert [metrics(read_eval_log(log))["accuracy"] for log in (tmp_path / "logs").iterdir()] == [1, 1]
+    subprocess.run([programs / "dyck", "report", "logs", "--html", "report.html"], cwd=tmp_path, check=True)
