@@ -109,6 +109,8 @@ def test_wrong_labels_are_located(score, form, line):
         ("sequence,reply\n(([,hm\n", "line 2: the rows could be either task"),
         ("input,target,reply\n( [,] ),] )\n( [,] ),x\n( ],),)\n", "line 4: .* cannot be completed"),
         (lines().encode() + b'{"reply": "\xff"}', "line 5: the text is not utf-8"),
+        ("sequence,reply\n(],It’s 2\n".encode("cp1252"), "line 2: the text is not utf-8.*cp1252"),
+        (json.dumps({"sequence": {"0": "(]"}, "reply": {"0": "2"}}), "line 1: .* one object for each row"),
         (b"PK\x03\x04", "spreadsheet"),
         ("sequence,reply\n" + "(" * 1_000_001 + ",1\n", "line 2: .* limit is 1,000,000"),
     ],
@@ -143,6 +145,38 @@ def test_null_and_cut_off_replies_are_not_valid(score):
     assert score(lines(data))["no_answer_reasons"] == {"no_response": 1, "cut_off": 1}
 
 
+@pytest.mark.parametrize(
+    ("cells", "reason"),
+    [
+        ({"finish_reason": "error"}, "no_response"),
+        ({"finish_reason": "something new"}, "no_response"),
+        ({"finishReason": "FinishReason.MAX_TOKENS"}, "cut_off"),
+        ({"done_reason": "length"}, "cut_off"),
+        ({"raw": {"incomplete_details": {"reason": "content_filter"}}}, "filtered"),
+        ({"stop_reason": "###", "finish_reason": "stop"}, None),
+        ({"stop_reason": "end_turn"}, None),
+    ],
+)
+def test_a_blank_reply_is_valid_only_after_a_normal_end(score, cells, reason):
+    figures = score(lines([{"sequence": "()", "reply": "", **cells}]), "--task", "errors")
+    assert (figures["correct"], figures["no_answer_reasons"]) == ((0, {reason: 1}) if reason else (1, {}))
+
+
+def test_each_nested_reply_has_its_own_stop_reason(score):
+    choices = [
+        {"message": {"content": ""}, "finish_reason": reason, "logprobs": {"A": -1, "a": -2}}
+        for reason in ("length", "stop")
+    ]
+    content = lines([{"sequence": "()", "response": {"body": {"choices": choices}}}])
+    columns = [f"response.body.choices.{number}.message.content" for number in (0, 1)]
+    assert [score(content, "--reply-column", column)["correct"] for column in columns] == [0, 1]
+
+
+def test_a_guessed_encoding_is_named(score, caplog):
+    score(FORMS["gbk"])
+    assert "read as GBK" in caplog.text
+
+
 def test_a_filled_column_outranks_a_blank_gpt_response(score):
     assert score(lines([{"metadata": {"bracket_string": "(]"}, "gpt_response": "", "response": "2"}]))["correct"] == 1
 
@@ -171,6 +205,7 @@ def test_verdicts(dyck, tmp_path):
     dyck("score", path, "-o", tmp_path / "out.csv")
     with (tmp_path / "out.csv").open(encoding="utf-8", newline="") as file:
         assert list(csv.DictReader(file))[-1]["reply"] == "' =HYPERLINK(1)"
+    assert json.loads(dyck("score", tmp_path / "out.csv", "--json").stdout)["wrong_labels"] == 0
     assert "--force" in dyck("score", path, "-o", tmp_path / "out.csv", fails=True).stderr
     assert "would replace" in dyck("score", path, "-o", path, "--force", fails=True).stderr
 

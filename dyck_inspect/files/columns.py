@@ -8,7 +8,6 @@ from dyck_inspect.brackets import parse, spaced
 from dyck_inspect.files.rows import column_name
 from dyck_inspect.items import VALID, Item
 from dyck_inspect.prompts import sequence_in
-from dyck_inspect.reading.outcome import Ending
 from dyck_inspect.validation import InputError, excerpt
 
 Cells = Mapping[str, str | None]
@@ -27,15 +26,10 @@ REPLIES = (
     *("model_output", "model_answer", "generation", "result.completions.0.text", "回答", "回复"),
 )
 LABELS = (
-    *("target", "answer", "label", "gold", "expected", "reference", "ground_truth", "target_scores"),
+    # Beside one of the others, `answer` is more likely the model's.
+    *("target", "label", "gold", "expected", "reference", "ground_truth", "answer", "target_scores"),
     *("instance.references.0.output.text", "first_error_pos", "metadata.first_error_pos", "答案"),
 )
-_STOP_REASONS = ("finish_reason", "stop_reason", "result.completions.0.finish_reason.reason")
-_ENDINGS: dict[str, Ending] = {
-    **dict.fromkeys(["length", "max_tokens", "max_output_tokens"], "cut_off"),
-    **dict.fromkeys(["content_filter", "safety", "refusal"], "filtered"),
-    "model_length": "context_overflow",
-}
 _DECIMAL_COMMA = re.compile(",00?$")
 _PROSE = re.compile(r"[^\W\d_]{2}")
 
@@ -93,12 +87,6 @@ def prompt_of(cells: Cells) -> str | None:
     return next((text for name in PROMPTS if (text := cells.get(name)) and _PROSE.search(text)), None)
 
 
-def ending_of(cells: Cells) -> Ending:
-    """Return why the model stopped, if the row says."""
-    stop_reason = next((text for name in _STOP_REASONS if (text := cells.get(name))), "")
-    return _ENDINGS.get(stop_reason.strip().lower(), "normal")
-
-
 def label_agrees(label: str | None, item: Item) -> bool:
     """Tell whether a file's label is the oracle's. A blank one means valid, or for a completion, no label."""
     text = (label or "").strip()
@@ -131,6 +119,8 @@ def _refuse_other_sequence(symbols: str, name: str, cells: Cells) -> None:
 
 
 def _missing(role: str, names: Sequence[str], cells: Cells) -> InputError:
+    if any(f"{name}.0" in cells for name in names):
+        return InputError(f"the {role} is a list. Save one object for each row, as pandas does with orient='records'")
     usual = ", ".join(name for name in names if "." not in name and name.isascii())
     return InputError(
         f"no {role} column among {excerpt(', '.join(cells), 200)}. Looked for {usual or names[0]}; "

@@ -54,7 +54,7 @@ def fetch(pinned: PinnedFile) -> Path:
     if path.is_file() and pinned.is_copy(path.read_bytes()):
         return path
     remedy = f"Fetch {pinned.url} (SHA-256 {pinned.sha256}) and save it as {path}"
-    remedy += "." if pinned == BBH_PROMPT else ", or pass a local copy with -T dataset=FILE."
+    remedy += ", or beside the dataset." if pinned == BBH_PROMPT else ", or pass a local copy with -T dataset=FILE."
     try:
         response = httpx.get(pinned.url, timeout=_TIMEOUT_SECONDS, follow_redirects=True).raise_for_status()
     except httpx.HTTPError as error:

@@ -21,7 +21,7 @@ _JSON_START = re.compile(r'\s*(?:(?:\[\s*)?\{\s*"\s*\w|\[\s*"[^"\n]*"\s*[,\]])')
 _DELIMITERS = ",\t;|"
 _OPENER = re.compile(r"[(\[{<]")
 _NOT_A_LIST = re.compile(r"^[^\W\d]|[,;|]|\t\w")
-_MAX_NESTING = 4
+_MAX_NESTING = 8
 _TITLE_LINES = 30
 # A whole JSON file may be one line, so a look at lines takes only so much at a time.
 _HEAD_CHARS = 1 << 18
@@ -119,7 +119,8 @@ def _flatten(value: dict[str, object] | list[object], parent: str = "") -> list[
 def _unique(cells: Iterable[tuple[str, str | None]], path: Path, line: int) -> dict[str, str | None]:
     row: dict[str, str | None] = {}
     for name, value in cells:
-        if row.setdefault(name, value) != value and name and not name.endswith("."):
+        # Deep keys are often data, such as the tokens `A` and `a` among log-probabilities.
+        if row.setdefault(name, value) != value and name and not name.endswith(".") and name.count(".") < 2:
             raise RowError(path, line, f"two columns are named {name!r}, and they differ")
     return row
 

@@ -1,11 +1,15 @@
 """Opens a text file in whichever encoding it was saved."""
 
 import codecs
+import logging
+import re
 from functools import partial
 from pathlib import Path
 from typing import TextIO
 
 from dyck_inspect.validation import InputError
+
+logger = logging.getLogger(__name__)
 
 _CHUNK = 1 << 20
 # UTF-32's mark begins with UTF-16's, so it is tried first.
@@ -41,6 +45,8 @@ def _working_encoding(path: Path, asked: str | None) -> str:
     bad_lines = []
     for encoding in candidates:
         if (line := _first_bad_line(path, encoding)) is None:
+            if encoding != candidates[0]:
+                logger.warning("%s is not UTF-8, so it is read as GBK. If that is wrong, save it as UTF-8.", path)
             return encoding
         bad_lines.append(line)
     raise RowError(
@@ -74,7 +80,9 @@ def _candidates(path: Path) -> list[str]:
     as_utf8 = head.decode(errors="replace")
     damaged = as_utf8.count("\ufffd")
     sound = len(as_utf8) - len(as_utf8.encode("ascii", errors="ignore")) - damaged
-    return ["utf-8"] if sound > 4 * damaged else ["utf-8", "gb18030"]
+    # So does Western text: Windows-1252's `’s` is one GBK character. Chinese text has high bytes side by side.
+    is_western = damaged and not re.search(rb"[\xa1-\xfe]{2}", head)
+    return ["utf-8"] if sound > 4 * damaged or is_western else ["utf-8", "gb18030"]
 
 
 def _first_bad_line(path: Path, encoding: str) -> int | None:

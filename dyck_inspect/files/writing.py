@@ -48,7 +48,7 @@ def write_bytes(path: Path, content: bytes, force: bool) -> None:
 def refuse_existing(path: Path, force: bool) -> None:
     """Raise unless writing to `path` would replace nothing, or was asked to."""
     if path.exists() and not path.is_file():
-        raise InputError(f"{path} is not a regular file. Name a file, or leave the option out for standard output.")
+        raise InputError(f"{path} is not a regular file. Give the name of a file to write.")
     if path.exists() and not force:
         raise InputError(f"{path} already exists. Pass --force to replace it.")
 
