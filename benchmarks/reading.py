@@ -9,6 +9,7 @@ UNITS = [
     *("ANSWER: ", "ANSWER: 3\n", "答案：", "answer is x ", "<answer>", "</answer>", "\\boxed{", "<think>", "</think>"),
     *("(", ") ", ")\n", "( [ ] ", "] and ", "\\(", "\\text{)", '{"a":', "```py\n", "&gt;", '"', " ", "\n"),
     *("1", "1 ", "1\n", "position 3 or ", "the first error is at position 3 ", "第一个错误", "valid ", "wait, "),
+    *("Input: ( [\n", "q: ", "3 (0-based "),
 ]
 
 

@@ -8,7 +8,7 @@ from typing import Literal
 
 from dyck_inspect.brackets import CLOSER_OF, CLOSERS, OPENERS, WIDE_BRACKETS, parse, scan, spaced
 from dyck_inspect.items import VALID, CompletionItem, ErrorItem, Item, Kind, Language
-from dyck_inspect.validation import InputError, excerpt
+from dyck_inspect.validation import InputError, check_choice, check_flag, excerpt
 
 ValidAnswer = Literal["empty", "-1"]
 VALID_ANSWERS: tuple[ValidAnswer, ...] = ("empty", "-1")
@@ -93,6 +93,11 @@ class Style:
 
     cot: bool = False
     valid_answer: ValidAnswer = "empty"
+
+    def __post_init__(self) -> None:
+        check_flag("cot", self.cot)
+        # `-T` hands over -1 as a number.
+        object.__setattr__(self, "valid_answer", check_choice("valid_answer", self.valid_answer, VALID_ANSWERS))
 
 
 def helm_prompt(sequence: str, shots: Sequence[CompletionItem]) -> str:

@@ -7,7 +7,16 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from conftest import read_jsonl
-from dyck_inspect import CompletionItem, ErrorItem, Style, check_completion, question, read_closers, read_position
+from dyck_inspect import (
+    CompletionItem,
+    ErrorItem,
+    InputError,
+    Style,
+    check_completion,
+    question,
+    read_closers,
+    read_position,
+)
 from dyck_inspect.reading.numerals import to_digits
 
 DATA = Path(__file__).parent / "data"
@@ -137,6 +146,20 @@ def test_an_echo_of_our_question_is_no_answer(style):
         for echo in [asked, *re.findall(r"[^.?。？\n]+[.?。？]", asked)]:
             assert read_position(echo).answer is None, echo
     assert read_closers("( [ { } ]", question(CompletionItem("( [ { } ]"), style)).answer is None
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda: read_position(None), "reply must be text"),
+        (lambda: check_completion("(", [{"content": ")"}]), "reply must be text"),
+        (lambda: read_position("3", "length"), "ending must be one of"),
+        (lambda: Style(valid_answer="x"), "valid_answer must be one of"),
+    ],
+)
+def test_bad_arguments(call, message):
+    with pytest.raises(InputError, match=message):
+        call()
 
 
 def test_deeply_nested_json():

@@ -24,8 +24,8 @@ from dyck_inspect.files import public_sets
 from dyck_inspect.generate.errors import ErrorSettings
 from dyck_inspect.generate.helm import CompletionSettings
 from dyck_inspect.items import fingerprint
-from dyck_inspect.prompts import VALID_ANSWERS, Style
-from dyck_inspect.validation import check_choice, check_flag
+from dyck_inspect.prompts import Style, ValidAnswer
+from dyck_inspect.validation import check_flag
 
 _BBH_SHOTS = 3
 
@@ -91,14 +91,13 @@ def dyck_language_errors(
     seed: int = ErrorSettings.seed,
     language: str = ErrorSettings.language,
     valid_fraction: float = ErrorSettings.valid_fraction,
-    valid_answer: str | int = "empty",
+    valid_answer: ValidAnswer = "empty",
     shots: int = 0,
     cot: bool = False,
     dataset: str | None = None,
 ) -> Task:
     """Find the position of the first error in a bracket sequence, asked in English and Chinese."""
-    check_flag("cot", cot)
-    style = Style(cot, check_choice("valid_answer", valid_answer, VALID_ANSWERS))
+    style = Style(cot, valid_answer)
     settings = ErrorSettings(n_types, total_length, num_of_data, max_attempts, seed, language, valid_fraction)
     data = errors_data(settings, shots, style, dataset_path(dataset))
     return _fixed_task(

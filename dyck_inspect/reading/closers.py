@@ -36,6 +36,9 @@ class _Closers:
             text = pattern.sub(replacement, text)
         return text
 
+    def is_own_item(self, brackets: str) -> bool:
+        return self._value(brackets).reason != "altered_sequence"
+
     def alone(self, text: str) -> Reading | None:
         if text.endswith("..."):
             return None

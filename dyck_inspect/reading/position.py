@@ -15,7 +15,8 @@ from dyck_inspect.reading.sentences import REFUSAL, SENTENCE_END, SUPPOSITION, a
 
 def read_position(reply: str, ending: Ending = "normal") -> Reading:
     """Read a position in digits, or the empty string if the reply holds the sequence to be valid."""
-    return (_read_remembered if len(reply) <= _LONGEST_REMEMBERED else _read)(reply, ending)
+    is_short = isinstance(reply, str) and len(reply) <= _LONGEST_REMEMBERED
+    return (_read_remembered if is_short else _read)(reply, ending)
 
 
 def _read(reply: str, ending: Ending) -> Reading:
@@ -32,6 +33,9 @@ class _Position:
 
     def prepare(self, text: str) -> str:
         return simplify(text)
+
+    def is_own_item(self, brackets: str) -> bool:
+        return False
 
     def alone(self, text: str) -> Reading | None:
         match = patterns.ALONE.fullmatch(text.strip(patterns.EDGE))

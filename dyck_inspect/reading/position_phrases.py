@@ -11,6 +11,8 @@ from dyck_inspect.reading.numerals import to_digits
 
 _N = r"\d{1,9}(?!\d|\.\d)"
 _UNIT = r"(?:position|index|character|char|symbol|bracket|place|spot|element|token)"
+_FROM_ZERO = r"(?:0.(?:based|indexed)|从 ?0 ?(?:开始|[算数]起))"
+_THEN_NUMBER = rf"(?: index(?:ing)?| position|计数|编号|数|的索引)?(?: is|,? it is| ?[:=]|则?[是为])? ?{_N}"
 _OR = r"(?:or|and|to|through|/|-|或者?|还是|和|与|到|至)(?: ?(?:maybe|possibly|perhaps|at|the|是|在)){0,2}"
 _ERROR = (
     r"(?:errors?|mistakes?|mismatch(?:es)?|violations?|problems?|faults?|issues?|trouble|flaws?|defects?|错误|问题|错)"
@@ -43,7 +45,8 @@ _SIMPLIFICATIONS = [
         (r"\b(?:valid|balanced|合法|有效) ?[:?] ?(?:false|no\b|否)", "invalid"),
         # A count from 0 is not the position, and a note that the count is from 1 adds nothing.
         (
-            rf"{_N} ?\(?(?:in |using |with )?0.(?:based|indexed)\)?|0.(?:based|indexed) (?:index|position) {_N}",
+            rf"{_N} ?\(?(?:in |using |with )?{_FROM_ZERO}(?!{_THEN_NUMBER})\)?"
+            rf"|,? ?\(?(?:in |using |with )?{_FROM_ZERO}\)?{_THEN_NUMBER}\)?",
             "",
         ),
         (r",? ?\(?(?:using |with |in )?1.(?:based|indexed)(?: indexing| index(?=\))| counting)?\)?", " "),
@@ -88,7 +91,8 @@ _SIMPLIFICATIONS = [
         (rf"(?:the )?(?<!\d)({_N})th {_UNIT}\b", r"@\1"),
         (rf"(?:the )?(?<!\d)({_N})th(?: 1\b)?(?= ?(?:$|[.\n{BOX_CLOSE}]|or\b|is\b))", r"@\1"),
         (
-            rf"第({_N})(?:个?(?:字符|括号(?!错误的)|符号|位置)|号?位置?|处(?!错)|个?(?=[,。.\n或到至和是就最首{BOX_CLOSE}]|$))",
+            rf"第({_N})(?:个?(?:字符|括号(?!错误的)|符号|位置)|号?位置?|处(?!错)|个?(?=[,。.\n或到至和是就最首{BOX_CLOSE}]|$)"
+            r"|个(?=(?:出错|有误|错了)了?(?:$|[,。\n])))",
             r"@\1",
         ),
         (

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Protocol, get_args
 
 from dyck_inspect.reading.cleaning import BOX_CLOSE, BOX_OPEN, clean
 from dyck_inspect.reading.outcome import UNREADABLE, Ending, Reading
@@ -15,6 +15,7 @@ from dyck_inspect.reading.sentences import (
     claims,
     qualified,
 )
+from dyck_inspect.validation import InputError, check_choice
 
 
 class Vocabulary(Protocol):
@@ -26,6 +27,9 @@ class Vocabulary(Protocol):
 
     def prepare(self, text: str) -> str:
         """Simplify cleaned text for the other methods."""
+
+    def is_own_item(self, brackets: str) -> bool:
+        """Tell whether these brackets are known to restate the item that was asked."""
 
     def alone(self, text: str) -> Reading | None:
         """Read text that is nothing but an answer."""
@@ -56,6 +60,12 @@ _FINISHED = re.compile(rf"[\n。!{BOX_CLOSE}]|(?<!\.)\.(?![.\d])")
 _OTHER_LABEL = re.compile(r"(?:length|stack|input|count|steps?|depth|长度|栈|输入)[^:]{0,20}: ?$")
 _DANGLING = re.compile(r"\b(?:so|the|the answer|and|but|or|an?|of|to|at|we)$")
 _EMPTY_STEP = re.compile(r" ?([0-9]{1,6})([.:)]) ?")
+_NEXT_ITEM = re.compile(
+    r"^ ?(?:q ?:[^\n]{0,200}?)?(?:input|sequence|输入|序列) ?: ?(?P<brackets>[()\[\]{}<>] ?[()\[\]{}<>][()\[\]{}<> ]*)",
+    re.MULTILINE,
+)
+_REVISION = re.compile(r"tentative|initial|preliminary|draft|final answer|初步|暂定|最终答案")
+_ENDINGS = get_args(Ending)
 _LOOK_BACK = 200
 
 
@@ -130,10 +140,13 @@ _FINISHED_ONLY = (Rule("marked", lambda text, words: _marked(text, words, must_b
 
 def read(reply: str, ending: Ending, words: Vocabulary) -> Reading:
     """Find the answer in a reply, or the reason why it has none."""
+    if not isinstance(reply, str):
+        raise InputError(f"reply must be text, not {type(reply).__name__}. Of a chat message, pass the content.")
+    check_choice("ending", ending, _ENDINGS)
     cleaned = clean(reply)
     if cleaned is None:
         return Reading(reason="unfinished_reasoning" if ending == "normal" else ending)
-    text = words.prepare(cleaned)
+    text = _without_run_on(words.prepare(cleaned), words)
     if ending != "normal":
         found = _first_match(text, words, _FINISHED_ONLY)
         return found if found and found.answer is not None else Reading(reason=ending)
@@ -144,6 +157,20 @@ def read(reply: str, ending: Ending, words: Vocabulary) -> Reading:
         return _first_match(text, words, _FINISHED_ONLY) or UNREADABLE
     found = _second_thought(text, words) or _first_match(text, words, RULES)
     return found or (Reading(reason="refusal") if REFUSAL.search(text) else UNREADABLE)
+
+
+def _without_run_on(text: str, words: Vocabulary) -> str:
+    """Drop the items that a model makes up, and answers, straight after its answer to this one."""
+    item = next((item for item in _NEXT_ITEM.finditer(text) if not words.is_own_item(item["brackets"])), None)
+    if not item:
+        return text
+    own, rest = text[: item.start()], text[item.end() :].strip()
+    last_line = own.rstrip().rpartition("\n")[2].strip()
+    # A model that checks its answer quotes the input too, but then works on it or corrects itself.
+    if (rest and not _MARKER.match(rest)) or SECOND_THOUGHT.search(rest) or _REVISION.search(last_line + rest):
+        return text
+    found = words.line(last_line) or _marked(last_line, words)
+    return own if found and found.answer is not None else text
 
 
 def _looks_unfinished(text: str) -> bool:
