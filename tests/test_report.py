@@ -110,6 +110,20 @@ def test_failed_samples_and_shards_are_named(run, api, report, tmp_path):
     assert [notice["reason"][:17] for notice in found["notices"]] == ["1 of 3 samples fa", "left out: a shard"]
 
 
+def test_limits_are_named(run, report):
+    run("dyck_language_errors", limit=2, epochs=2)
+    run("dyck_language_errors", limit=2, token_limit=1)
+    run("dyck_horizon", args={"budget": 20}, limit=8)
+    run("dyck_horizon", args={"budget": 20})
+    found = report()
+    assert [row["model"] for table in found["tables"] for row in table["runs"]] == [
+        f"dyck/oracle{options}" for options in ("", " (limit=8)", " (epochs=2)", " (token_limit=1)")
+    ]
+    assert [notice["reason"] for notice in found["notices"]] == [
+        "2 of 2 samples were stopped by a token, time or message limit"
+    ]
+
+
 def test_nothing_to_report(dyck, tmp_path):
     assert "No finished" in dyck("report", tmp_path, fails=True).stderr
     assert "does not exist" in dyck("report", tmp_path / "none", fails=True).stderr

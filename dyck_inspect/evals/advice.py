@@ -21,6 +21,7 @@ _REMEDIES = {
     "cut_off": "Raise --max-tokens, or lower --reasoning-effort.",
     "unfinished_reasoning": "Raise --max-tokens: the reasoning seems to be cut off.",
     "context_overflow": "Use shorter items, fewer shots or a lower --max-tokens, or a model with a longer context.",
+    "no_response": "The replies are blank or missing. Check any --token-limit, --time-limit or --message-limit.",
     "filtered": "Check the provider's content filter settings.",
     "refusal": "Read the refusals in `inspect view`; a --system-message may help.",
     "altered_sequence": "The model miscopies the sequence. Read a few replies in `inspect view`.",

@@ -3,7 +3,7 @@
 import os
 import struct
 import zlib
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
 from multiprocessing import get_context
@@ -12,12 +12,13 @@ from typing import Any
 from zipfile import BadZipFile
 
 from ijson import JSONError
-from inspect_ai.log import EvalLog, EvalSampleSummary, read_eval_log, read_eval_log_sample_summaries
+from inspect_ai.log import EvalLog, EvalSampleSummary, EvalSpec, read_eval_log, read_eval_log_sample_summaries
 from zstandard import ZstdError
 
 from dyck_inspect.evals.assembly import VERSIONS, describe_settings
 from dyck_inspect.evals.metrics import success, trial_of
 from dyck_inspect.horizon.estimate import Trial
+from dyck_inspect.horizon.search import HorizonSettings
 from dyck_inspect.items import fingerprint
 from dyck_inspect.validation import InputError, excerpt
 
@@ -29,6 +30,7 @@ DAMAGE = (
 
 _MAX_WORKERS = 3
 _LOGS_WORTH_A_WORKER = 15
+_USUAL = {"epochs": 1, "budget": HorizonSettings.budget, "max_size": HorizonSettings.max_size}
 _MANIFESTS = ("logs.json", "eval-set.json", "listing.json")
 _OPERATIONAL = {
     "max_retries",
@@ -77,7 +79,9 @@ class Run:
     path: Path
     model: str
     options: Mapping[str, Any]
-    """Model arguments and decoding settings, which tell two runs of one model apart."""
+    """Model arguments, decoding settings and limits, which tell two runs of one model apart."""
+    always_named: Collection[str]
+    """The options without which the model's name says too little, such as a simulated horizon."""
     setting: Setting
     results: Sequence[Result]
     tokens: int
@@ -152,9 +156,12 @@ def _open(path: Path) -> _Opened:
     except DAMAGE as error:
         cause = error.message if isinstance(error, InputError) else f"not a readable Inspect log ({error})"
         return _Opened(path, None, f"left out: {excerpt(' '.join(cause.split()), 140)}")
-    failed = len(summaries) - len(run.results)
-    remark = f"{failed} of {len(summaries)} samples failed and are not counted" if failed else None
-    return _Opened(path, run, remark, *identity)
+    troubles = {
+        "failed and are not counted": len(summaries) - len(run.results),
+        "were stopped by a token, time or message limit": sum(bool(summary.limit) for summary in summaries),
+    }
+    remarks = [f"{count} of {len(summaries)} samples {what}" for what, count in troubles.items() if count]
+    return _Opened(path, run, "; ".join(remarks), *identity)
 
 
 def _run(path: Path, log: EvalLog, summaries: Sequence[EvalSampleSummary]) -> Run:
@@ -168,11 +175,11 @@ def _run(path: Path, log: EvalLog, summaries: Sequence[EvalSampleSummary]) -> Ru
     if items is None:
         by_id = {summary.id: (summary.metadata["sequence_id"], str(summary.input)) for summary in graded}
         items = sorted(by_id.values()), metadata["shots_id"]
-    decoding = spec.model_generate_config.model_dump(exclude_none=True, exclude=_OPERATIONAL)
     return Run(
         path=path,
         model=spec.model,
-        options={**spec.model_args, **decoding, **({"solver": spec.solver} if spec.solver else {})},
+        options=_options(spec),
+        always_named=set(spec.model_args) if spec.model.startswith("dyck/") else (),
         setting=Setting(
             task=(spec.task_registry_name or spec.task).removeprefix("dyck_inspect/"),
             version=str(spec.task_version),
@@ -184,6 +191,17 @@ def _run(path: Path, log: EvalLog, summaries: Sequence[EvalSampleSummary]) -> Ru
         # Summed over samples, since a retried log's own total may cover only its last attempt.
         tokens=sum(usage.total_tokens for summary in summaries for usage in summary.model_usage.values()),
     )
+
+
+def _options(spec: EvalSpec) -> dict[str, Any]:
+    """Return what the user chose for this run, beyond its `Setting`."""
+    decoding = spec.model_generate_config.model_dump(exclude=_OPERATIONAL)
+    limits = spec.config.model_dump(include={"token_limit", "time_limit", "message_limit"})
+    options = {**decoding, **limits, "solver": spec.solver, "epochs": spec.config.epochs}
+    if "budget" in spec.task_args:
+        options |= {name: spec.task_args.get(name) for name in ("budget", "max_size", "sizes")}
+        options["limit"] = spec.config.limit
+    return spec.model_args | {name: value for name, value in options.items() if value not in (None, _USUAL.get(name))}
 
 
 def _result(summary: EvalSampleSummary, scorer: str) -> Result:

@@ -92,7 +92,7 @@ def _labels(runs: Sequence[Run]) -> list[str]:
         telling = [
             f"{key}={excerpt(str(value), 30)}"
             for key, value in sorted(run.options.items())
-            if run.model.startswith("dyck/") or any(options.get(key) != value for options in rivals)
+            if key in run.always_named or any(options.get(key) != value for options in rivals)
         ]
         label = f"{run.model} ({', '.join(telling)})" if telling else run.model
         seen[label] += 1
