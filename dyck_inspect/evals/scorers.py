@@ -9,14 +9,9 @@ from dyck_inspect.evals.metrics import blind_floor, breakdown, replies, uncertai
 from dyck_inspect.evals.samples import item_of
 from dyck_inspect.explaining import explain
 from dyck_inspect.items import Item, Kind
+from dyck_inspect.reading.endings import ending_named
 from dyck_inspect.reading.outcome import Ending
 from dyck_inspect.summary import groups_of
-
-_ENDINGS: dict[str, Ending] = {
-    "max_tokens": "cut_off",
-    "content_filter": "filtered",
-    "model_length": "context_overflow",
-}
 
 
 def _headline_metrics() -> list[Metric]:
@@ -68,10 +63,9 @@ def _graded_by(grade: grading.Grader, kind: Kind) -> Scorer:
 
 
 def _reply(output: ModelOutput) -> tuple[str, Ending]:
-    if not output.choices or (output.stop_reason in ("unknown", "tool_calls") and not output.completion.strip()):
-        # Only a blank reply that is known to have ended normally means valid.
+    if not output.choices:
         return "", "no_response"
-    return output.completion, _ENDINGS.get(output.stop_reason, "normal")
+    return output.completion, ending_named(output.stop_reason, output.completion)
 
 
 def _score(item: Item, verdict: grading.Verdict) -> Score:

@@ -9,11 +9,12 @@ from pathlib import Path
 from dyck_inspect.brackets import OPENERS, scan
 from dyck_inspect.files.columns import Cells, Columns, label_agrees, position_label, prompt_of
 from dyck_inspect.files.rows import Row, column_name, read_rows
-from dyck_inspect.files.stop_reasons import ending_of
+from dyck_inspect.files.stop_reasons import stop_reason_of
 from dyck_inspect.files.text import RowError
 from dyck_inspect.items import CompletionItem, ErrorItem, Item, Kind, Language, types_used
 from dyck_inspect.prompts import kind_asked, language_of
 from dyck_inspect.reading.closers import read_closers
+from dyck_inspect.reading.endings import ending_named
 from dyck_inspect.reading.outcome import Ending
 from dyck_inspect.reading.position import read_position
 from dyck_inspect.validation import InputError
@@ -78,7 +79,9 @@ def _record(line: int, cells: Cells, kind: Kind, columns: Columns, with_replies:
         item = ErrorItem(symbols, language or "en", openers=types_used(symbols))
     label_is_wrong = not all(label_agrees(label, item) for label in columns.labels_of(cells))
     reply = columns.reply_of(cells) if with_replies else None
-    ending = "no_response" if reply is None else ending_of(cells, reply, column_name(columns.reply or ""))
+    ending: Ending = "no_response"
+    if reply is not None:
+        ending = ending_named(stop_reason_of(cells, column_name(columns.reply or "")), reply)
     return Record(line, item, label_is_wrong, prompt, language, reply, ending, cells)
 
 

@@ -1,29 +1,15 @@
-"""Why the model stopped, in the words that the various APIs and servers store."""
+"""Finds the stop reason in a row, wherever an API or server stores it."""
 
 import re
 from collections.abc import Mapping
 from functools import lru_cache
 
-from dyck_inspect.reading.outcome import Ending
-
 _COLUMN = re.compile(r"(?:^|\.)(?:(?:finish|stop|done)_reason(?:\.reason|\.type)?|incomplete_details\.reason)$")
-_ENDINGS: dict[str, Ending] = {
-    **dict.fromkeys(["", "stop", "stop_sequence", "end_turn", "complete", "completed"], "normal"),
-    **dict.fromkeys(["eos", "eos_token", "endoftext"], "normal"),
-    **dict.fromkeys(["length", "max_length", "max_tokens", "max_output_tokens", "incomplete"], "cut_off"),
-    **dict.fromkeys(["content_filter", "content_filtered", "safety", "refusal", "recitation"], "filtered"),
-    **dict.fromkeys(["blocklist", "prohibited_content"], "filtered"),
-    **dict.fromkeys(["model_length", "model_context_window_exceeded"], "context_overflow"),
-    **dict.fromkeys(["error", "failed", "timeout", "abort", "cancelled"], "no_response"),
-}
 
 
-def ending_of(cells: Mapping[str, str | None], reply: str, reply_column: str) -> Ending:
-    """Return why the model stopped. A blank reply says valid, so it does not pass under an unknown reason."""
-    stored = next((text for name in _columns(tuple(cells), reply_column) if (text := cells[name])), "")
-    # An enum is often stored with its class, as in `FinishReason.MAX_TOKENS`.
-    reason = stored.rpartition(".")[2].strip().lower()
-    return _ENDINGS.get(reason, "normal" if reply.strip() else "no_response")
+def stop_reason_of(cells: Mapping[str, str | None], reply_column: str) -> str:
+    """Return the reply's stop reason, or nothing if the row has none."""
+    return next((text for name in _columns(tuple(cells), reply_column) if (text := cells[name])), "")
 
 
 @lru_cache(maxsize=16)
