@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from math import exp, log2, sqrt
 from statistics import mean
 
-from dyck_inspect.generate.controlled import chance_level
 from dyck_inspect.horizon.estimate import Trial, estimate_horizon
+from dyck_inspect.horizon.items import chance_level
 from dyck_inspect.horizon.search import HorizonSettings, next_probes
 
 RUNS = 400

@@ -1,6 +1,7 @@
-"""The alphabet and the stack oracle, from which every label comes."""
+"""The alphabet, and the one stack walk from which every label comes."""
 
 import re
+from collections.abc import Iterator
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -59,6 +60,31 @@ def scan(symbols: str) -> Scan:
     return Scan(None, stack)
 
 
+def stack_after(symbols: str) -> str | None:
+    """Return the openers left open, outermost first, or None if a closer cannot be matched."""
+    bad_closer, still_open = scan(symbols)
+    return "".join([symbols[index] for index in still_open]) if bad_closer is None else None
+
+
+def stacks(symbols: str) -> Iterator[str]:
+    """Yield the stack after each symbol, up to the first bad closer."""
+    stack: str | None = ""
+    for symbol in symbols:
+        if (stack := stack_after(f"{stack}{symbol}")) is None:
+            return
+        yield stack
+
+
+def closing(openers: str) -> str:
+    """Return the spaced closers for a stack."""
+    return " ".join([CLOSER_OF[opener] for opener in reversed(openers)])
+
+
+def types_used(symbols: str) -> str:
+    """Return the openers of the bracket types that occur."""
+    return "".join(opener for opener, closer in CLOSER_OF.items() if opener in symbols or closer in symbols)
+
+
 def heights(symbols: str) -> list[int]:
     """Return openers minus closers after each symbol, whatever their types."""
     return list(accumulate(1 if symbol in OPENERS else -1 for symbol in symbols))
@@ -73,7 +99,7 @@ def closers(prefix: str) -> str:
             f"{excerpt(prefix)!r} cannot be completed: "
             f"the {symbols[bad_closer]!r} at position {bad_closer + 1} has no matching opener"
         )
-    return " ".join([CLOSER_OF[symbols[index]] for index in reversed(still_open)])
+    return closing("".join([symbols[index] for index in still_open]))
 
 
 def first_error(sequence: str) -> int | None:

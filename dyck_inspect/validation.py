@@ -1,6 +1,6 @@
 """The error that bad input raises, the limits on input, and checks for arguments."""
 
-from collections.abc import Sequence
+from collections.abc import Collection
 from typing import TypeVar
 
 from click import ClickException
@@ -35,7 +35,7 @@ def check_flag(name: str, value: object) -> None:
         raise InputError(f"{name} must be true or false, not {value!r}.")
 
 
-def check_choice(name: str, value: object, choices: Sequence[T]) -> T:
+def check_choice(name: str, value: object, choices: Collection[T]) -> T:
     """Return the choice that the argument spells. `-T` turns the text -1 into a number."""
     for choice in choices:
         if str(value) == str(choice):

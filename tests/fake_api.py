@@ -6,8 +6,8 @@ import threading
 from dataclasses import dataclass, replace
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-from dyck_inspect import prompts
-from dyck_inspect.items import make_item
+from dyck_inspect.kinds import kind_of_prompt
+from dyck_inspect.kinds.prompting import Style
 
 
 @dataclass(frozen=True)
@@ -21,11 +21,11 @@ class Call:
 
     @property
     def item(self):
-        return make_item(prompts.kind_asked(self.turns[-1]), prompts.sequence_in(self.turns[-1]))
+        return kind_of_prompt(self.turns[-1]).from_prompt(self.turns[-1])
 
     @property
     def answer(self):
-        return prompts.written_answer(self.item.target, "empty")
+        return self.item.demonstration(Style())
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from conftest import checked_by_deletion
 from dyck_inspect import InputError, controlled_item, max_depth
 from dyck_inspect.brackets import CLOSER_OF, scan
-from dyck_inspect.generate.controlled import chance_level, size_range
+from dyck_inspect.horizon.items import chance_level, size_range
 
 INDEXES = st.integers(0, 10_000)
 

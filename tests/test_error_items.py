@@ -11,12 +11,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from conftest import checked_by_deletion
-from dyck_inspect import ErrorItem, ErrorSettings, InputError, Style, generate_errors, prompts, question
-from dyck_inspect.generate.corruptions import edited_draws, most_edited
-from dyck_inspect.generate.counting import valid_words
-from dyck_inspect.generate.errors import PRESETS, error_shots
-from dyck_inspect.generate.sampler import draw_shapes, seeded
-from dyck_inspect.items import types_used
+from dyck_inspect import ErrorItem, ErrorSettings, InputError, Style, generate_errors, question
+from dyck_inspect.brackets import types_used
+from dyck_inspect.kinds import kind_of_prompt
+from dyck_inspect.kinds.errors.corruptions import edited_draws, most_edited
+from dyck_inspect.kinds.errors.generator import PRESETS, error_shots
+from dyck_inspect.kinds.prompting import language_of, sequence_in, valid_answer_asked
+from dyck_inspect.sampling.counting import valid_words
+from dyck_inspect.sampling.words import draw_shapes, seeded
 
 
 def items(*args, **options):
@@ -76,8 +78,8 @@ def test_languages_and_wordings():
 @pytest.mark.parametrize("style", [Style(), Style(cot=True, valid_answer="-1")])
 def test_a_question_shows_its_item(language, wording, style):
     text = question(ErrorItem("{}{{[]()", language, wording), style)
-    assert (prompts.sequence_in(text), prompts.kind_asked(text)) == ("{}{{[]()", "errors")
-    assert (prompts.language_of(text), prompts.valid_answer_asked(text)) == (language, style.valid_answer)
+    assert (sequence_in(text), kind_of_prompt(text)) == ("{}{{[]()", ErrorItem)
+    assert (language_of(text), valid_answer_asked(text)) == (language, style.valid_answer)
 
 
 def test_shots_avoid_the_tests():

@@ -6,8 +6,8 @@ import pytest
 
 from dyck_inspect import CompletionItem, ErrorItem, check_completion, check_error_position
 from dyck_inspect.evals.datasets import BIGBENCH_CHOICES
-from dyck_inspect.explaining import explain
-from dyck_inspect.grading import grade_choice, grade_closers, grade_last_bracket, grade_position, grade_strict
+from dyck_inspect.kinds.completion.grading import grade_choice, grade_closers, grade_last_bracket, grade_strict
+from dyck_inspect.kinds.errors.grading import grade_position
 
 A, E, V = CompletionItem("{ ( ["), ErrorItem("([)]"), ErrorItem("([])")
 WHOLE_ANSWER_GRADERS = [grade_strict, grade_closers, partial(grade_choice, choices=BIGBENCH_CHOICES)]
@@ -100,4 +100,4 @@ def test_every_choice_can_be_picked():
     ],
 )
 def test_explanations(grade, item, reply, words):
-    assert words in explain(item, grade(item, reply))
+    assert words in item.explain(grade(item, reply))

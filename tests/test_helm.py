@@ -12,8 +12,8 @@ from hypothesis import strategies as st
 from conftest import checked_by_deletion, read_jsonl
 from dyck_inspect import CompletionItem, CompletionSettings, InputError, generate_completion
 from dyck_inspect.evals.datasets import completion_data
-from dyck_inspect.grading import grade_last_bracket, grade_strict
-from dyck_inspect.prompts import helm_prompt
+from dyck_inspect.kinds.completion.grading import grade_last_bracket, grade_strict
+from dyck_inspect.kinds.completion.prompts import helm_prompt
 
 ITEM_DIGESTS = [
     ({"num_parenthesis_pairs": 1}, "fd2facbbbe46cfba444ea46da6d278380d812700c84cd47ec00da8d47dc26df6"),

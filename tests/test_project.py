@@ -14,10 +14,10 @@ import dyck_inspect
 from conftest import ROOT, metrics
 from dyck_inspect.cli import dyck
 from dyck_inspect.evals import horizon, tasks
-from dyck_inspect.evals.assembly import VERSIONS
-from dyck_inspect.explaining import REASONS
+from dyck_inspect.outcome import REASONS
 from dyck_inspect.reading.rules import RULES
 
+TASKS = {name: task for module in (tasks, horizon) for name, task in vars(module).items() if name.startswith("dyck_")}
 PACKAGE = ROOT / "dyck_inspect"
 MANUAL = "\n".join(path.read_text(encoding="utf-8") for path in sorted((ROOT / "docs").glob("*.md")))
 
@@ -59,7 +59,7 @@ assert not {"inspect_ai", "scipy", "matplotlib"} & set(sys.modules)
     subprocess.run([sys.executable, "-c", script], cwd=tmp_path, check=True, capture_output=True)
 
 
-@pytest.mark.parametrize("name", VERSIONS)
+@pytest.mark.parametrize("name", TASKS)
 def test_documented_arguments_match_the_code(name):
     def documented(task):
         section = re.search(rf"^## `{task}`$(.*?)(?=^## |\Z)", doc("tasks.md"), re.MULTILINE | re.DOTALL)[1]
@@ -67,7 +67,7 @@ def test_documented_arguments_match_the_code(name):
         return {argument: yaml.safe_load(default) for argument, default in rows}
 
     inherited = documented("dyck_language") if name == "dyck_language_chat" else {}
-    parameters = inspect.signature(getattr(horizon if "horizon" in name else tasks, name)).parameters
+    parameters = inspect.signature(TASKS[name]).parameters
     assert inherited | documented(name) == {argument: parameter.default for argument, parameter in parameters.items()}
 
 

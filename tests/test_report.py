@@ -11,7 +11,7 @@ from scipy import stats
 
 from conftest import metrics
 from dyck_inspect.report.paired import holm, paired_difference
-from dyck_inspect.summary import wilson
+from dyck_inspect.tally import wilson
 from fake_api import Reply
 
 FAKE = "openai-api/fake/model"

@@ -11,7 +11,9 @@ from inspect_ai.scorer import SampleScore, ci_wilson, stderr
 from conftest import ROOT, metrics, write_jsonl
 from dyck_inspect import InputError, check_completion, check_error_position
 from dyck_inspect.evals import tasks
-from dyck_inspect.prompts import language_of, sequence_in
+from dyck_inspect.kinds.completion.item import CompletionItem
+from dyck_inspect.kinds.errors.item import ErrorItem
+from dyck_inspect.kinds.prompting import language_of, sequence_in
 
 INSPECT = Path(sys.executable).with_name("inspect")
 
@@ -39,7 +41,11 @@ def test_the_oracle_is_perfect(run, task, args, scorers, name):
     assert (log.eval.task_version, log.results.headline.scorer) == (1, scorers[0])
     for sample in log.samples:
         assert sample.metadata["length"] == len(sample.metadata["sequence"].replace(" ", ""))
-        assert sample.metadata["depth"] >= 0
+
+
+def test_a_samples_depth_and_length():
+    assert [CompletionItem("( [ { } ] < >").metadata()[name] for name in ("length", "depth")] == [7, 3]
+    assert [ErrorItem("([]]((((").metadata()[name] for name in ("length", "depth")] == [8, 2]
 
 
 def test_uncertainty_blind_floor_and_breakdown(run):

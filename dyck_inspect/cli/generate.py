@@ -13,11 +13,11 @@ from click.core import ParameterSource
 from dyck_inspect.cli.common import PATH, force_option, with_progress
 from dyck_inspect.files import layouts
 from dyck_inspect.files.writing import output, refuse_existing
-from dyck_inspect.generate.controlled import AXES, Axis, controlled_item, item_name
-from dyck_inspect.generate.errors import LANGUAGE_CHOICES, PRESET_SIZE, PRESETS, ErrorSettings, generate_errors
-from dyck_inspect.generate.helm import TRAIN_ITEMS, CompletionSettings, generate_completion
-from dyck_inspect.items import KINDS, Kind
-from dyck_inspect.prompts import VALID_ANSWERS, Style, ValidAnswer
+from dyck_inspect.horizon.items import HORIZON_KINDS, controlled_item, item_name
+from dyck_inspect.kinds.completion.helm import TRAIN_ITEMS, CompletionSettings, generate_completion
+from dyck_inspect.kinds.errors.generator import LANGUAGE_CHOICES, PRESET_SIZE, PRESETS, ErrorSettings, generate_errors
+from dyck_inspect.kinds.prompting import VALID_ANSWERS, Style, ValidAnswer
+from dyck_inspect.sampling.stretches import AXES, Axis
 from dyck_inspect.validation import MAX_ROWS, InputError, check_whole
 
 Command = Callable[..., None]
@@ -99,7 +99,7 @@ def completion(path: Path | None, force: bool, **options: Any) -> None:
 
 
 @generate.command()
-@click.option("--kind", type=click.Choice(KINDS), default="completion", help="The task.")
+@click.option("--kind", type=click.Choice(list(HORIZON_KINDS)), default="completion", help="The task.")
 @click.option("--axis", type=click.Choice(AXES), default="length", help="What --size measures.")
 @click.option("--size", "sizes", type=int, multiple=True, required=True, help="A length or depth. May be repeated.")
 @click.option(*_spellings("num_of_data"), default=100, help="Items at each size.")
@@ -107,7 +107,7 @@ def completion(path: Path | None, force: bool, **options: Any) -> None:
 @_output_option
 @force_option
 def horizon(
-    kind: Kind, axis: Axis, sizes: tuple[int, ...], num_of_data: int, seed: int, path: Path | None, force: bool
+    kind: str, axis: Axis, sizes: tuple[int, ...], num_of_data: int, seed: int, path: Path | None, force: bool
 ) -> None:
     """The items that dyck_horizon asks, at the given sizes."""
     check_whole("num_of_data", num_of_data, 1, MAX_ROWS // len(sizes))

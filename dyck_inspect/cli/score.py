@@ -14,10 +14,11 @@ import click
 from dyck_inspect.cli.common import PATH, force_option, with_progress
 from dyck_inspect.files.columns import Columns
 from dyck_inspect.files.records import Record, describe_wrong_labels, read_records
-from dyck_inspect.files.scoring import FileTally, grade_record, headline_scorer
+from dyck_inspect.files.scoring import FileGrader, headline_scorer
 from dyck_inspect.files.writing import csv_cell, output
-from dyck_inspect.grading import GRADERS, Verdict
-from dyck_inspect.items import KINDS, Kind
+from dyck_inspect.kinds import KINDS
+from dyck_inspect.kinds.base import Item
+from dyck_inspect.outcome import Verdict
 from dyck_inspect.validation import InputError
 
 _DELIMITERS = {".csv": ",", ".tsv": "\t"}
@@ -25,10 +26,10 @@ _DELIMITERS = {".csv": ",", ".tsv": "\t"}
 
 @click.command()
 @click.argument("file", type=PATH)
-@click.option("--task", "kind", type=click.Choice(KINDS), help="Default: recognised from the rows.")
+@click.option("--task", "kind", type=click.Choice(list(KINDS)), help="Default: recognised from the rows.")
 @click.option(
     "--scorer",
-    type=click.Choice([name for graders in GRADERS.values() for name in graders]),
+    type=click.Choice([name for kind in KINDS.values() for name in kind.graders]),
     help="The headline. Default for completion: strict_match on HELM's and BBH's answer-only prompts, "
     "else closers_match.",
 )
@@ -41,7 +42,7 @@ _DELIMITERS = {".csv": ",", ".tsv": "\t"}
 @click.option("--json", "as_json", is_flag=True, help="Print the figures as one JSON object.")
 def score(
     file: Path,
-    kind: Kind | None,
+    kind: str | None,
     scorer: str | None,
     sequence_column: str | None,
     reply_column: str | None,
@@ -55,24 +56,22 @@ def score(
     if verdicts and verdicts.exists() and file.exists() and verdicts.samefile(file):
         raise InputError(f"--output would replace {file}, the file to be graded.")
     columns = Columns(sequence_column, reply_column, label_column)
-    records = read_records(file, kind, with_replies=True, columns=columns, encoding=encoding)
+    records = read_records(file, KINDS.get(kind or ""), with_replies=True, columns=columns, encoding=encoding)
     first = next(records)
-    tally = FileTally(headline_scorer(first, scorer))
+    grader = FileGrader(headline_scorer(first, scorer))
     with _verdict_writer(verdicts, force) as write:
         for record in with_progress(chain([first], records)):
-            graded = grade_record(record)
-            tally.add(record, graded)
-            write(record, graded[tally.headline])
-    figures = {"task": first.item.kind, **tally.figures()}
+            write(record, grader.grade(record))
+    figures = {"task": first.item.kind, **grader.figures()}
     click.echo(json.dumps(figures) if as_json else _describe(figures), err=str(verdicts) == "-")
-    if tally.wrong_label_lines:
-        click.echo(describe_wrong_labels(file, tally.wrong_label_lines), err=as_json or str(verdicts) == "-")
-    if tally.blank_replies == figures["n"]:
+    if grader.wrong_label_lines:
+        click.echo(describe_wrong_labels(file, grader.wrong_label_lines), err=as_json or str(verdicts) == "-")
+    if grader.blank_replies == figures["n"]:
         click.echo(f"{file}: every reply is blank. Are they in another column (--reply-column)?", err=True)
 
 
 @contextmanager
-def _verdict_writer(path: Path | None, force: bool) -> Iterator[Callable[[Record, Verdict], object]]:
+def _verdict_writer(path: Path | None, force: bool) -> Iterator[Callable[[Record[Item], Verdict], object]]:
     if path is None:
         yield lambda record, verdict: None
         return
@@ -85,7 +84,7 @@ def _verdict_writer(path: Path | None, force: bool) -> Iterator[Callable[[Record
             yield lambda *row: file.write(json.dumps(_verdict_row(*row), ensure_ascii=False) + "\n")
 
 
-def _verdict_row(record: Record, verdict: Verdict) -> dict[str, object]:
+def _verdict_row(record: Record[Item], verdict: Verdict) -> dict[str, object]:
     return {"line": record.line, "sequence": record.item.sequence, "reply": record.reply, **asdict(verdict)}
 
 

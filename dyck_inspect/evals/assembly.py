@@ -9,19 +9,10 @@ from inspect_ai.scorer import Scorer
 from inspect_ai.solver import Solver
 from inspect_ai.viewer import TaskSamplesColumn, TaskSamplesView, ViewerConfig
 
-VERSIONS = {
-    "dyck_language": "1-A",
-    "dyck_language_chat": "1-A",
-    "dyck_language_errors": "1-A",
-    "dyck_bigbench": "1-A",
-    "dyck_bbh": "1-A",
-    "dyck_horizon": "1-A",
-}
-"""The number rises when items, prompts or grading change; the letter when only the arguments do."""
-
 
 def assemble(
     name: str,
+    version: str,
     dataset: Dataset | SampleSource,
     solvers: Sequence[Solver],
     scorers: Mapping[str, Scorer],
@@ -29,7 +20,11 @@ def assemble(
     metadata: Mapping[str, object],
     **options: Any,
 ) -> Task:
-    """Build a task. The first scorer is the headline. Runs are comparable only if their `settings` are equal."""
+    """Build a task. The first scorer is the headline. Runs are comparable only if their `settings` are equal.
+
+    A version looks like `1-A`. The number rises when items, prompts or grading change; the letter when only the
+    arguments do.
+    """
     columns = [TaskSamplesColumn(id=column) for column in ("sampleId", "input", "target", "answer")]
     columns += [TaskSamplesColumn.score(scorer) for scorer in scorers]
     return Task(
@@ -37,8 +32,8 @@ def assemble(
         solver=list(solvers),
         scorer=list(scorers.values()),
         display_name=f"{name} ({describe_settings(settings)})",
-        version=int(VERSIONS[name].partition("-")[0]),
-        metadata={"full_task_version": VERSIONS[name], "settings": dict(settings), **metadata},
+        version=int(version.partition("-")[0]),
+        metadata={"full_task_version": version, "settings": dict(settings), **metadata},
         # Rendered as Markdown, `[]()` would vanish.
         viewer=ViewerConfig(trust_content=False, task_samples_view=TaskSamplesView(name="Dyck", columns=columns)),
         **options,

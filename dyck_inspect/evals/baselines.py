@@ -8,12 +8,13 @@ import numpy as np
 from inspect_ai.model import ChatMessage, GenerateConfig, ModelAPI, ModelOutput, ModelUsage, modelapi
 from inspect_ai.tool import ToolChoice, ToolInfo
 
-from dyck_inspect import guesses, prompts
 from dyck_inspect.brackets import max_depth
-from dyck_inspect.generate.controlled import AXES
 from dyck_inspect.horizon.estimate import success_curve
-from dyck_inspect.items import Item, make_item
-from dyck_inspect.validation import MAX_SEED, InputError, check_choice, check_whole
+from dyck_inspect.kinds import kind_of_prompt
+from dyck_inspect.kinds.base import Item
+from dyck_inspect.kinds.prompting import Style, valid_answer_asked
+from dyck_inspect.sampling.stretches import AXES
+from dyck_inspect.validation import MAX_SEED, InputError, check_choice, check_whole, excerpt
 
 _DEFAULTS: dict[str, dict[str, Any]] = {
     "oracle": {},
@@ -43,8 +44,10 @@ class Baseline(ModelAPI):
     ) -> ModelOutput:
         """Answer the last question."""
         prompt = input[-1].text
-        item = make_item(prompts.kind_asked(prompt), prompts.sequence_in(prompt))
-        reply = prompts.written_answer(self._answer(item), prompts.valid_answer_asked(prompt))
+        if not (kind := kind_of_prompt(prompt)):
+            raise InputError(f"dyck/{self.model_name} answers only Dyck questions, not {excerpt(prompt)!r}.")
+        item = kind.from_prompt(prompt)
+        reply = item.written(self._answer(item), Style(valid_answer=valid_answer_asked(prompt)))
         output = ModelOutput.from_content(self.model_name, reply)
         # There is no tokeniser, so words stand in for tokens.
         read, written = sum(len(message.text.split()) for message in input), len(reply.split())
@@ -55,12 +58,12 @@ class Baseline(ModelAPI):
         if self.model_name == "oracle":
             return item.target
         if self.model_name == "shortcut":
-            return guesses.counting_guess(item.kind, item.symbols)
+            return item.shortcut_guess()
         # Seeded by the item, so that a reply does not depend on the order in which samples run.
         chance = random.Random(f"{sorted(self._options.items())} {item.symbols}")
         if self.model_name == "bounded" and chance.random() < self._chance_of_tracking(item):
             return item.target
-        return guesses.random_guess(item.kind, item.symbols, chance)
+        return item.random_guess(chance)
 
     def _chance_of_tracking(self, item: Item) -> float:
         size = len(item.symbols) if self._options["axis"] == "length" else max(1, max_depth(item.symbols))

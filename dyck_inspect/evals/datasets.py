@@ -8,14 +8,16 @@ from pathlib import Path
 
 from inspect_ai.dataset import Sample
 
-from dyck_inspect import prompts
-from dyck_inspect.brackets import parse, spaced
+from dyck_inspect.brackets import parse, spaced, types_used
 from dyck_inspect.evals.samples import headed_question, to_sample
-from dyck_inspect.files.records import Record, describe_wrong_labels, read_records
+from dyck_inspect.files.records import ItemT, Record, describe_wrong_labels, read_records
 from dyck_inspect.files.text import RowError
-from dyck_inspect.generate.errors import ErrorSettings, error_shots, generate_errors, phrase
-from dyck_inspect.generate.helm import TRAIN_ITEMS, CompletionSettings, generate_completion, order_shots
-from dyck_inspect.items import CompletionItem, ErrorItem, Item, Kind, types_used
+from dyck_inspect.kinds.base import Item
+from dyck_inspect.kinds.completion.helm import TRAIN_ITEMS, CompletionSettings, generate_completion, order_shots
+from dyck_inspect.kinds.completion.item import CompletionItem
+from dyck_inspect.kinds.errors.generator import ErrorSettings, error_shots, generate_errors, phrase
+from dyck_inspect.kinds.errors.item import ErrorItem
+from dyck_inspect.kinds.prompting import Style, how_to_answer, sequence_in, valid_answer_asked
 from dyck_inspect.validation import InputError, check_whole
 
 logger = logging.getLogger(__name__)
@@ -52,17 +54,17 @@ def completion_data(settings: CompletionSettings, shots: int, path: Path | None)
         train = [item for split, item in drawn if split == "train"]
         samples = [to_sample(item, f"id{n}") for n, (split, item) in enumerate(drawn) if split == "test"]
         return TaskData(samples, "HELM", settings.num_parenthesis_pairs, _pick_shots(train, shots))
-    records = _load(path, "completion")
+    records = _load(path, CompletionItem)
     tests = _tests(records, path)
     asked = {record.item for record in tests}
-    train = [record.item for record in records if isinstance(record.item, CompletionItem) and record.item not in asked]
+    train = [record.item for record in records if record.item not in asked]
     if len(train) < shots:
         train += _spare_train(settings, shots - len(train), asked.union(train))
     samples = [to_sample(record.item, name) for name, record in zip(_ids(tests), tests, strict=True)]
     return _from_file(path, records, samples, _pick_shots(train, shots))
 
 
-def errors_data(settings: ErrorSettings, shots: int, style: prompts.Style, path: Path | None) -> TaskData:
+def errors_data(settings: ErrorSettings, shots: int, style: Style, path: Path | None) -> TaskData:
     """Return generated error items, or a file's. A row's own question and language are kept."""
     check_whole("shots", shots, 0, MAX_SHOTS)
     per_sequence = 2 if settings.language == "both" else 1
@@ -71,8 +73,8 @@ def errors_data(settings: ErrorSettings, shots: int, style: prompts.Style, path:
         samples = [_error_sample(item, n // per_sequence, style) for n, item in enumerate(items)]
         demonstrations = error_shots(settings, shots, (item.sequence for item in items))
         return TaskData(samples, "generated", settings.n_types, demonstrations)
-    records = _load(path, "errors")
-    items = [record.item for record in records if isinstance(record.item, ErrorItem)]
+    records = _load(path, ErrorItem)
+    items = [record.item for record in records]
     phrased = phrase(items, settings)
     samples = []
     for number, (record, item) in enumerate(zip(records, items, strict=True)):
@@ -88,7 +90,7 @@ def errors_data(settings: ErrorSettings, shots: int, style: prompts.Style, path:
 
 def frozen_data(path: Path, with_choices: bool) -> TaskData:
     """Return the items of BIG-bench, of BBH, or of any completion file in their place."""
-    records = _load(path, "completion")
+    records = _load(path, CompletionItem)
     tests = _tests(records, path)
     samples = [to_sample(record.item, name) for name, record in zip(_ids(tests), tests, strict=True)]
     if with_choices:
@@ -97,30 +99,30 @@ def frozen_data(path: Path, with_choices: bool) -> TaskData:
     return _from_file(path, records, samples, ())
 
 
-def _load(path: Path, kind: Kind) -> list[Record]:
+def _load(path: Path, kind: type[ItemT]) -> list[Record[ItemT]]:
     records = list(read_records(path, kind))
     if wrong := _wrong_label_lines(records):
         logger.warning(describe_wrong_labels(path, wrong))
     return records
 
 
-def _wrong_label_lines(records: Sequence[Record]) -> list[int]:
+def _wrong_label_lines(records: Sequence[Record[Item]]) -> list[int]:
     return [record.line for record in records if record.label_is_wrong]
 
 
-def _from_file(path: Path, records: Sequence[Record], samples: list[Sample], shots: Sequence[Item]) -> TaskData:
+def _from_file(path: Path, records: Sequence[Record[Item]], samples: list[Sample], shots: Sequence[Item]) -> TaskData:
     n_types = len({opener for record in records for opener in types_used(record.item.symbols)})
     return TaskData(samples, path.name, n_types, shots, _wrong_label_lines(records))
 
 
-def _tests(records: Sequence[Record], path: Path) -> list[Record]:
+def _tests(records: Sequence[Record[Item]], path: Path) -> list[Record[Item]]:
     tests = [record for record in records if (record.cells.get("split") or "").strip().lower() != "train"]
     if not tests:
         raise InputError(f"{path} holds only train rows, so there is nothing to ask.")
     return tests
 
 
-def _ids(records: Sequence[Record]) -> list[str]:
+def _ids(records: Sequence[Record[Item]]) -> list[str]:
     """Keep a file's ids if every row has its own."""
     own = [(record.cells.get("id") or record.cells.get("instance.id") or "").strip() for record in records]
     return own if all(own) and len(set(own)) == len(own) else [f"{n:04d}" for n in range(len(records))]
@@ -136,17 +138,17 @@ def _spare_train(settings: CompletionSettings, wanted: int, taken: set[Item]) ->
     return list(islice((item for split, item in drawn if split == "train" and item not in taken), wanted))
 
 
-def _error_sample(item: ErrorItem, number: int, style: prompts.Style, own_question: str | None = None) -> Sample:
+def _error_sample(item: ErrorItem, number: int, style: Style, own_question: str | None = None) -> Sample:
     # The viewer's list has no columns for metadata, so the id shows the language and a valid sequence.
     name = f"{number:04d}-{item.language}-{item.error_kind}"
     if own_question is None:
         return to_sample(item, name, headed_question(item, style), valid_answer=style.valid_answer)
-    text = prompts.kept_question(own_question, item, style)
-    return to_sample(item, name, text, valid_answer=prompts.valid_answer_asked(own_question))
+    text = f"{own_question}\n\n{how_to_answer(item.language, cot=True)}" if style.cot else own_question
+    return to_sample(item, name, text, valid_answer=valid_answer_asked(own_question))
 
 
-def _check_question(question: str, record: Record, path: Path) -> None:
-    if prompts.kind_asked(question) != "errors" and record.cells.get("answer") is None:
+def _check_question(question: str, record: Record[Item], path: Path) -> None:
+    if not record.item.owns_prompt(question) and record.cells.get("answer") is None:
         raise RowError(path, record.line, "the question does not ask for an error position")
     if record.item.sequence not in question and _sequence_or_none(question) != record.item.sequence:
         raise RowError(path, record.line, "the question does not show the row's sequence")
@@ -154,12 +156,12 @@ def _check_question(question: str, record: Record, path: Path) -> None:
 
 def _sequence_or_none(question: str) -> str | None:
     try:
-        return prompts.sequence_in(question)
+        return sequence_in(question)
     except InputError:
         return None
 
 
-def _choices(record: Record, path: Path) -> list[str]:
+def _choices(record: Record[Item], path: Path) -> list[str]:
     own = record.cells.get("choices")
     try:
         choices = [spaced(parse(choice)) for choice in own.split("\n")] if own else BIGBENCH_CHOICES

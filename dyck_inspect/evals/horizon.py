@@ -11,17 +11,18 @@ from inspect_ai.log import EvalSample, HeadlineMetric
 from inspect_ai.model import Model
 
 from dyck_inspect.brackets import OPENERS
+from dyck_inspect.evals import scorers
 from dyck_inspect.evals.advice import Tally, running_model
 from dyck_inspect.evals.asking import ask
 from dyck_inspect.evals.assembly import assemble
 from dyck_inspect.evals.metrics import horizon, replies, trial_of
 from dyck_inspect.evals.samples import to_sample
-from dyck_inspect.evals.scorers import closers_match, error_position
 from dyck_inspect.evals.solvers import few_shot_turns
-from dyck_inspect.generate.controlled import Axis, chance_level, controlled_item, item_name
 from dyck_inspect.horizon.estimate import Trial, describe_horizon, estimate_horizon
+from dyck_inspect.horizon.items import chance_level, controlled_item, item_name
 from dyck_inspect.horizon.search import HorizonSettings, Probe, next_probes
-from dyck_inspect.items import Kind
+from dyck_inspect.kinds import KINDS
+from dyck_inspect.sampling.stretches import Axis
 from dyck_inspect.validation import check_flag
 
 logger = logging.getLogger(__name__)
@@ -29,7 +30,7 @@ logger = logging.getLogger(__name__)
 
 @task
 def dyck_horizon(
-    kind: Kind = HorizonSettings.kind,
+    kind: str = HorizonSettings.kind,
     axis: Axis = HorizonSettings.axis,
     max_size: int = HorizonSettings.max_size,
     budget: int = HorizonSettings.budget,
@@ -40,12 +41,13 @@ def dyck_horizon(
     """Find the length or depth at which a model gets half the items right. docs/horizon.md has the method."""
     check_flag("cot", cot)
     settings = HorizonSettings(kind, axis, max_size, budget, _listed(sizes), seed)
-    scorers = {"closers_match": closers_match()} if kind == "completion" else {"error_position": error_position()}
+    scorer = next(iter(KINDS[kind].graders))
     return assemble(
         "dyck_horizon",
+        "1-A",
         _Search(settings),
         [few_shot_turns(kind, [], cot), ask(cot=cot)],
-        scorers,
+        {scorer: getattr(scorers, scorer)()},
         {"types": len(OPENERS), "shots": 0, "kind": kind, "axis": axis, "cot": cot},
         {"item_seed": seed},
         # Accuracy is near one half by design, so an interval or a floor for it would mislead.

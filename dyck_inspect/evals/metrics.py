@@ -1,15 +1,12 @@
-"""Metrics beside Inspect's `accuracy`. The arithmetic is in `summary` and `horizon`, shared with `dyck`."""
+"""Metrics beside Inspect's `accuracy`. Each shows a part of the tally, or of the horizon's estimate."""
 
-from collections import Counter, defaultdict
-from collections.abc import Mapping
-from dataclasses import asdict
-from statistics import fmean
+from collections.abc import Callable, Hashable, Mapping
 from typing import Any
 
 from inspect_ai.scorer import Metric, SampleScore, Score, Value, metric, value_to_float
 
-from dyck_inspect import summary
 from dyck_inspect.horizon.estimate import Trial, estimate_horizon
+from dyck_inspect.tally import Figures, Result, tally
 
 _LIMITS = ("cut_off", "context_overflow")
 _to_float = value_to_float()
@@ -25,6 +22,20 @@ def trial_of(score: Score, metadata: Mapping[str, Any]) -> Trial:
     return Trial(metadata["size"], success(score), metadata["chance_level"], score.reason in _LIMITS)
 
 
+def result_of(score: Score, sample: Hashable, metadata: Mapping[str, Any]) -> Result:
+    """Return a score as the tally takes it. What it notes of the item is the same in every epoch."""
+    noted = score.metadata or {}
+    return Result(
+        sample=sample,
+        key=metadata.get("sequence_id", str(sample)),
+        value=success(score),
+        expected=noted.get("expected", ""),
+        groups=noted.get("groups", ()),
+        reason=score.reason,
+        mistake=noted.get("mistake"),
+    )
+
+
 @metric
 def uncertainty() -> Metric:
     """The standard error and the 95% Wilson interval, clustered by sequence.
@@ -32,62 +43,34 @@ def uncertainty() -> Metric:
     Without clusters they equal Inspect's `stderr` and `ci_wilson`. With them, `ci_wilson` fails a run of one
     sequence.
     """
-
-    def compute(scores: list[SampleScore]) -> Value:
-        if not scores:
-            return {}
-        sequences = [str((score.sample_metadata or {}).get("sequence_id", score.sample_id)) for score in scores]
-        figures = asdict(summary.accuracy_of([success(score.score) for score in scores], sequences))
-        del figures["accuracy"]
-        return figures
-
-    return compute
+    return _named("stderr", "wilson_lower", "wilson_upper")
 
 
 @metric
 def blind_floor() -> Metric:
     """The score of the best constant answer on the same items."""
-
-    def compute(scores: list[SampleScore]) -> Value:
-        # As a bare number, the viewer would head it with the package's name.
-        return {"blind_floor": summary.blind_floor(_graded(score)["expected"] for score in scores)} if scores else {}
-
-    return compute
+    return _named("blind_floor")
 
 
 @metric
 def breakdown() -> Metric:
-    """Accuracy by target length, or by language and kind of error."""
-
-    def compute(scores: list[SampleScore]) -> Value:
-        groups = defaultdict(list)
-        for score in scores:
-            for name in _graded(score)["groups"]:
-                groups[name].append(success(score.score))
-        return {name: fmean(groups[name]) for name in sorted(groups)}
-
-    return compute
+    """Accuracy in each group of items, such as a target length or a language."""
+    return _showing(lambda figures, _: {name: group.accuracy for name, group in figures.breakdown.items()})
 
 
 @metric(scores="unreduced")
 def replies() -> Metric:
     """What became of every reply, over all epochs: the shares right and unanswered, and counts by outcome."""
-
-    def compute(scores: list[SampleScore]) -> Value:
-        if not scores:
-            return {}
-        correct = sum(success(score.score) for score in scores)
-        reasons = Counter(score.score.reason for score in scores if score.score.reason)
-        return {
+    return _showing(
+        lambda figures, count: {
             # Inspect lists these figures as a second entry under the scorer's name, which has an accuracy too.
-            "accuracy": correct / len(scores),
-            "no_answer": reasons.total() / len(scores),
-            "n_correct": correct,
-            "n_wrong": len(scores) - correct - reasons.total(),
-            **{f"n_{reason}": count for reason, count in sorted(reasons.items())},
+            "accuracy": figures.correct / count,
+            "no_answer": figures.no_answer,
+            "n_correct": figures.correct,
+            "n_wrong": count - figures.correct - sum(figures.no_answer_reasons.values()),
+            **{f"n_{reason}": number for reason, number in sorted(figures.no_answer_reasons.items())},
         }
-
-    return compute
+    )
 
 
 @metric(scores="unreduced")
@@ -102,6 +85,13 @@ def horizon() -> Metric:
     return compute
 
 
-def _graded(score: SampleScore) -> Mapping[str, Any]:
-    """Return what the scorer noted of the item. It is the same in every epoch, so a reducer keeps it."""
-    return score.score.metadata or {}
+def _named(*names: str) -> Metric:
+    return _showing(lambda figures, _: {name: figures.numbers()[name] for name in names})
+
+
+def _showing(part: Callable[[Figures, int], dict[str, float]]) -> Metric:
+    def compute(scores: list[SampleScore]) -> Value:
+        results = [result_of(score.score, score.sample_id, score.sample_metadata or {}) for score in scores]
+        return part(tally(results), len(results)) if results else {}
+
+    return compute

@@ -1,11 +1,15 @@
 """Solvers that build prompts. They make messages directly, since Inspect's templates mangle braces."""
 
+from dataclasses import replace
+
 from inspect_ai.model import ChatMessage, ChatMessageAssistant, ChatMessageUser
 from inspect_ai.solver import Generate, Solver, TaskState, solver
 
-from dyck_inspect import prompts
-from dyck_inspect.evals.samples import headed_question, item_of
-from dyck_inspect.items import CompletionItem, ErrorItem, Item, Kind
+from dyck_inspect.evals.samples import headed_question
+from dyck_inspect.kinds import item_of_sample
+from dyck_inspect.kinds.completion import prompts
+from dyck_inspect.kinds.completion.item import CompletionItem
+from dyck_inspect.kinds.prompting import Style
 
 
 @solver
@@ -25,25 +29,25 @@ def helm_few_shot(shots: list[str]) -> Solver:
 
 
 @solver
-def few_shot_turns(kind: Kind, shots: list[str], cot: bool = False) -> Solver:
+def few_shot_turns(kind: str, shots: list[str], cot: bool = False) -> Solver:
     """Ask the item as a chat question, after demonstrations as turns in the same language and wording.
 
     Args:
-        kind: `completion` or `errors`.
+        kind: The kind of item, such as `completion`.
         shots: The sequences to demonstrate, in order.
         cot: Ask for reasoning, and show a stack trace in each demonstration.
     """
 
     async def solve(state: TaskState, generate: Generate) -> TaskState:
-        item = item_of(state.metadata, kind)
-        style = prompts.Style(cot, state.metadata.get("valid_answer", "empty"))
+        item = item_of_sample(state.metadata, kind)
+        style = Style(cot, state.metadata.get("valid_answer", "empty"))
         if state.user_prompt.text in (item.sequence, headed_question(item, style)):
-            state.user_prompt.text = prompts.question(item, style)
+            state.user_prompt.text = item.question(style)
         turns: list[ChatMessage] = []
         for sequence in shots:
-            shot = _asked_like(item, sequence)
-            turns.append(ChatMessageUser(content=prompts.question(shot, style)))
-            turns.append(ChatMessageAssistant(content=prompts.model_reply(shot, style)))
+            shot = replace(item, sequence=sequence)
+            turns.append(ChatMessageUser(content=shot.question(style)))
+            turns.append(ChatMessageAssistant(content=shot.demonstration(style)))
         state.messages[-1:-1] = turns
         return state
 
@@ -76,9 +80,3 @@ def list_choices() -> Solver:
         return state
 
     return solve
-
-
-def _asked_like(item: Item, sequence: str) -> Item:
-    if isinstance(item, ErrorItem):
-        return ErrorItem(sequence, item.language, item.wording)
-    return CompletionItem(sequence)

@@ -21,10 +21,10 @@ from dyck_inspect.evals.scorers import (
 )
 from dyck_inspect.evals.solvers import bbh_few_shot, few_shot_turns, helm_few_shot, list_choices
 from dyck_inspect.files import public_sets
-from dyck_inspect.generate.errors import ErrorSettings
-from dyck_inspect.generate.helm import CompletionSettings
-from dyck_inspect.items import fingerprint
-from dyck_inspect.prompts import Style, ValidAnswer
+from dyck_inspect.kinds.base import fingerprint
+from dyck_inspect.kinds.completion.helm import CompletionSettings
+from dyck_inspect.kinds.errors.generator import ErrorSettings
+from dyck_inspect.kinds.prompting import Style, ValidAnswer
 from dyck_inspect.validation import check_flag
 
 _BBH_SHOTS = 3
@@ -48,8 +48,9 @@ def dyck_language(
     """Close a bracket prefix under HELM's protocol: its items, prompt and decoding."""
     data = completion_data(_completion_settings(locals()), shots, dataset_path(dataset))
     cap = max(max_output_size, *(len(str(sample.target).split()) for sample in data.samples)) + 2
-    return _fixed_task(
+    return fixed_task(
         "dyck_language",
+        "1-A",
         data,
         [helm_few_shot(_shots(data)), ask(max_tokens=cap, helm_decoding=True)],
         {"strict_match": strict_match(), "exact_match_indicator": exact_match_indicator()},
@@ -79,7 +80,7 @@ def dyck_language_chat(
     check_flag("cot", cot)
     data = completion_data(_completion_settings(locals()), shots, dataset_path(dataset))
     solvers = [few_shot_turns("completion", _shots(data), cot), ask(cot=cot)]
-    return _fixed_task("dyck_language_chat", data, solvers, {"closers_match": closers_match()}, {"cot": cot})
+    return fixed_task("dyck_language_chat", "1-A", data, solvers, {"closers_match": closers_match()}, {"cot": cot})
 
 
 @task
@@ -100,8 +101,9 @@ def dyck_language_errors(
     style = Style(cot, valid_answer)
     settings = ErrorSettings(n_types, total_length, num_of_data, max_attempts, seed, language, valid_fraction)
     data = errors_data(settings, shots, style, dataset_path(dataset))
-    return _fixed_task(
+    return fixed_task(
         "dyck_language_errors",
+        "1-A",
         data,
         [few_shot_turns("errors", _shots(data), cot), ask(cot=cot)],
         {"error_position": error_position()},
@@ -119,7 +121,7 @@ def dyck_bigbench(dataset: str | None = None) -> Task:
     """BIG-bench's 1,000 items, answered by picking one of 84 listed choices."""
     data = frozen_data(dataset_path(dataset) or public_sets.fetch(public_sets.BIGBENCH_ITEMS), with_choices=True)
     scorers = {"multiple_choice_grade": multiple_choice_grade()}
-    return _fixed_task("dyck_bigbench", data, [list_choices(), ask()], scorers, {})
+    return fixed_task("dyck_bigbench", "1-A", data, [list_choices(), ask()], scorers, {})
 
 
 @task
@@ -130,7 +132,7 @@ def dyck_bbh(cot: bool = True, dataset: str | None = None) -> Task:
     data = frozen_data(path or public_sets.fetch(public_sets.BBH_ITEMS), with_choices=False)
     solvers = [bbh_few_shot(public_sets.bbh_preamble(cot, path), cot), ask(cot=cot)]
     settings = {"shots": _BBH_SHOTS, "cot": cot}
-    return _fixed_task("dyck_bbh", data, solvers, {"closers_match": closers_match()}, settings)
+    return fixed_task("dyck_bbh", "1-A", data, solvers, {"closers_match": closers_match()}, settings)
 
 
 def _completion_settings(arguments: dict[str, Any]) -> CompletionSettings:
@@ -141,14 +143,16 @@ def _shots(data: TaskData) -> list[str]:
     return [shot.sequence for shot in data.shots]
 
 
-def _fixed_task(
+def fixed_task(
     name: str,
+    version: str,
     data: TaskData,
     solvers: list[Solver],
     scorers: dict[str, Scorer],
     settings: dict[str, Any],
     **options: Any,
 ) -> Task:
+    """Build a task that asks a fixed list of items."""
     metadata: dict[str, object] = {"shots_id": fingerprint("\n".join(_shots(data)))}
     if data.wrong_label_lines:
         metadata |= {
@@ -159,4 +163,4 @@ def _fixed_task(
     # The terminal shows the dataset's name, and not the task's display name.
     dataset = MemoryDataset(data.samples, name=f"{data.source} ({describe_settings(settings)})")
     watch = NoAnswerWatch(next(iter(scorers)), helm_protocol="strict_match" in scorers)
-    return assemble(name, dataset, solvers, scorers, settings, metadata, early_stopping=watch, **options)
+    return assemble(name, version, dataset, solvers, scorers, settings, metadata, early_stopping=watch, **options)

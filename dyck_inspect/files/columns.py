@@ -4,10 +4,9 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from dyck_inspect.brackets import parse, spaced
+from dyck_inspect.brackets import parse
 from dyck_inspect.files.rows import column_name
-from dyck_inspect.items import VALID, Item
-from dyck_inspect.prompts import sequence_in
+from dyck_inspect.kinds.prompting import sequence_in
 from dyck_inspect.validation import InputError, excerpt
 
 Cells = Mapping[str, str | None]
@@ -30,7 +29,6 @@ LABELS = (
     *("target", "label", "gold", "expected", "reference", "ground_truth", "answer", "target_scores"),
     *("instance.references.0.output.text", "first_error_pos", "metadata.first_error_pos", "答案"),
 )
-_DECIMAL_COMMA = re.compile(",00?$")
 _PROSE = re.compile(r"[^\W\d_]{2}")
 
 
@@ -85,30 +83,6 @@ class Columns:
 def prompt_of(cells: Cells) -> str | None:
     """Return the whole prompt, if the row has more than the sequence."""
     return next((text for name in PROMPTS if (text := cells.get(name)) and _PROSE.search(text)), None)
-
-
-def label_agrees(label: str | None, item: Item) -> bool:
-    """Tell whether a file's label is the oracle's. A blank one means valid, or for a completion, no label."""
-    text = (label or "").strip()
-    if item.kind == "errors":
-        return position_label(text) == item.target
-    try:
-        return not text or spaced(parse(text)) == item.target
-    except InputError:
-        return False
-
-
-def position_label(text: str) -> str | None:
-    """Read a stored position, or return None if the text is none."""
-    if text in ("", '""'):
-        return VALID
-    try:
-        number = float(_DECIMAL_COMMA.sub("", text.replace("−", "-").lstrip("'")))
-    except ValueError:
-        return None
-    if not number.is_integer():
-        return None
-    return VALID if number == -1 else str(int(number))
 
 
 def _refuse_other_sequence(symbols: str, name: str, cells: Cells) -> None:

@@ -4,13 +4,16 @@ from hashlib import blake2b
 from uuid import UUID
 
 from dyck_inspect.brackets import CLOSER_OF, max_depth
-from dyck_inspect.items import VALID, CompletionItem, ErrorItem, Item
-from dyck_inspect.prompts import Style, question
+from dyck_inspect.kinds.base import Item
+from dyck_inspect.kinds.completion.item import CompletionItem
+from dyck_inspect.kinds.errors.item import ErrorItem
+from dyck_inspect.kinds.prompting import Style
+from dyck_inspect.outcome import VALID
 
 
 def synlogic_row(item: ErrorItem, style: Style) -> dict[str, object]:
     """Return a row with SynLogic's fields. Its `trace_id` comes from the question, so a seed fixes every byte."""
-    text = question(item, style)
+    text = item.question(style)
     is_valid = item.target == VALID
     return {
         "question": text,

@@ -1,34 +1,34 @@
 """The one reader of users' files: rows to items, with labels recomputed and checked."""
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import chain, islice
 from pathlib import Path
+from typing import Generic, TypeVar, cast
 
-from dyck_inspect.brackets import OPENERS, scan
-from dyck_inspect.files.columns import Cells, Columns, label_agrees, position_label, prompt_of
+from dyck_inspect.brackets import OPENERS
+from dyck_inspect.files.columns import Cells, Columns, prompt_of
 from dyck_inspect.files.rows import Row, column_name, read_rows
 from dyck_inspect.files.stop_reasons import stop_reason_of
 from dyck_inspect.files.text import RowError
-from dyck_inspect.items import CompletionItem, ErrorItem, Item, Kind, Language, types_used
-from dyck_inspect.prompts import kind_asked, language_of
-from dyck_inspect.reading.closers import read_closers
-from dyck_inspect.reading.endings import ending_named
-from dyck_inspect.reading.outcome import Ending
-from dyck_inspect.reading.position import read_position
+from dyck_inspect.kinds import KINDS, Kind, kind_of_rows, kind_of_task
+from dyck_inspect.kinds.base import Clues, Item
+from dyck_inspect.kinds.prompting import Language, language_of
+from dyck_inspect.outcome import Ending, ending_named
 from dyck_inspect.validation import InputError
 
 _ROWS_TO_JUDGE_KIND = 200
 _LINES_NAMED = 50
 
+ItemT = TypeVar("ItemT", bound=Item, covariant=True)
+
 
 @dataclass(frozen=True, slots=True)
-class Record:
+class Record(Generic[ItemT]):
     """One row of a file."""
 
     line: int
-    item: Item
+    item: ItemT
     label_is_wrong: bool
     prompt: str | None
     language: Language | None
@@ -40,18 +40,18 @@ class Record:
 
 def read_records(
     path: Path,
-    kind: Kind | None = None,
+    kind: type[ItemT] | None = None,
     *,
     with_replies: bool = False,
     columns: Columns = Columns(),  # noqa: B008
     encoding: str | None = None,
-) -> Iterator[Record]:
+) -> Iterator[Record[ItemT]]:
     """Yield a record for every row, or raise an error that names the line. Without `kind`, the rows decide it."""
     rows = read_rows(path, columns.sequence_names, encoding)
     head = list(islice(rows, _ROWS_TO_JUDGE_KIND))
     if not head:
         raise InputError(f"{path} holds no rows.")
-    chosen = kind or _judge_kind(head, columns, path)
+    chosen = kind or cast(type[ItemT], _judge_kind(head, columns, path))
     for line, cells in chain(head, rows):
         try:
             yield _record(line, cells, chosen, columns, with_replies)
@@ -67,17 +67,13 @@ def describe_wrong_labels(path: Path, lines: Sequence[int]) -> str:
     return f"{path}: {count} {shown}{more}. The recomputed labels are used."
 
 
-def _record(line: int, cells: Cells, kind: Kind, columns: Columns, with_replies: bool) -> Record:
+def _record(line: int, cells: Cells, kind: type[ItemT], columns: Columns, with_replies: bool) -> Record[ItemT]:
     symbols, prompt = columns.sequence_of(cells), prompt_of(cells)
-    if (named := _kind_named(cells)) and named != kind:
-        raise InputError(f"this row's task is {cells['task']!r}, but the file is read as {kind}; split it by task")
+    if (named := kind_of_task(cells.get("task") or "")) and named != kind:
+        raise InputError(f"this row's task is {cells['task']!r}, but the file is read as {kind.kind}; split it by task")
     language = _language(cells, prompt)
-    item: Item
-    if kind == "completion":
-        item = CompletionItem(symbols)
-    else:
-        item = ErrorItem(symbols, language or "en", openers=types_used(symbols))
-    label_is_wrong = not all(label_agrees(label, item) for label in columns.labels_of(cells))
+    item = kind.from_row(symbols, language or "en")
+    label_is_wrong = not all(item.has_label((label or "").strip()) for label in columns.labels_of(cells))
     reply = columns.reply_of(cells) if with_replies else None
     ending: Ending = "no_response"
     if reply is not None:
@@ -92,45 +88,22 @@ def _language(cells: Cells, prompt: str | None) -> Language | None:
     return "zh" if named.startswith(("zh", "chinese")) else "en" if named.startswith("en") else None
 
 
-def _kind_named(cells: Cells) -> Kind | None:
-    task = (cells.get("task") or "").lower()
-    if "dyck" not in task or "horizon" in task:
-        return None
-    return "errors" if "error" in task else "completion"
-
-
 def _judge_kind(rows: Sequence[Row], columns: Columns, path: Path) -> Kind:
-    """Let the rows vote, by the surest sign that any of them shows."""
-    signs = []
+    shown = []
     for line, cells in rows:
         try:
-            signs.append(_signs_of_kind(cells, columns))
+            shown.append((cells.get("task") or "", prompt_of(cells) or "", _clues(cells, columns)))
         except InputError as error:
             raise RowError(path, line, error.message) from error
-    for votes in zip(*signs, strict=True):
-        ranked: list[tuple[Kind, int]] = Counter(vote for vote in votes if vote).most_common()
-        if len(ranked) == 1 or (ranked and ranked[0][1] > ranked[1][1]):
-            return ranked[0][0]
-    raise RowError(path, rows[0].line, "the rows could be either task; say --task completion or --task errors")
+    if not (kind := kind_of_rows(shown)):
+        raise RowError(path, rows[0].line, f"the rows could be either task; say --task {' or --task '.join(KINDS)}")
+    return kind
 
 
-def _signs_of_kind(cells: Cells, columns: Columns) -> list[Kind | None]:
-    symbols, prompt = columns.sequence_of(cells), prompt_of(cells)
-    label = "".join(text or "" for text in columns.labels_of(cells)).strip()
-    reply = columns.reply_of(cells) or ""
-    bad_closer, still_open = scan(symbols)
-    is_prefix = bad_closer is None and bool(still_open)
-    by_label = _either(bool(label) and position_label(label) is not None, bool(types_used(label)))
-    by_reply = _either(bool(read_position(reply).answer), read_closers(symbols, reply).answer is not None)
-    is_spaced = any(f"{opener} " in (cells.get(name) or "") for opener in OPENERS for name in columns.sequence_names)
-    return [
-        _kind_named(cells),
-        by_label,
-        kind_asked(prompt) if prompt else None,
-        by_reply,
-        _either(not is_prefix, is_prefix and is_spaced),
-    ]
-
-
-def _either(errors: bool, completion: bool) -> Kind | None:
-    return None if errors == completion else "errors" if errors else "completion"
+def _clues(cells: Cells, columns: Columns) -> Clues:
+    return Clues(
+        symbols=columns.sequence_of(cells),
+        is_spaced=any(f"{opener} " in (cells.get(name) or "") for opener in OPENERS for name in columns.sequence_names),
+        label="".join(text or "" for text in columns.labels_of(cells)).strip(),
+        reply=columns.reply_of(cells) or "",
+    )

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from math import log2
 
-from dyck_inspect.generate.controlled import AXES, Axis, size_range
 from dyck_inspect.horizon.estimate import Trial, fit_curve
-from dyck_inspect.items import KINDS, Kind
+from dyck_inspect.horizon.items import HORIZON_KINDS, size_range
+from dyck_inspect.sampling.stretches import AXES, Axis
 from dyck_inspect.validation import MAX_SEED, InputError, check_choice, check_whole
 
 Probe = tuple[int, int]
@@ -27,7 +27,7 @@ _MIN_BATCH = 16
 class HorizonSettings:
     """What to search, and how many items to spend. With `sizes`, a fixed grid replaces the search."""
 
-    kind: Kind = "completion"
+    kind: str = "completion"
     axis: Axis = "length"
     max_size: int = 4096
     budget: int = 200
@@ -35,7 +35,7 @@ class HorizonSettings:
     seed: int = 42
 
     def __post_init__(self) -> None:
-        check_choice("kind", self.kind, KINDS)
+        check_choice("kind", self.kind, HORIZON_KINDS)
         check_choice("axis", self.axis, AXES)
         smallest, largest = size_range(self.kind, self.axis)
         check_whole("max_size", self.max_size, smallest + 1, largest)

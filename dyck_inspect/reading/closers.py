@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from dyck_inspect.brackets import OPENERS, parse, spaced
+from dyck_inspect.outcome import UNREADABLE, Ending, Reading
 from dyck_inspect.reading import closers_patterns as patterns
-from dyck_inspect.reading.outcome import UNREADABLE, Ending, Reading
 from dyck_inspect.reading.rules import read
 from dyck_inspect.reading.sentences import REFUSAL, SENTENCE_END, agreed, claims, qualified
 

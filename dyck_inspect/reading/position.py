@@ -5,9 +5,8 @@ from collections.abc import Iterator
 from functools import lru_cache
 from itertools import islice
 
-from dyck_inspect.items import VALID
+from dyck_inspect.outcome import UNREADABLE, VALID, Ending, Reading
 from dyck_inspect.reading import position_patterns as patterns
-from dyck_inspect.reading.outcome import UNREADABLE, Ending, Reading
 from dyck_inspect.reading.position_phrases import simplify
 from dyck_inspect.reading.rules import read
 from dyck_inspect.reading.sentences import REFUSAL, SENTENCE_END, SUPPOSITION, agreed, claims, qualified

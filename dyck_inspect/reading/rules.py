@@ -5,8 +5,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Protocol, get_args
 
+from dyck_inspect.outcome import UNREADABLE, Ending, Reading
 from dyck_inspect.reading.cleaning import BOX_CLOSE, BOX_OPEN, clean
-from dyck_inspect.reading.outcome import UNREADABLE, Ending, Reading
 from dyck_inspect.reading.sentences import (
     REFUSAL,
     SECOND_THOUGHT,

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from dyck_inspect.reading.outcome import UNREADABLE, Reading
+from dyck_inspect.outcome import UNREADABLE, Reading
 
 SENTENCE_END = re.compile(r"[\n。!?;]|\.(?!\d)")
 _BREAK = re.compile(

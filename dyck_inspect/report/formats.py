@@ -25,10 +25,10 @@ METHOD = "Intervals are 95%, each on its own. Verdicts use p-values corrected wi
 
 def grids(table: Table) -> list[Grid]:
     """Return a table's runs, and its comparisons if it has any, as cells of text."""
-    is_horizon = table.blind_floor is None
+    is_horizon = table.is_horizon
     figures = ["horizon", "items"] if is_horizon else ["accuracy", "95% interval"]
     runs = [["model", *figures, "no answer", "tokens"], *map(_entry_cells, table.entries)]
-    if table.blind_floor is not None:
+    if not table.is_horizon:
         runs.append([FLOOR_LABEL, f"{table.blind_floor:.1%}", "", "", ""])
     header = ["model", "against", "doublings" if is_horizon else "points", "95% interval", "p", "verdict"]
     comparisons = [_comparison_cells(comparison, is_horizon) for comparison in table.comparisons]
@@ -53,7 +53,7 @@ def as_json(tables: Sequence[Table], notices: Sequence[Notice]) -> str:
         "tables": [
             {
                 **asdict(table.setting),
-                "blind_floor": table.blind_floor,
+                "blind_floor": None if table.is_horizon else table.blind_floor,
                 "runs": [_entry_fields(entry) for entry in table.entries],
                 "comparisons": [_comparison_fields(comparison) for comparison in table.comparisons],
             }
@@ -69,7 +69,7 @@ def as_csv(tables: Sequence[Table]) -> str:
     rows = []
     for table in tables:
         fields = [{"row": "run", **_entry_fields(entry)} for entry in table.entries]
-        if table.blind_floor is not None:
+        if not table.is_horizon:
             fields.append({"row": "blind_floor", "model": FLOOR_LABEL, "accuracy": table.blind_floor})
         fields += [{"row": "comparison", **_comparison_fields(comparison)} for comparison in table.comparisons]
         rows += [asdict(table.setting) | row for row in fields]
@@ -81,11 +81,11 @@ def as_csv(tables: Sequence[Table]) -> str:
 
 
 def _entry_cells(entry: Entry) -> list[str]:
-    accuracy = entry.accuracy
+    accuracy = entry.figures
     figures = [f"{accuracy.accuracy:.1%}", f"{accuracy.wilson_lower:.1%} to {accuracy.wilson_upper:.1%}"]
     if entry.horizon:
-        figures = [describe_horizon(entry.horizon), f"{entry.items:,}"]
-    return [entry.label, *figures, f"{entry.no_answer:.1%}", f"{entry.run.tokens:,}"]
+        figures = [describe_horizon(entry.horizon), f"{accuracy.n:,}"]
+    return [entry.label, *figures, f"{accuracy.no_answer:.1%}", f"{entry.run.tokens:,}"]
 
 
 def _comparison_cells(comparison: Comparison, is_horizon: bool) -> list[str]:
@@ -99,7 +99,7 @@ def _comparison_cells(comparison: Comparison, is_horizon: bool) -> list[str]:
 
 
 def _entry_fields(entry: Entry) -> dict[str, Any]:
-    fields = {"model": entry.label, "n": entry.items, **asdict(entry.accuracy), "no_answer": entry.no_answer}
+    fields = {"model": entry.label, **entry.figures.numbers()}
     if entry.horizon:
         fields |= {name: value if isfinite(value) else None for name, value in entry.horizon.figures().items()}
     return fields | {"tokens": entry.run.tokens, "log": str(entry.run.path)}

@@ -6,11 +6,10 @@ from html import escape
 
 from inspect_ai.log import EvalSample, read_eval_log_sample
 
-from dyck_inspect.explaining import decisive_index
-from dyck_inspect.grading import Verdict
-from dyck_inspect.items import Item, make_item
+from dyck_inspect.kinds import item_of_sample
+from dyck_inspect.kinds.base import Item
 from dyck_inspect.report.formats import METHOD, Grid, grids
-from dyck_inspect.report.runs import DAMAGE, Notice, Result
+from dyck_inspect.report.runs import DAMAGE, Logged, Notice
 from dyck_inspect.report.tables import Entry, Table
 from dyck_inspect.validation import excerpt
 
@@ -80,23 +79,25 @@ def _examples(table: Table) -> Iterator[str]:
     failing = [entry for entry in table.entries if any(result.failure for result in entry.run.results)]
     for entry in failing[:_RUNS_WITH_EXAMPLES]:
         # The shortest item of each kind of failure, and of each language, is the easiest to take in.
-        shortest: dict[tuple[str, str | None], Result] = {}
+        shortest: dict[tuple[str, str | None], Logged] = {}
         for result in sorted(entry.run.results, key=lambda result: result.length):
             if result.failure:
                 shortest.setdefault((result.failure, result.language), result)
         for result in list(shortest.values())[:_EXAMPLES_PER_RUN]:
             try:
-                sample = read_eval_log_sample(entry.run.path, result.sample_id, result.epoch, resolve_attachments=True)
+                sample = read_eval_log_sample(
+                    entry.run.path, str(result.sample), result.epoch, resolve_attachments=True
+                )
             except DAMAGE as error:
                 yield f'<p class="aside">{escape(f"Cannot read a sample of {entry.run.path}: {error}")}</p>'
             else:
                 yield _example(entry, result, sample)
 
 
-def _example(entry: Entry, result: Result, sample: EvalSample) -> str:
+def _example(entry: Entry, result: Logged, sample: EvalSample) -> str:
     score = (sample.scores or {})[entry.run.setting.scorer]
-    item = make_item("errors" if result.language else "completion", sample.metadata["sequence"])
-    marked = _marked(item, decisive_index(item, Verdict(False, item.target, score.answer)))
+    item = item_of_sample(sample.metadata)
+    marked = _marked(item, item.decisive_index(score.answer))
     return (
         f'<article><div class="aside">{escape(f"{entry.label}, sample {sample.id}")}</div><pre>{marked}</pre>'
         f"<pre>Reply: {escape(excerpt(sample.output.completion, 400))}</pre>"

@@ -8,7 +8,7 @@ import numpy as np
 from scipy import stats
 
 from dyck_inspect.horizon.estimate import Fit
-from dyck_inspect.summary import Z_95
+from dyck_inspect.tally import Z_95
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,7 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter, ScalarFormatter
 
 from dyck_inspect.horizon.estimate import success_curve
 from dyck_inspect.report.tables import Entry, Table
-from dyck_inspect.summary import wilson
+from dyck_inspect.tally import wilson
 from dyck_inspect.validation import excerpt
 
 _PALETTE = [colormaps["tab10"](index) for index in range(10)]
@@ -44,7 +44,7 @@ def plots(table: Table, image_formats: Sequence[str]) -> dict[str, dict[str, byt
 
 
 def _figures(table: Table) -> Iterator[tuple[str, Figure]]:
-    if table.blind_floor is None:
+    if table.is_horizon:
         yield "horizon", _horizon_curves(table)
     else:
         yield "accuracy", _accuracy_by_model(table, table.blind_floor)
@@ -83,7 +83,7 @@ def _row_per_model(table: Table, label: str) -> tuple[Figure, Axes]:
 
 def _accuracy_by_model(table: Table, floor: float) -> Figure:
     figure, axes = _row_per_model(table, "accuracy, with its 95% interval")
-    rows, figures = range(len(table.entries)), [entry.accuracy for entry in table.entries]
+    rows, figures = range(len(table.entries)), [entry.figures for entry in table.entries]
     axes.hlines(rows, [f.wilson_lower for f in figures], [f.wilson_upper for f in figures], linewidth=2)
     axes.plot([f.accuracy for f in figures], rows, "o", clip_on=False)
     axes.axvline(floor, color="grey", linestyle="--", label=f"blind floor ({floor:.1%})")
@@ -142,7 +142,7 @@ def _binned(entry: Entry, size: str) -> Iterator[tuple[float, float, float, floa
         bins[number].append(result)
     for _, members in sorted(bins.items()):
         share = fmean(result.value for result in members)
-        sequences = len({result.sequence_id for result in members})
+        sequences = len({result.key for result in members})
         yield fmean(getattr(result, size) for result in members), share, *wilson(share, sequences)
 
 

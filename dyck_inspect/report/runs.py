@@ -15,11 +15,12 @@ from ijson import JSONError
 from inspect_ai.log import EvalLog, EvalSampleSummary, EvalSpec, read_eval_log, read_eval_log_sample_summaries
 from zstandard import ZstdError
 
-from dyck_inspect.evals.assembly import VERSIONS, describe_settings
-from dyck_inspect.evals.metrics import success, trial_of
+from dyck_inspect.evals.assembly import describe_settings
+from dyck_inspect.evals.metrics import result_of, trial_of
 from dyck_inspect.horizon.estimate import Trial
 from dyck_inspect.horizon.search import HorizonSettings
-from dyck_inspect.items import fingerprint
+from dyck_inspect.kinds.base import fingerprint
+from dyck_inspect.tally import Result
 from dyck_inspect.validation import InputError, excerpt
 
 DAMAGE = (
@@ -43,22 +44,21 @@ _OPERATIONAL = {
 }
 
 
-@dataclass(frozen=True, slots=True)
-class Result:
-    """One graded reply."""
+@dataclass(frozen=True)
+class Logged(Result):
+    """A result, with what its log says of the item."""
 
-    sample_id: str | int
     epoch: int
-    sequence_id: str
-    value: float
-    expected: str
-    failure: str | None
-    """The kind of mistake, or `no_answer`."""
     length: int
     depth: int
     target_length: int | None
     language: str | None
     trial: Trial | None
+
+    @property
+    def failure(self) -> str | None:
+        """The kind of mistake, or `no_answer`."""
+        return "no_answer" if self.reason else self.mistake
 
 
 @dataclass(frozen=True)
@@ -83,7 +83,7 @@ class Run:
     always_named: Collection[str]
     """The options without which the model's name says too little, such as a simulated horizon."""
     setting: Setting
-    results: Sequence[Result]
+    results: Sequence[Logged]
     tokens: int
 
 
@@ -146,7 +146,7 @@ def _open(path: Path) -> _Opened:
     try:
         log = read_eval_log(path, header_only=True)
         task = log.eval.task_registry_name or log.eval.task
-        if task.removeprefix("dyck_inspect/") not in VERSIONS or "settings" not in (log.eval.metadata or {}):
+        if not {"settings", "full_task_version"} <= set(log.eval.metadata or {}):
             raise InputError(f"its task, {task}, is not one of dyck-inspect's")
         identity = log.eval.task_id, (log.eval.created, path.stat().st_mtime)
         if log.status != "success":
@@ -204,16 +204,11 @@ def _options(spec: EvalSpec) -> dict[str, Any]:
     return spec.model_args | {name: value for name, value in options.items() if value not in (None, _USUAL.get(name))}
 
 
-def _result(summary: EvalSampleSummary, scorer: str) -> Result:
+def _result(summary: EvalSampleSummary, scorer: str) -> Logged:
     score, item = (summary.scores or {})[scorer], summary.metadata
-    noted = score.metadata or {}
-    return Result(
-        sample_id=summary.id,
+    return Logged(
+        **vars(result_of(score, summary.id, item)),
         epoch=summary.epoch,
-        sequence_id=item["sequence_id"],
-        value=success(score),
-        expected=noted["expected"],
-        failure="no_answer" if score.reason else noted.get("mistake"),
         length=item["length"],
         depth=item["depth"],
         target_length=item.get("target_length"),

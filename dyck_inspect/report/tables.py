@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 from dyck_inspect.horizon.estimate import Horizon, estimate_horizon
 from dyck_inspect.report.paired import Difference, holm, horizon_difference, paired_difference
-from dyck_inspect.report.runs import Result, Run, Setting
-from dyck_inspect.summary import Accuracy, accuracy_of, blind_floor
+from dyck_inspect.report.runs import Run, Setting
+from dyck_inspect.tally import Figures, Result, tally
 from dyck_inspect.validation import excerpt
 
 _LEVEL = 0.05
@@ -22,9 +22,7 @@ class Entry:
 
     label: str
     run: Run
-    items: int
-    accuracy: Accuracy
-    no_answer: float
+    figures: Figures
     horizon: Horizon | None
 
 
@@ -46,14 +44,18 @@ class Table:
     setting: Setting
     entries: Sequence[Entry]
     comparisons: Sequence[Comparison]
-    blind_floor: float | None
-    """None for the horizon, whose fit allows for it."""
+    is_horizon: bool
+
+    @property
+    def blind_floor(self) -> float:
+        """The score of the best constant answer."""
+        return self.entries[0].figures.blind_floor
 
     @property
     def title(self) -> str:
         """Name everything that the runs share."""
         setting = self.setting
-        items = "item pool" if self.blind_floor is None else f"{self.entries[0].items:,} items"
+        items = "item pool" if self.is_horizon else f"{self.entries[0].figures.n:,} items"
         return (
             f"{setting.task} v{setting.version}: {setting.description}; {items} [{setting.items_id}]; {setting.scorer}"
         )
@@ -76,11 +78,10 @@ def build_tables(runs: Iterable[Run]) -> list[Table]:
 
 def _table(setting: Setting, runs: Sequence[Run]) -> Table:
     entries = [_entry(label, run) for label, run in zip(_labels(runs), runs, strict=True)]
-    entries.sort(key=lambda entry: -(entry.horizon.fit.centre if entry.horizon else entry.accuracy.accuracy))
-    if entries[0].horizon:
-        return Table(setting, entries, _corrected(_horizon_pairs(entries)), None)
-    floor = blind_floor({result.sample_id: result.expected for result in runs[0].results}.values())
-    return Table(setting, entries, _corrected([*_run_pairs(entries), *_language_pairs(entries)]), floor)
+    entries.sort(key=lambda entry: -(entry.horizon.fit.centre if entry.horizon else entry.figures.accuracy))
+    is_horizon = entries[0].horizon is not None
+    pairs = _horizon_pairs(entries) if is_horizon else [*_run_pairs(entries), *_language_pairs(entries)]
+    return Table(setting, entries, _corrected(pairs), is_horizon)
 
 
 def _labels(runs: Sequence[Run]) -> list[str]:
@@ -101,27 +102,22 @@ def _labels(runs: Sequence[Run]) -> list[str]:
 
 
 def _entry(label: str, run: Run) -> Entry:
-    by_sample = defaultdict(list)
-    for result in run.results:
-        by_sample[result.sample_id, result.sequence_id].append(result.value)
-    accuracy = accuracy_of([fmean(values) for values in by_sample.values()], [key[1] for key in by_sample])
     trials = [result.trial for result in run.results if result.trial]
-    no_answer = fmean(result.failure == "no_answer" for result in run.results)
-    return Entry(label, run, len(by_sample), accuracy, no_answer, estimate_horizon(trials) if trials else None)
+    return Entry(label, run, tally(run.results), estimate_horizon(trials) if trials else None)
 
 
 def _by_sequence(results: Iterable[Result]) -> dict[str, float]:
     """Average each sequence's epochs and languages, which are not independent."""
     values = defaultdict(list)
     for result in results:
-        values[result.sequence_id].append(result.value)
+        values[result.key].append(result.value)
     return {key: fmean(values[key]) for key in sorted(values)}
 
 
 def _run_pairs(entries: Sequence[Entry]) -> Iterable[_Pair]:
     scores = [(entry.label, list(_by_sequence(entry.run.results).values())) for entry in entries]
     for (first, ours), (second, theirs) in combinations(scores, 2):
-        yield _Pair(first, second, paired_difference(ours, theirs), f"on these {entries[0].items:,} items")
+        yield _Pair(first, second, paired_difference(ours, theirs), f"on these {entries[0].figures.n:,} items")
 
 
 def _language_pairs(entries: Sequence[Entry]) -> Iterable[_Pair]:

@@ -8,9 +8,9 @@ from itertools import cycle
 from typing import Literal
 
 from dyck_inspect.brackets import CLOSER_OF, OPENERS
-from dyck_inspect.generate import helm_grammar
-from dyck_inspect.generate.counting import seen_key, shapes
-from dyck_inspect.items import CompletionItem
+from dyck_inspect.kinds.completion import helm_grammar
+from dyck_inspect.kinds.completion.item import CompletionItem
+from dyck_inspect.sampling.counting import seen_key, shapes
 from dyck_inspect.validation import MAX_ROWS, MAX_SEED, MAX_SYMBOLS, InputError, check_fraction, check_whole
 
 Split = Literal["train", "test"]

@@ -6,10 +6,13 @@ from dataclasses import dataclass, replace
 from itertools import islice
 
 from dyck_inspect.brackets import OPENERS
-from dyck_inspect.generate.corruptions import Draw, edited_draws, most_edited, valid_draws
-from dyck_inspect.generate.counting import seen_key, valid_words
-from dyck_inspect.generate.sampler import seeded
-from dyck_inspect.items import LANGUAGES, VALID, WORDINGS, ErrorItem, Language
+from dyck_inspect.kinds.errors.corruptions import Draw, edited_draws, most_edited, valid_draws
+from dyck_inspect.kinds.errors.item import ErrorItem
+from dyck_inspect.kinds.errors.prompts import WORDINGS
+from dyck_inspect.kinds.prompting import LANGUAGES, Language
+from dyck_inspect.outcome import VALID
+from dyck_inspect.sampling.counting import seen_key, valid_words
+from dyck_inspect.sampling.words import seeded
 from dyck_inspect.validation import (
     MAX_ROWS,
     MAX_SEED,

@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterator, Sequence
 import numpy as np
 from numpy.random import RandomState
 
-from dyck_inspect.generate.counting import valid_words
-from dyck_inspect.generate.sampler import TYPES, Ints, draw_shapes, paint, spell
+from dyck_inspect.sampling.counting import valid_words
+from dyck_inspect.sampling.words import TYPES, Ints, draw_shapes, paint, spell
 
 Draw = tuple[str, str]
 """A sequence, and the openers of the types that it was drawn from."""

@@ -1,1 +1,0 @@
-"""Seed and settings to items."""

@@ -1,0 +1,38 @@
+"""Items of a requested length or depth, for each kind that has them."""
+
+from dyck_inspect.kinds import KINDS
+from dyck_inspect.kinds.base import HorizonItems, Item
+from dyck_inspect.sampling.stretches import AXES, Axis
+from dyck_inspect.sampling.words import seeded
+from dyck_inspect.validation import MAX_ROWS, MAX_SEED, check_choice, check_whole
+
+MAX_LENGTH = 100_000
+HORIZON_KINDS: dict[str, HorizonItems] = {name: kind.horizon for name, kind in KINDS.items() if kind.horizon}
+
+
+def size_range(kind: str, axis: Axis) -> tuple[int, int]:
+    """Return the smallest and the largest size on an axis."""
+    return (8, MAX_LENGTH) if axis == "length" else (4, MAX_LENGTH // HORIZON_KINDS[kind].symbols_per_level)
+
+
+def controlled_item(
+    size: int, index: int = 0, *, kind: str = "completion", axis: Axis = "length", seed: int = 42
+) -> Item:
+    """Return the item with exactly that length or depth. It depends on the arguments alone."""
+    check_choice("kind", kind, HORIZON_KINDS)
+    check_choice("axis", axis, AXES)
+    check_whole("size", size, *size_range(kind, axis))
+    check_whole("index", index, 0, MAX_ROWS)
+    check_whole("seed", seed, 0, MAX_SEED)
+    rng = seeded(seed, HORIZON_KINDS[kind].stream, AXES.index(axis), size, index)
+    return KINDS[kind](HORIZON_KINDS[kind].build(rng, axis, size))
+
+
+def item_name(axis: Axis, size: int, index: int) -> str:
+    """Return an id that sorts by size."""
+    return f"{axis}-{size:06d}-{index:03d}"
+
+
+def chance_level(kind: str, axis: Axis, size: int) -> float:
+    """Return the share of items at a size that one constant answer gets right."""
+    return HORIZON_KINDS[kind].chance_level(axis, size)

@@ -1,0 +1,1 @@
+"""Error position: find the 3 in `([)]`."""

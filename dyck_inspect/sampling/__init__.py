@@ -1,0 +1,1 @@
+"""Uniform random words, for every kind of item."""
