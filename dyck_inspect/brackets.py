@@ -10,6 +10,7 @@ from dyck_inspect.validation import MAX_SYMBOLS, InputError, excerpt
 OPENERS = "([{<"
 CLOSERS = ")]}>"
 CLOSER_OF = dict(zip(OPENERS, CLOSERS, strict=True))
+OPENER_OF = dict(zip(CLOSERS, OPENERS, strict=True))
 WIDE_BRACKETS = dict(zip("（）［］【】｛｝＜＞〈〉⟨⟩\u2329\u232a", "()[][]{}<><><><>", strict=True))
 
 _NARROW = str.maketrans(WIDE_BRACKETS)

@@ -2,12 +2,12 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Literal
+from typing import Final, Literal
 
 VALID = ""
 """The answer for a sequence without an error."""
 
-Ending = Literal["normal", "cut_off", "filtered", "context_overflow", "no_response"]
+Ending = Literal["normal", "cut_off", "filtered", "context_overflow", "sample_limit", "no_response"]
 """Why the model stopped. `no_response` is a request that brought no reply, which is not the same as a blank one."""
 
 Reason = Literal[
@@ -16,32 +16,43 @@ Reason = Literal[
     "invalid_response_format",
     "altered_sequence",
     "unfinished_reasoning",
+    "loop",
     "cut_off",
     "filtered",
     "context_overflow",
+    "sample_limit",
 ]
-"""Why a reply holds no answer. The first three are Inspect's own names."""
-
+"""Why nothing was read from a reply. The first three are Inspect's own names."""
 
 REASONS: dict[Reason, str] = {
-    "no_response": "the reply, or under HELM's protocol its first line, is blank",
+    "no_response": "the reply, or under HELM's protocol its first line, is blank once any reasoning is set aside",
     "refusal": "the model declined to answer",
     "invalid_response_format": "the reply holds no single answer of the form asked for",
     "altered_sequence": "the reply has opening brackets that do not restate the sequence as given",
     "unfinished_reasoning": "the reasoning block is never closed",
+    "loop": "the reply ends by repeating itself",
     "cut_off": "the token cap ended the reply before a finished answer",
     "filtered": "a content filter ended the reply before a finished answer",
     "context_overflow": "the prompt and the reply do not fit the model's context window",
+    "sample_limit": "one of Inspect's token, time, cost or message limits stopped the sample",
 }
-_ENDINGS: dict[str, Ending] = {
-    **dict.fromkeys(["", "stop", "stop_sequence", "end_turn", "complete", "completed"], "normal"),
-    **dict.fromkeys(["eos", "eos_token", "endoftext"], "normal"),
-    **dict.fromkeys(["length", "max_length", "max_tokens", "max_output_tokens", "incomplete"], "cut_off"),
-    **dict.fromkeys(["content_filter", "content_filtered", "safety", "refusal", "recitation"], "filtered"),
-    **dict.fromkeys(["blocklist", "prohibited_content"], "filtered"),
-    **dict.fromkeys(["model_length", "model_context_window_exceeded"], "context_overflow"),
-    **dict.fromkeys(["error", "failed", "timeout", "abort", "cancelled"], "no_response"),
+LIMITS = ("cut_off", "context_overflow", "sample_limit")
+"""The reasons that say more of a limit than of the model."""
+
+FAILED: Final = "failed"
+"""Stands for the ending, and the reason, of a sample that the provider failed. It is never graded."""
+
+_STOP_REASONS: dict[Ending | Literal["failed"], str] = {
+    "normal": "stop stop_sequence end_turn complete completed eos eos_token endoftext",
+    "cut_off": "length max_length max_len max_tokens max_output_tokens incomplete",
+    "filtered": "content_filter content_filtered safety refusal recitation blocklist prohibited_content spii "
+    "model_armor guardrail_intervened sensitive error_toxic",
+    "context_overflow": "model_length model_context_window_exceeded max_context error_limit",
+    FAILED: "error errored error_finish network_error server_error internal_error engine_overloaded failed abort "
+    "aborted cancelled canceled user_cancel expired timeout time_limit reasoning_deadline_exceeded "
+    "insufficient_system_resource malformed_response malformed_model_output",
 }
+_ENDINGS = {name: ending for ending, names in _STOP_REASONS.items() for name in names.split()}
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,6 +79,14 @@ class Verdict:
     reason: Reason | None = None
 
 
+@dataclass(frozen=True, slots=True)
+class Slip:
+    """The first faulty step in a reply that walks the stack."""
+
+    kind: str
+    words: str
+
+
 def verdict_on(reading: Reading, expected: str, name_mistake: Callable[[str, str], str]) -> Verdict:
     """Compare what was read with what was expected."""
     if reading.answer is None:
@@ -77,8 +96,27 @@ def verdict_on(reading: Reading, expected: str, name_mistake: Callable[[str, str
     return Verdict(correct, expected, reading.answer, reading.rule, mistake)
 
 
-def ending_named(stop_reason: str, reply: str) -> Ending:
-    """Return what a stop reason means. A blank reply says valid, so it does not pass under an unknown reason."""
+def ending_of(
+    stop_reason: str, reply: str | None, *, has_error: bool = False, has_reasoning: bool = False
+) -> Ending | Literal["failed"]:
+    """Decide how a generation ended, from its stop reason in the words of Inspect or of any provider.
+
+    A blank reply says valid. So it is no reply under an unknown stop reason, or beside reasoning that was sent apart.
+    """
     # An enum is often stored with its class, as in `FinishReason.MAX_TOKENS`.
-    name = stop_reason.rpartition(".")[2].strip().lower()
-    return _ENDINGS.get(name, "normal" if reply.strip() else "no_response")
+    name = stop_reason.rpartition(".")[2].strip().lower().removeprefix("reason_")
+    ending = _ENDINGS.get(name or "stop")
+    if ending not in ("normal", None):
+        return ending
+    if has_error:
+        return FAILED
+    if reply is None or (not reply.strip() and (has_reasoning or ending is None)):
+        return "no_response"
+    return "normal"
+
+
+def outcome_of(reason: str | None) -> Literal["answered", "no_answer", "failed"]:
+    """Decide what became of a sample. An altered sequence is an answer, and a wrong one."""
+    if reason == FAILED:
+        return FAILED
+    return "answered" if reason in (None, "altered_sequence") else "no_answer"

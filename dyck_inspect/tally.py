@@ -1,17 +1,20 @@
 """Results to figures. A run, `dyck score` and `dyck report` all count here."""
 
 from array import array
-from collections import Counter
-from collections.abc import Hashable, Iterable, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from math import sqrt
 from statistics import NormalDist
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from dyck_inspect.kinds.base import fingerprint
+from dyck_inspect.outcome import FAILED, outcome_of
+from dyck_inspect.reading import PROSE_RULES
+from dyck_inspect.validation import InputError
 
 Z_95 = NormalDist().inv_cdf(0.975)
 _LONGEST_KEPT_WHOLE = 16
@@ -25,11 +28,14 @@ class Result:
     """Results of the same sample are epochs of one item. With None, the result is an item of its own."""
     key: str
     """The item's key, which clusters it with its twins."""
-    value: float
-    expected: str
-    groups: Sequence[str]
-    reason: str | None
-    mistake: str | None
+    value: float = 0
+    expected: str = ""
+    groups: Sequence[str] = ()
+    reason: str | None = None
+    mistake: str | None = None
+    rule: str | None = None
+    slip: str | None = None
+    counter_passes: bool = False
 
 
 @dataclass(frozen=True)
@@ -52,13 +58,23 @@ class Figures:
     wilson_lower: float
     wilson_upper: float
     blind_floor: float
+    counter_floor: float
+    beyond_counter: float | None
+    beyond_counter_n: int
+    beyond_counter_lower: float | None
+    beyond_counter_upper: float | None
     no_answer: float
+    read_from_prose: float
+    failed: int
+    accuracy_min: float
+    accuracy_max: float
     no_answer_reasons: dict[str, int]
     mistakes: dict[str, int]
+    slips: dict[str, int]
     breakdown: dict[str, Group]
 
-    def numbers(self) -> dict[str, float]:
-        """Return the figures that are single numbers."""
+    def numbers(self) -> dict[str, Any]:
+        """Return the figures that are single numbers, or None where there is nothing to count."""
         return {name: value for name, value in vars(self).items() if not isinstance(value, dict)}
 
 
@@ -76,46 +92,98 @@ class Tally:
     def __init__(self) -> None:
         self._item_of: dict[Hashable, int] = {}
         self._keys, self._items, self._values = array("Q"), array("I"), array("d")
-        self._expected: Counter[str] = Counter()
-        self._asked_in: Counter[str] = Counter()
-        self._right_in: dict[str, float] = {}
-        self._reasons: Counter[str] = Counter()
-        self._mistakes: Counter[str] = Counter()
+        self._counter_passes = bytearray()
+        self._failures: Counter[Hashable] = Counter()
+        self._counts: defaultdict[str, Counter[Any]] = defaultdict(Counter)
+        self._right_in: defaultdict[str, float] = defaultdict(int)
 
     def add(self, result: Result) -> None:
         """Count a result."""
+        outcome, counts = outcome_of(result.reason), self._counts
+        if outcome == FAILED:
+            self._failures[result.sample] += 1
+            return
         item = len(self._keys) if result.sample is None else self._item_of.setdefault(result.sample, len(self._keys))
         if item == len(self._keys):
-            self._keys.append(int(fingerprint(result.key), 16))
+            self._keys.append(_as_number(result.key))
+            self._counter_passes.append(result.counter_passes)
             is_short = len(result.expected) < _LONGEST_KEPT_WHOLE
-            self._expected[result.expected if is_short else fingerprint(result.expected)] += 1
+            counts["expected"][result.expected if is_short else _as_number(result.expected)] += 1
         self._items.append(item)
         self._values.append(result.value)
         for group in result.groups:
-            self._asked_in[group] += 1
-            self._right_in[group] = self._right_in.get(group, 0) + result.value
-        if result.reason:
-            self._reasons[result.reason] += 1
-        elif result.mistake:
-            self._mistakes[result.mistake] += 1
+            counts["groups"][group] += 1
+            self._right_in[group] += result.value
+        counts[outcome][result.reason or result.mistake] += 1
+        counts["rules"][result.rule] += 1
+        counts["slips"][result.slip] += 1
 
     def figures(self) -> Figures:
-        """Return the figures so far. Each item counts once in the accuracy, with the mean of its epochs."""
-        scores = np.bincount(self._items, self._values) / np.bincount(self._items)
-        correct = float(sum(self._values))
+        """Return the figures so far. Each item counts once in an accuracy, with the mean of its epochs."""
+        if not self._values:
+            raise InputError(f"All {self._failures.total():,} samples failed at the provider, so there is no score.")
+        right, epochs = np.bincount(self._items, self._values), np.bincount(self._items)
+        scores, keys, correct = right / epochs, np.asarray(self._keys), float(right.sum())
+        is_hard = np.asarray(self._counter_passes) == 0
+        beyond = _accuracy(scores[is_hard], keys[is_hard]) if is_hard.any() else None
+        lowest, highest = self._range(right, epochs)
+        counts, replies = self._counts, len(self._values)
         return Figures(
             n=len(scores),
             correct=int(correct) if correct.is_integer() else correct,
-            **_accuracy(scores, np.asarray(self._keys))._asdict(),
-            blind_floor=max(self._expected.values()) / len(scores),
-            no_answer=self._reasons.total() / len(self._values),
-            no_answer_reasons=dict(self._reasons.most_common()),
-            mistakes=dict(self._mistakes.most_common()),
+            **_accuracy(scores, keys)._asdict(),
+            blind_floor=max(counts["expected"].values()) / len(scores),
+            counter_floor=float((~is_hard).mean()),
+            beyond_counter=beyond.accuracy if beyond else None,
+            beyond_counter_n=int(is_hard.sum()),
+            beyond_counter_lower=beyond.wilson_lower if beyond else None,
+            beyond_counter_upper=beyond.wilson_upper if beyond else None,
+            no_answer=counts["no_answer"].total() / replies,
+            read_from_prose=sum(counts["rules"][rule] for rule in PROSE_RULES) / replies,
+            failed=self._failures.total(),
+            accuracy_min=lowest,
+            accuracy_max=highest,
+            no_answer_reasons=_commonest_first(counts["no_answer"]),
+            mistakes=_commonest_first(counts["answered"]),
+            slips=_commonest_first(counts["slips"]),
             breakdown={
                 name: Group(count, self._right_in[name], self._right_in[name] / count)
-                for name, count in sorted(self._asked_in.items())
+                for name, count in sorted(counts["groups"].items())
             },
         )
+
+    def _range(self, right: NDArray[Any], epochs: NDArray[Any]) -> tuple[float, float]:
+        """Return the accuracy if every failed sample had been wrong, and if every one had been right."""
+        failed, lost_items = np.zeros(len(right)), 0
+        for sample, count in self._failures.items():
+            if sample in self._item_of:
+                failed[self._item_of[sample]] = count
+            else:
+                lost_items += count if sample is None else 1
+        lowest, highest = (right / (epochs + failed)).sum(), ((right + failed) / (epochs + failed)).sum() + lost_items
+        return float(lowest / (len(right) + lost_items)), float(highest / (len(right) + lost_items))
+
+
+def describe_failures(figures: Mapping[str, Any]) -> str:
+    """Say how many samples failed, and what that leaves open."""
+    count = "1 sample failed and is" if figures["failed"] == 1 else f"{figures['failed']:,} samples failed and are"
+    return f"{count} not in the score, which could be {figures['accuracy_min']:.1%} to {figures['accuracy_max']:.1%}"
+
+
+def describe_beyond(figures: Mapping[str, Any]) -> str:
+    """Give the accuracy on the items that the counter fails, with their count and its interval."""
+    if not figures["beyond_counter_n"]:
+        return "no items"
+    share, lower, upper = (f"{figures[f'beyond_counter{end}']:.1%}" for end in ("", "_lower", "_upper"))
+    return f"{share} of {figures['beyond_counter_n']:,} ({lower} to {upper})"
+
+
+def _as_number(text: str) -> int:
+    return int(fingerprint(text), 16)
+
+
+def _commonest_first(counts: Counter[Any]) -> dict[str, int]:
+    return {name: count for name, count in counts.most_common() if name}
 
 
 class _Accuracy(NamedTuple):

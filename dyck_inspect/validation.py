@@ -1,6 +1,7 @@
 """The error that bad input raises, the limits on input, and checks for arguments."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 from typing import TypeVar
 
 from click import ClickException
@@ -41,6 +42,18 @@ def check_choice(name: str, value: object, choices: Collection[T]) -> T:
         if str(value) == str(choice):
             return choice
     raise InputError(f"{name} must be one of {', '.join(map(str, choices))}, not {value!r}.")
+
+
+@contextmanager
+def needs_extra(name: str, purpose: str) -> Iterator[None]:
+    """Turn a failed import into a message that names the extra to install."""
+    try:
+        yield
+    except ImportError as error:
+        remedy = f'In a clone of dyck-inspect, run: pip install ".[{name}]"'
+        raise InputError(
+            f"{purpose} needs {error.name}, from the extra `{name}` (dyck-inspect[{name}]). {remedy}"
+        ) from error
 
 
 def excerpt(text: str, limit: int = 60) -> str:

@@ -41,7 +41,7 @@ def test_a_made_up_kind_is_asked_graded_and_reported(run, dyck, tmp_path, monkey
         def shortcut_guess(self):
             return "1"
 
-        random_guess = shortcut_guess
+        random_guess = counter_guess = shortcut_guess
 
         def difference(self, verdict):
             return "count again"

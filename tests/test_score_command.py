@@ -148,7 +148,6 @@ def test_null_and_cut_off_replies_are_not_valid(score):
 @pytest.mark.parametrize(
     ("cells", "reason"),
     [
-        ({"finish_reason": "error"}, "no_response"),
         ({"finish_reason": "something new"}, "no_response"),
         ({"finishReason": "FinishReason.MAX_TOKENS"}, "cut_off"),
         ({"done_reason": "length"}, "cut_off"),

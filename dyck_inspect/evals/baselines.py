@@ -19,6 +19,7 @@ from dyck_inspect.validation import MAX_SEED, InputError, check_choice, check_wh
 _DEFAULTS: dict[str, dict[str, Any]] = {
     "oracle": {},
     "shortcut": {},
+    "counter": {},
     "random": {"seed": 0},
     "bounded": {"seed": 0, "horizon": 128, "slope": 3, "axis": "length"},
 }
@@ -26,7 +27,7 @@ _DEFAULTS: dict[str, dict[str, Any]] = {
 
 @modelapi(name="dyck")
 class Baseline(ModelAPI):
-    """`dyck/oracle`, `dyck/random`, `dyck/shortcut` and `dyck/bounded`. docs/tasks.md says what each does."""
+    """The models named `dyck/…`. docs/tasks.md says what each does."""
 
     def __init__(
         self,
@@ -59,6 +60,8 @@ class Baseline(ModelAPI):
             return item.target
         if self.model_name == "shortcut":
             return item.shortcut_guess()
+        if self.model_name == "counter":
+            return item.counter_guess()
         # Seeded by the item, so that a reply does not depend on the order in which samples run.
         chance = random.Random(f"{sorted(self._options.items())} {item.symbols}")
         if self.model_name == "bounded" and chance.random() < self._chance_of_tracking(item):

@@ -22,6 +22,7 @@ from dyck_inspect.horizon.estimate import Trial, describe_horizon, estimate_hori
 from dyck_inspect.horizon.items import chance_level, controlled_item, item_name
 from dyck_inspect.horizon.search import HorizonSettings, Probe, next_probes
 from dyck_inspect.kinds import KINDS
+from dyck_inspect.reading import Reader
 from dyck_inspect.sampling.stretches import Axis
 from dyck_inspect.validation import check_flag
 
@@ -37,6 +38,7 @@ def dyck_horizon(
     sizes: Sequence[int] | None = None,
     seed: int = HorizonSettings.seed,
     cot: bool = False,
+    reader: Reader = "rules",
 ) -> Task:
     """Find the length or depth at which a model gets half the items right. docs/horizon.md has the method."""
     check_flag("cot", cot)
@@ -44,10 +46,10 @@ def dyck_horizon(
     scorer = next(iter(KINDS[kind].graders))
     return assemble(
         "dyck_horizon",
-        "1-A",
+        "2-B",
         _Search(settings),
         [few_shot_turns(kind, [], cot), ask(cot=cot)],
-        {scorer: getattr(scorers, scorer)()},
+        {scorer: getattr(scorers, scorer)(reader)},
         {"types": len(OPENERS), "shots": 0, "kind": kind, "axis": axis, "cot": cot},
         {"item_seed": seed},
         # Accuracy is near one half by design, so an interval or a floor for it would mislead.

@@ -6,9 +6,10 @@ from typing import Any
 from inspect_ai.scorer import Metric, SampleScore, Score, Value, metric, value_to_float
 
 from dyck_inspect.horizon.estimate import Trial, estimate_horizon
+from dyck_inspect.kinds import item_of_sample
+from dyck_inspect.outcome import LIMITS, REASONS
 from dyck_inspect.tally import Figures, Result, tally
 
-_LIMITS = ("cut_off", "context_overflow")
 _to_float = value_to_float()
 
 
@@ -19,12 +20,16 @@ def success(score: Score) -> float:
 
 def trial_of(score: Score, metadata: Mapping[str, Any]) -> Trial:
     """Return a horizon sample's result."""
-    return Trial(metadata["size"], success(score), metadata["chance_level"], score.reason in _LIMITS)
+    return Trial(metadata["size"], success(score), metadata["chance_level"], score.reason in LIMITS)
 
 
-def result_of(score: Score, sample: Hashable, metadata: Mapping[str, Any]) -> Result:
+def result_of(score: Score, scorer: str, sample: Hashable, metadata: Mapping[str, Any]) -> Result:
     """Return a score as the tally takes it. What it notes of the item is the same in every epoch."""
     noted = score.metadata or {}
+    # Scores of version 1 do not note the counter's verdict.
+    counter_passes = noted.get("counter_passes")
+    if counter_passes is None and "expected" in noted:
+        counter_passes = item_of_sample(metadata).counter_passes(scorer)
     return Result(
         sample=sample,
         key=metadata.get("sequence_id", str(sample)),
@@ -33,6 +38,9 @@ def result_of(score: Score, sample: Hashable, metadata: Mapping[str, Any]) -> Re
         groups=noted.get("groups", ()),
         reason=score.reason,
         mistake=noted.get("mistake"),
+        rule=noted.get("rule"),
+        slip=noted.get("slip"),
+        counter_passes=bool(counter_passes),
     )
 
 
@@ -53,6 +61,12 @@ def blind_floor() -> Metric:
 
 
 @metric
+def counter() -> Metric:
+    """The score of `dyck/counter` on the same items, and the model's accuracy on those that the counter fails."""
+    return _named("counter_floor", "beyond_counter", "beyond_counter_n", "beyond_counter_lower", "beyond_counter_upper")
+
+
+@metric
 def breakdown() -> Metric:
     """Accuracy in each group of items, such as a target length or a language."""
     return _showing(lambda figures, _: {name: group.accuracy for name, group in figures.breakdown.items()})
@@ -61,16 +75,20 @@ def breakdown() -> Metric:
 @metric(scores="unreduced")
 def replies() -> Metric:
     """What became of every reply, over all epochs: the shares right and unanswered, and counts by outcome."""
-    return _showing(
-        lambda figures, count: {
+
+    def counts(figures: Figures, replies: int) -> dict[str, float]:
+        reasons = figures.no_answer_reasons | {name: n for name, n in figures.mistakes.items() if name in REASONS}
+        return {
             # Inspect lists these figures as a second entry under the scorer's name, which has an accuracy too.
-            "accuracy": figures.correct / count,
+            "accuracy": figures.correct / replies,
             "no_answer": figures.no_answer,
+            "read_from_prose": figures.read_from_prose,
             "n_correct": figures.correct,
-            "n_wrong": count - figures.correct - sum(figures.no_answer_reasons.values()),
-            **{f"n_{reason}": number for reason, number in sorted(figures.no_answer_reasons.items())},
+            "n_wrong": replies - figures.correct - sum(figures.no_answer_reasons.values()),
+            **{f"n_{reason}": count for reason, count in sorted(reasons.items())},
         }
-    )
+
+    return _showing(counts)
 
 
 @metric(scores="unreduced")
@@ -86,12 +104,14 @@ def horizon() -> Metric:
 
 
 def _named(*names: str) -> Metric:
-    return _showing(lambda figures, _: {name: figures.numbers()[name] for name in names})
+    return _showing(lambda figures, _: {name: value for name in names if (value := getattr(figures, name)) is not None})
 
 
 def _showing(part: Callable[[Figures, int], dict[str, float]]) -> Metric:
     def compute(scores: list[SampleScore]) -> Value:
-        results = [result_of(score.score, score.sample_id, score.sample_metadata or {}) for score in scores]
+        results = [
+            result_of(score.score, score.scorer or "", score.sample_id, score.sample_metadata or {}) for score in scores
+        ]
         return part(tally(results), len(results)) if results else {}
 
     return compute

@@ -25,6 +25,7 @@ from dyck_inspect.kinds.base import fingerprint
 from dyck_inspect.kinds.completion.helm import CompletionSettings
 from dyck_inspect.kinds.errors.generator import ErrorSettings
 from dyck_inspect.kinds.prompting import Style, ValidAnswer
+from dyck_inspect.reading import Reader
 from dyck_inspect.validation import check_flag
 
 _BBH_SHOTS = 3
@@ -75,12 +76,15 @@ def dyck_language_chat(
     prob_q: float = CompletionSettings.prob_q,
     dataset: str | None = None,
     cot: bool = False,
+    reader: Reader = "rules",
 ) -> Task:
     """Put HELM's items to a chat or reasoning model, with the demonstrations as turns."""
     check_flag("cot", cot)
     data = completion_data(_completion_settings(locals()), shots, dataset_path(dataset))
     solvers = [few_shot_turns("completion", _shots(data), cot), ask(cot=cot)]
-    return fixed_task("dyck_language_chat", "1-A", data, solvers, {"closers_match": closers_match()}, {"cot": cot})
+    return fixed_task(
+        "dyck_language_chat", "2-B", data, solvers, {"closers_match": closers_match(reader)}, {"cot": cot}
+    )
 
 
 @task
@@ -96,6 +100,7 @@ def dyck_language_errors(
     shots: int = 0,
     cot: bool = False,
     dataset: str | None = None,
+    reader: Reader = "rules",
 ) -> Task:
     """Find the position of the first error in a bracket sequence, asked in English and Chinese."""
     style = Style(cot, valid_answer)
@@ -103,10 +108,10 @@ def dyck_language_errors(
     data = errors_data(settings, shots, style, dataset_path(dataset))
     return fixed_task(
         "dyck_language_errors",
-        "1-A",
+        "2-B",
         data,
         [few_shot_turns("errors", _shots(data), cot), ask(cot=cot)],
-        {"error_position": error_position()},
+        {"error_position": error_position(reader)},
         {
             "length": None if dataset else total_length,
             "language": None if language == ErrorSettings.language else language,
@@ -117,22 +122,22 @@ def dyck_language_errors(
 
 
 @task
-def dyck_bigbench(dataset: str | None = None) -> Task:
+def dyck_bigbench(dataset: str | None = None, reader: Reader = "rules") -> Task:
     """BIG-bench's 1,000 items, answered by picking one of 84 listed choices."""
     data = frozen_data(dataset_path(dataset) or public_sets.fetch(public_sets.BIGBENCH_ITEMS), with_choices=True)
-    scorers = {"multiple_choice_grade": multiple_choice_grade()}
-    return fixed_task("dyck_bigbench", "1-A", data, [list_choices(), ask()], scorers, {})
+    scorers = {"multiple_choice_grade": multiple_choice_grade(reader)}
+    return fixed_task("dyck_bigbench", "2-B", data, [list_choices(), ask()], scorers, {})
 
 
 @task
-def dyck_bbh(cot: bool = True, dataset: str | None = None) -> Task:
+def dyck_bbh(cot: bool = True, dataset: str | None = None, reader: Reader = "rules") -> Task:
     """BIG-Bench Hard's 250 items, with the paper's chain-of-thought or answer-only prompt."""
     check_flag("cot", cot)
     path = dataset_path(dataset)
     data = frozen_data(path or public_sets.fetch(public_sets.BBH_ITEMS), with_choices=False)
     solvers = [bbh_few_shot(public_sets.bbh_preamble(cot, path), cot), ask(cot=cot)]
     settings = {"shots": _BBH_SHOTS, "cot": cot}
-    return fixed_task("dyck_bbh", "1-A", data, solvers, {"closers_match": closers_match()}, settings)
+    return fixed_task("dyck_bbh", "2-B", data, solvers, {"closers_match": closers_match(reader)}, settings)
 
 
 def _completion_settings(arguments: dict[str, Any]) -> CompletionSettings:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import chain, islice
 from pathlib import Path
-from typing import Generic, TypeVar, cast
+from typing import Generic, Literal, TypeVar, cast
 
 from dyck_inspect.brackets import OPENERS
 from dyck_inspect.files.columns import Cells, Columns, prompt_of
@@ -14,7 +14,7 @@ from dyck_inspect.files.text import RowError
 from dyck_inspect.kinds import KINDS, Kind, kind_of_rows, kind_of_task
 from dyck_inspect.kinds.base import Clues, Item
 from dyck_inspect.kinds.prompting import Language, language_of
-from dyck_inspect.outcome import Ending, ending_named
+from dyck_inspect.outcome import Ending, ending_of
 from dyck_inspect.validation import InputError
 
 _ROWS_TO_JUDGE_KIND = 200
@@ -34,7 +34,7 @@ class Record(Generic[ItemT]):
     language: Language | None
     """The language of the question, where the row shows it."""
     reply: str | None
-    ending: Ending
+    ending: Ending | Literal["failed"]
     cells: Cells = field(repr=False)
 
 
@@ -75,9 +75,7 @@ def _record(line: int, cells: Cells, kind: type[ItemT], columns: Columns, with_r
     item = kind.from_row(symbols, language or "en")
     label_is_wrong = not all(item.has_label((label or "").strip()) for label in columns.labels_of(cells))
     reply = columns.reply_of(cells) if with_replies else None
-    ending: Ending = "no_response"
-    if reply is not None:
-        ending = ending_named(stop_reason_of(cells, column_name(columns.reply or "")), reply)
+    ending = ending_of(stop_reason_of(cells, column_name(columns.reply or "")), reply)
     return Record(line, item, label_is_wrong, prompt, language, reply, ending, cells)
 
 

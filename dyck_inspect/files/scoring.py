@@ -7,7 +7,8 @@ from typing import Any
 
 from dyck_inspect.files.records import Record
 from dyck_inspect.kinds.base import Item
-from dyck_inspect.outcome import Verdict
+from dyck_inspect.outcome import FAILED, Verdict
+from dyck_inspect.reading import Reader
 from dyck_inspect.tally import Result, Tally
 from dyck_inspect.validation import InputError
 
@@ -23,22 +24,29 @@ def headline_scorer(first: Record[Item], asked: str | None) -> str:
 class FileGrader:
     """Grades each row with every scorer of its kind, and keeps their tallies."""
 
-    def __init__(self, headline: str) -> None:
-        self.headline = headline
+    def __init__(self, headline: str, reader: Reader) -> None:
+        self.headline, self._reader = headline, reader
         self.wrong_label_lines = array("q")
         self.blank_replies = 0
         self._tallies: dict[str, Tally] = defaultdict(Tally)
 
-    def grade(self, record: Record[Item]) -> Verdict:
-        """Count one row, and return the headline scorer's verdict."""
-        item, reply = record.item, record.reply or ""
-        key, groups = item.key, [group for group in item.groups if record.language or not group.startswith("language_")]
-        verdicts = {name: grade(item, reply, record.ending) for name, grade in item.graders.items()}
-        for name, one in verdicts.items():
-            self._tallies[name].add(Result(None, key, one.correct, one.expected, groups, one.reason, one.mistake))
+    def grade(self, record: Record[Item]) -> Verdict | None:
+        """Count one row, and return the headline scorer's verdict. A row that the provider failed has none."""
+        item, reply, key = record.item, record.reply or "", record.item.key
         if record.label_is_wrong:
             self.wrong_label_lines.append(record.line)
+        if record.ending == FAILED:
+            for name in item.graders:
+                self._tallies[name].add(Result(None, key, reason=FAILED))
+            return None
         self.blank_replies += not reply.strip()
+        groups = [group for group in item.groups if record.language or not group.startswith("language_")]
+        verdicts = {name: grade(item, reply, record.ending, self._reader) for name, grade in item.graders.items()}
+        slip = item.slip(reply)
+        for name, verdict in verdicts.items():
+            read = verdict.reason, verdict.mistake, verdict.rule, slip.kind if slip else None
+            result = Result(None, key, verdict.correct, verdict.expected, groups, *read, item.counter_passes(name))
+            self._tallies[name].add(result)
         return verdicts[self.headline]
 
     def figures(self) -> dict[str, Any]:
@@ -46,6 +54,7 @@ class FileGrader:
         scorers = {name: tally.figures() for name, tally in self._tallies.items()}
         return {
             "scorer": self.headline,
+            "reader": self._reader,
             **asdict(scorers[self.headline]),
             "scorers": {name: figures.numbers() for name, figures in scorers.items()},
             "wrong_labels": len(self.wrong_label_lines),

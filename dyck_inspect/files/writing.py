@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from io import TextIOWrapper
 from pathlib import Path
@@ -51,6 +51,12 @@ def refuse_existing(path: Path, force: bool) -> None:
         raise InputError(f"{path} is not a regular file. Give the name of a file to write.")
     if path.exists() and not force:
         raise InputError(f"{path} already exists. Pass --force to replace it.")
+
+
+def refuse_inputs(path: Path | None, inputs: Iterable[Path]) -> None:
+    """Raise if writing to `path` would replace a file that the command reads, under any of its names."""
+    if path and path.is_file() and (same := next((one for one in inputs if one.exists() and one.samefile(path)), None)):
+        raise InputError(f"Writing to {path} would replace {same}, which this command reads. Choose another name.")
 
 
 def csv_cell(value: object) -> object:

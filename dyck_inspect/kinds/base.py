@@ -11,11 +11,12 @@ from numpy.random import RandomState
 
 from dyck_inspect.brackets import max_depth
 from dyck_inspect.kinds.prompting import Language, Style, language_of, sequence_in
-from dyck_inspect.outcome import REASONS, Ending, Verdict
+from dyck_inspect.outcome import REASONS, Ending, Slip, Verdict, outcome_of
+from dyck_inspect.reading import Reader
 from dyck_inspect.sampling.stretches import Axis
 from dyck_inspect.validation import excerpt
 
-Grader = Callable[["Item", str, Ending], Verdict]
+Grader = Callable[["Item", str, Ending, Reader], Verdict]
 
 
 class Clues(NamedTuple):
@@ -138,6 +139,17 @@ class Item(ABC):
         """Answer from one count of all open brackets, whatever their types."""
 
     @abstractmethod
+    def counter_guess(self) -> str:
+        """Answer from one count for each bracket type, with no bracket matched to its partner."""
+
+    def counter_passes(self, scorer: str) -> bool:
+        """Tell whether a scorer takes the counter's answer for right. A lenient one takes more than the target."""
+        guess, grade = self.counter_guess(), self.graders.get(scorer)
+        return guess == self.target or bool(
+            grade and grade(self, self.written(guess, Style()), "normal", "rules").correct
+        )
+
+    @abstractmethod
     def random_guess(self, chance: random.Random) -> str:
         """Give any answer of the right form."""
 
@@ -147,11 +159,16 @@ class Item(ABC):
         """Say what was expected, what was read, and where the two part."""
         expected = f"Expected {self.shown(verdict.expected)}{self.why()}."
         if verdict.answer is None:
-            return f"{expected}\nNo answer: {REASONS[verdict.reason or 'no_response']}."
+            outcome = "Wrong" if outcome_of(verdict.reason) == "answered" else "No answer"
+            return f"{expected}\n{outcome}: {REASONS[verdict.reason or 'no_response']}."
         lines = [expected, f"Read {self.shown(verdict.answer)} by the rule {verdict.rule}."]
         if verdict.mistake:
             lines.append(f"{verdict.mistake.replace('_', ' ').capitalize()}: {self.difference(verdict)}.")
         return "\n".join(lines)
+
+    def slip(self, reply: str) -> Slip | None:
+        """Find the first faulty step, if the reply walks the stack and loses it."""
+        return None
 
     def shown(self, answer: str) -> str:
         """Spell an answer for a reader."""

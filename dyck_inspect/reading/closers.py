@@ -7,8 +7,9 @@ from typing import NamedTuple
 
 from dyck_inspect.brackets import OPENERS, parse, spaced
 from dyck_inspect.outcome import UNREADABLE, Ending, Reading
+from dyck_inspect.reading import Reader
 from dyck_inspect.reading import closers_patterns as patterns
-from dyck_inspect.reading.rules import read
+from dyck_inspect.reading.rules import read, read_by
 from dyck_inspect.reading.sentences import REFUSAL, SENTENCE_END, agreed, claims, qualified
 
 _LOOK_BACK = 120
@@ -21,9 +22,9 @@ class _Mention(NamedTuple):
     ends_clause: bool
 
 
-def read_closers(prefix: str, reply: str, ending: Ending = "normal") -> Reading:
+def read_closers(prefix: str, reply: str, ending: Ending = "normal", *, reader: Reader = "rules") -> Reading:
     """Read the spaced closers from a reply. The prefix serves only to recognise its restatement."""
-    return read(reply, ending, _Closers(parse(prefix)))
+    return read_by(reader, read(reply, ending, _Closers(parse(prefix))))
 
 
 @dataclass(frozen=True)

@@ -6,16 +6,17 @@ from functools import lru_cache
 from itertools import islice
 
 from dyck_inspect.outcome import UNREADABLE, VALID, Ending, Reading
+from dyck_inspect.reading import Reader
 from dyck_inspect.reading import position_patterns as patterns
 from dyck_inspect.reading.position_phrases import simplify
-from dyck_inspect.reading.rules import read
+from dyck_inspect.reading.rules import read, read_by
 from dyck_inspect.reading.sentences import REFUSAL, SENTENCE_END, SUPPOSITION, agreed, claims, qualified
 
 
-def read_position(reply: str, ending: Ending = "normal") -> Reading:
+def read_position(reply: str, ending: Ending = "normal", *, reader: Reader = "rules") -> Reading:
     """Read a position in digits, or the empty string if the reply holds the sequence to be valid."""
     is_short = isinstance(reply, str) and len(reply) <= _LONGEST_REMEMBERED
-    return (_read_remembered if is_short else _read)(reply, ending)
+    return read_by(reader, (_read_remembered if is_short else _read)(reply, ending))
 
 
 def _read(reply: str, ending: Ending) -> Reading:

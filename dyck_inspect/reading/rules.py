@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Protocol, get_args
 
 from dyck_inspect.outcome import UNREADABLE, Ending, Reading
+from dyck_inspect.reading import PROSE_RULES, READERS, Reader
 from dyck_inspect.reading.cleaning import BOX_CLOSE, BOX_OPEN, clean
 from dyck_inspect.reading.sentences import (
     REFUSAL,
@@ -157,6 +158,13 @@ def read(reply: str, ending: Ending, words: Vocabulary) -> Reading:
         return _first_match(text, words, _FINISHED_ONLY) or UNREADABLE
     found = _second_thought(text, words) or _first_match(text, words, RULES)
     return found or (Reading(reason="refusal") if REFUSAL.search(text) else UNREADABLE)
+
+
+def read_by(reader: Reader, reading: Reading) -> Reading:
+    """Drop what the `certain` reader does not read."""
+    return (
+        UNREADABLE if check_choice("reader", reader, READERS) == "certain" and reading.rule in PROSE_RULES else reading
+    )
 
 
 def _without_run_on(text: str, words: Vocabulary) -> str:

@@ -44,7 +44,7 @@ _OPERATIONAL = {
 }
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Logged(Result):
     """A result, with what its log says of the item."""
 
@@ -207,7 +207,7 @@ def _options(spec: EvalSpec) -> dict[str, Any]:
 def _result(summary: EvalSampleSummary, scorer: str) -> Logged:
     score, item = (summary.scores or {})[scorer], summary.metadata
     return Logged(
-        **vars(result_of(score, summary.id, item)),
+        **vars(result_of(score, scorer, summary.id, item)),
         epoch=summary.epoch,
         length=item["length"],
         depth=item["depth"],

@@ -7,17 +7,18 @@ from collections.abc import Collection
 from dyck_inspect.brackets import CLOSERS
 from dyck_inspect.kinds.base import Item
 from dyck_inspect.outcome import UNREADABLE, Ending, Reading, Verdict, verdict_on
+from dyck_inspect.reading import Reader
 from dyck_inspect.reading.closers import read_closers
 
 _ONLY_BRACKETS = re.compile(r"[()\[\]{}<>\s]+")
 
 
-def grade_strict(item: Item, reply: str, ending: Ending = "normal") -> Verdict:
+def grade_strict(item: Item, reply: str, ending: Ending = "normal", reader: Reader = "rules") -> Verdict:
     """Grade by HELM's protocol: the first line, trimmed, equals the target."""
     return verdict_on(_first_line(reply, ending, item.target), item.target, _mistake)
 
 
-def grade_last_bracket(item: Item, reply: str, ending: Ending = "normal") -> Verdict:
+def grade_last_bracket(item: Item, reply: str, ending: Ending = "normal", reader: Reader = "rules") -> Verdict:
     """Grade as HELM's `exact_match_indicator` does: only what follows the last space is compared."""
     expected = item.target[-1]
     last = reply.partition("\n")[0].strip().rpartition(" ")[2].strip()
@@ -26,14 +27,16 @@ def grade_last_bracket(item: Item, reply: str, ending: Ending = "normal") -> Ver
     return verdict_on(reading, expected, _mistake)
 
 
-def grade_closers(item: Item, reply: str, ending: Ending = "normal") -> Verdict:
+def grade_closers(item: Item, reply: str, ending: Ending = "normal", reader: Reader = "rules") -> Verdict:
     """Read the closers out of free text; all of them must match."""
-    return verdict_on(read_closers(item.sequence, reply, ending), item.target, _mistake)
+    return verdict_on(read_closers(item.sequence, reply, ending, reader=reader), item.target, _mistake)
 
 
-def grade_choice(item: Item, reply: str, choices: Collection[str], ending: Ending = "normal") -> Verdict:
+def grade_choice(
+    item: Item, reply: str, choices: Collection[str], ending: Ending = "normal", reader: Reader = "rules"
+) -> Verdict:
     """Grade a pick among listed closers. Closers that are not listed are no pick."""
-    reading = read_closers(item.sequence, reply, ending)
+    reading = read_closers(item.sequence, reply, ending, reader=reader)
     if reading.answer is not None and reading.answer not in choices:
         reading = UNREADABLE
     return verdict_on(reading, item.target, _mistake)

@@ -84,6 +84,18 @@ class CompletionItem(Item):
         openers = "".join(symbol for symbol in self.symbols if symbol in brackets.OPENERS)
         return brackets.closing(openers[: brackets.heights(self.symbols)[-1]])
 
+    def counter_guess(self) -> str:
+        """Close the types in the reverse of the order in which their counts last left zero."""
+        counts: dict[str, int] = {}
+        for symbol in self.symbols:
+            if symbol in brackets.OPENERS:
+                counts[symbol] = counts.get(symbol, 0) + 1
+            elif counts[opener := brackets.OPENER_OF[symbol]] > 1:
+                counts[opener] -= 1
+            else:
+                del counts[opener]
+        return brackets.closing("".join(opener * count for opener, count in counts.items()))
+
     def random_guess(self, chance: random.Random) -> str:
         """Give the right number of closers, of random types that occur."""
         types = chance.choices(brackets.types_used(self.symbols), k=len(self.target.split()))

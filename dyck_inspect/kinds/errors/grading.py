@@ -2,12 +2,13 @@
 
 from dyck_inspect.kinds.base import Item
 from dyck_inspect.outcome import VALID, Ending, Verdict, verdict_on
+from dyck_inspect.reading import Reader
 from dyck_inspect.reading.position import read_position
 
 
-def grade_position(item: Item, reply: str, ending: Ending = "normal") -> Verdict:
+def grade_position(item: Item, reply: str, ending: Ending = "normal", reader: Reader = "rules") -> Verdict:
     """Read the error position out of free text."""
-    return verdict_on(read_position(reply, ending), item.target, _mistake)
+    return verdict_on(read_position(reply, ending, reader=reader), item.target, _mistake)
 
 
 def _mistake(expected: str, answer: str) -> str:

@@ -99,6 +99,18 @@ class ErrorItem(Item):
             return str(counts.index(-1) + 1)
         return str(len(counts) + 1) if counts[-1] else VALID
 
+    def counter_guess(self) -> str:
+        """Answer where a type's count first drops below zero, or else length + 1 if any ends above zero."""
+        counts = dict.fromkeys(brackets.OPENERS, 0)
+        for position, symbol in enumerate(self.sequence, start=1):
+            if symbol in counts:
+                counts[symbol] += 1
+            elif counts[opener := brackets.OPENER_OF[symbol]]:
+                counts[opener] -= 1
+            else:
+                return str(position)
+        return str(len(self.sequence) + 1) if any(counts.values()) else VALID
+
     def random_guess(self, chance: random.Random) -> str:
         return str(chance.randint(0, len(self.sequence) + 1) or VALID)
 
