@@ -1,0 +1,70 @@
+"""Suites: the lists of tasks that `dyck run` asks. Each is a YAML file, in this folder or the user's own."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from dyck_inspect.validation import InputError, excerpt
+
+_FOLDER = Path(__file__).parent
+SUITES = tuple(sorted(path.stem for path in _FOLDER.glob("*.yaml")))
+_MAX_BYTES = 100_000
+
+
+@dataclass(frozen=True)
+class Part:
+    """One task of a suite. A model that continues raw text may get another task than a chat model does."""
+
+    raw_task: str
+    chat_task: str
+    args: Mapping[str, Any]
+
+
+@dataclass(frozen=True)
+class Suite:
+    """A named list of tasks. Its version rises whenever the list changes."""
+
+    name: str
+    version: str
+    parts: tuple[Part, ...]
+
+
+def load_suite(name_or_path: str) -> Suite:
+    """Return one of `SUITES`, or the suite in a file."""
+    path = _FOLDER / f"{name_or_path.lower()}.yaml" if name_or_path.lower() in SUITES else Path(name_or_path)
+    if not path.is_file():
+        raise InputError(f"{name_or_path!r} is neither a suite ({', '.join(SUITES)}) nor a file.")
+    if path.stat().st_size > _MAX_BYTES:
+        raise InputError(f"{path} is not a suite: it is larger than {_MAX_BYTES:,} bytes.")
+    try:
+        suite = _fields(yaml.safe_load(path.read_bytes()), "the suite", ["tasks"], ["version", "name", "description"])
+        if not isinstance(suite["tasks"], list) or not suite["tasks"]:
+            raise InputError("`tasks` must list one task or more.")
+        parts = tuple(_part(entry, f"task {n}", path.parent) for n, entry in enumerate(suite["tasks"], start=1))
+    except (InputError, yaml.YAMLError, OSError) as error:
+        raise InputError(f"{path}: {' '.join(str(error).split())}") from error
+    return Suite(str(suite.get("name", path.stem)), str(suite.get("version", 1)), parts)
+
+
+def _part(entry: object, place: str, folder: Path) -> Part:
+    fields = _fields({"task": entry} if isinstance(entry, str) else entry, place, ["task"], ["args"])
+    task, args = fields["task"], fields.get("args") or {}
+    tasks = _fields({"raw": task, "chat": task} if isinstance(task, str) else task, place, ["raw", "chat"], [])
+    if not isinstance(args, dict):
+        raise InputError(f"`args` of {place} must hold names and values, not {excerpt(repr(args))}.")
+    if isinstance(args.get("dataset"), str):
+        args = args | {"dataset": str(folder.resolve() / Path(args["dataset"]).expanduser())}
+    raw, chat = (str(tasks[style]).strip().lower().removeprefix("dyck_inspect/") for style in ("raw", "chat"))
+    return Part(raw, chat, args)
+
+
+def _fields(value: object, place: str, needed: list[str], optional: list[str]) -> dict[str, Any]:
+    fields = {str(name).lower(): inner for name, inner in value.items()} if isinstance(value, dict) else {}
+    if unknown := [name for name in fields if name not in needed + optional]:
+        raise InputError(f"{place} has the field `{excerpt(unknown[0])}`; it takes {', '.join(needed + optional)}.")
+    if missing := [name for name in needed if name not in fields]:
+        raise InputError(f"{place} needs the field `{missing[0]}`.")
+    return fields
