@@ -16,7 +16,7 @@ view: $(VENV)/installed
 	$(BIN)/inspect view
 
 test: $(VENV)/installed-dev
-	$(BIN)/pytest -n 2
+	$(BIN)/pytest -n 2 --dist worksteal
 
 test-slow: $(VENV)/installed-dev $(VENV)/installed-local
 	$(BIN)/pytest -m slow

@@ -1,4 +1,7 @@
 import json
+import logging
+import sys
+from importlib.metadata import entry_points
 from pathlib import Path
 
 import pytest
@@ -43,7 +46,8 @@ def private_folders(tmp_path, monkeypatch):
     monkeypatch.setenv("DYCK_CACHE_DIR", str(tmp_path / "cache"))
     monkeypatch.setenv("INSPECT_CACHE_DIR", str(tmp_path / "inspect-cache"))
     monkeypatch.setenv("INSPECT_LOG_DIR", str(tmp_path / "logs"))
-    monkeypatch.setenv("INSPECT_DISPLAY", "none")
+    # With `none`, Inspect still draws its panels, and throws them away.
+    monkeypatch.setenv("INSPECT_DISPLAY", "log")
 
 
 @pytest.fixture
@@ -92,7 +96,35 @@ def server():
 @pytest.fixture
 def api(server, monkeypatch):
     server.reset()
-    for service, path in [("OPENAI", "/v1"), ("FAKE", "/v1"), ("ANTHROPIC", ""), ("GOOGLE", "")]:
-        monkeypatch.setenv(f"{service}_BASE_URL", server.url + path)
+    for service in ("OPENAI", "FAKE", "TOGETHER", "OLLAMA", "ANTHROPIC", "GOOGLE", "GROQ", "BEDROCK"):
+        monkeypatch.setenv(f"{service}_BASE_URL", server.url)
         monkeypatch.setenv(f"{service}_API_KEY", "not-a-key")
+    for name in ("ACCESS_KEY_ID", "SECRET_ACCESS_KEY", "DEFAULT_REGION"):
+        monkeypatch.setenv(f"AWS_{name}", "made-up")
+    monkeypatch.setenv("AWS_EC2_METADATA_DISABLED", "true")
+    monkeypatch.setattr("dyck_inspect.evals.sending.PAUSES", (0, 0, 0))
     return server
+
+
+@pytest.fixture
+def warnings():
+    said = []
+    handler = logging.Handler()
+    handler.emit = lambda record: said.append(record.getMessage())
+    logging.getLogger("dyck_inspect").addHandler(handler)
+    yield said
+    logging.getLogger("dyck_inspect").removeHandler(handler)
+
+
+@pytest.fixture
+def inspect(monkeypatch):
+    """Run Inspect's own command in this process, which saves importing it again."""
+    (command,) = entry_points(group="console_scripts", name="inspect")
+
+    def invoke(*args):
+        monkeypatch.setattr(sys, "argv", ["inspect", *map(str, args)])
+        with pytest.raises(SystemExit) as ended:
+            command.load()()
+        return ended.value.code
+
+    return invoke

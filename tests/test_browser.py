@@ -1,5 +1,6 @@
 """The viewer and the report page in a real Chromium, where there is one."""
 
+import os
 import shutil
 import threading
 from contextlib import contextmanager
@@ -14,7 +15,7 @@ CHROMIUM = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", 
 QUIET = ["--disable-quic", "--disable-background-networking", "--disable-component-update", "--disable-sync"]
 EATEN_BY_MARKDOWN = ["[]()", "[<>](())", "[[]]({})", "[<>](()"]
 
-pytestmark = pytest.mark.skipif(CHROMIUM is None, reason="no Chromium on PATH")
+pytestmark = pytest.mark.skipif(CHROMIUM is None and not os.environ.get("CI"), reason="no Chromium on PATH")
 
 
 @pytest.fixture

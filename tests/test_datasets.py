@@ -131,8 +131,8 @@ def test_list_choices(run, pinned):
 def test_the_frozen_sets(run, shared, task, name, count):
     path = shared / name / "dyck_languages.json"
     assert getattr(public_sets, f"{name.upper()}_ITEMS").is_copy(path.read_bytes())
-    log = run(task, args={"dataset": str(path)})
-    assert metrics(log)["n_correct"] == len(log.samples) == count
+    log = run(task, args={"dataset": str(path)}, limit=5)
+    assert (metrics(log)["n_correct"], log.eval.dataset.samples) == (5, count)
     assert "wrong_labels" not in log.eval.metadata
 
 

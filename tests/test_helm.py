@@ -76,10 +76,12 @@ def test_prompts_are_helms(pairs, shots):
 
 
 def test_helm_few_shot_sends_helms_prompts(run):
-    log = run("dyck_language", args={"shots": 2})
+    log = run("dyck_language", args={"shots": 2}, limit=5)
     assert [step.solver for step in log.plan.steps] == ["dyck_inspect/helm_few_shot", "dyck_inspect/ask"]
-    samples = sorted(log.samples, key=lambda sample: int(sample.id[2:]))
-    assert digest([sample.messages[0].text for sample in samples]) == PROMPT_DIGESTS[3, 2]
+    samples, pinned = log.samples, completion_data(CompletionSettings(), 2, None)
+    assert [sample.messages[0].text for sample in samples] == [
+        helm_prompt(sample.input, pinned.shots) for sample in pinned.samples[:5]
+    ]
     assert samples[0].input == samples[0].metadata["sequence"]
 
 

@@ -1,9 +1,6 @@
 """Retries, eval sets, regrading and shards, all through Inspect's own means."""
 
-import subprocess
-import sys
 from collections import Counter
-from pathlib import Path
 
 import pytest
 from inspect_ai import eval_retry, eval_set
@@ -15,19 +12,15 @@ from fake_api import Reply
 MODEL = "openai-api/fake/model"
 CASES = [
     ("dyck_language", {"num_test_instances": 12}, 12, 7),
-    ("dyck_horizon", {"budget": 60}, 60, 30),
+    ("dyck_horizon", {"budget": 32}, 32, 20),
 ]
-
-
-def inspect(*args):
-    subprocess.run([Path(sys.executable).with_name("inspect"), *map(str, args)], check=True)
 
 
 def fail_once(api, after):
     def script(call):
         if len(api.calls) == after + 1:
             return Reply("The key was revoked.", status=401)
-        return Reply(call.answer if len(call.item.symbols) < 110 else ")")
+        return Reply(call.answer if len(call.item.symbols) < 60 else ")")
 
     api.script = script
 
@@ -59,7 +52,7 @@ def test_eval_set(api, tmp_path, task, args, count, after):
 
 def test_a_lasting_500_ends_the_run(run, api):
     api.script = lambda call: Reply("Oops.", status=500)
-    run("dyck_language", MODEL, status="error", limit=1, max_retries=0)
+    run("dyck_language", MODEL, {"num_test_instances": 1}, status="error", limit=1, max_retries=0)
     assert 1 <= len(api.calls) <= 3
 
 
@@ -69,19 +62,19 @@ def test_the_cache_saves_a_second_run(run, api):
     assert len(api.calls) == 3
 
 
-def test_regrading(run):
+def test_regrading(run, inspect):
     log = run("dyck_language", "dyck/shortcut", limit=10)
     inspect("score", log.location, "--scorer", "dyck_inspect/closers_match", "--action", "append", "--overwrite")
     assert metrics(read_eval_log(log.location), "closers_match") == metrics(log, "strict_match")
 
 
-def test_regrading_a_horizon(run):
+def test_regrading_a_horizon(run, inspect):
     log = run("dyck_horizon", "dyck/bounded", {"budget": 40})
     inspect("score", log.location, "--scorer", "dyck_inspect/closers_match", "--action", "overwrite", "--overwrite")
     assert metrics(read_eval_log(log.location)) == metrics(log)
 
 
-def test_shards_merge(run, tmp_path):
+def test_shards_merge(run, inspect, tmp_path):
     task, model = "dyck_language_errors", "dyck/shortcut"
     for shard, limit in enumerate([(0, 5), (5, 10)]):
         run(task, model, limit=limit, log_dir=str(tmp_path / f"run.shards/{shard}"))

@@ -1,7 +1,3 @@
-import subprocess
-import sys
-from pathlib import Path
-
 import pytest
 from inspect_ai import Epochs, eval
 from inspect_ai.log import read_eval_log
@@ -14,8 +10,6 @@ from dyck_inspect.evals import tasks
 from dyck_inspect.kinds.completion.item import CompletionItem
 from dyck_inspect.kinds.errors.item import ErrorItem
 from dyck_inspect.kinds.prompting import language_of, sequence_in
-
-INSPECT = Path(sys.executable).with_name("inspect")
 
 
 def scripted(*replies):
@@ -130,18 +124,16 @@ def test_bad_task_arguments(args):
         tasks.dyck_language_errors(**args)
 
 
-def test_a_bad_argument_on_the_command_line(tmp_path):
-    command = [INSPECT, "eval", "dyck_inspect/dyck_language_errors", "--model", "dyck/oracle", "-T", "n_types=5"]
-    result = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=False)
-    assert result.returncode == 1
-    assert "n_types must be a whole number from 1 to 4" in result.stderr
-    assert "Traceback" not in result.stdout + result.stderr
+def test_a_bad_argument_on_the_command_line(inspect, capsys):
+    assert inspect("eval", "dyck_inspect/dyck_language_errors", "--model", "dyck/oracle", "-T", "n_types=5") == 1
+    printed = capsys.readouterr()
+    assert "n_types must be a whole number from 1 to 4" in printed.err
+    assert "Traceback" not in printed.out + printed.err
 
 
 @pytest.mark.parametrize("config", sorted((ROOT / "eval_configs").glob("*.yaml")), ids=lambda path: path.stem)
-def test_run_configs(config, tmp_path):
-    command = [INSPECT, "eval", "--run-config", config, "--model", "dyck/oracle", "--limit", "2"]
-    subprocess.run(command, cwd=tmp_path, check=True)
+def test_run_configs(config, inspect, tmp_path):
+    assert inspect("eval", "--run-config", config, "--model", "dyck/oracle", "--limit", 2, "--no-log-realtime") == 0
     (log,) = map(read_eval_log, (tmp_path / "logs").iterdir())
     assert (log.status, metrics(log)["accuracy"]) == ("success", 1)
     assert log.plan.config.max_retries == 5
