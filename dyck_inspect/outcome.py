@@ -50,7 +50,7 @@ _STOP_REASONS: dict[Ending | Literal["failed"], str] = {
     "context_overflow": "model_length model_context_window_exceeded max_context error_limit",
     FAILED: "error errored error_finish network_error server_error internal_error engine_overloaded failed abort "
     "aborted cancelled canceled user_cancel expired timeout time_limit reasoning_deadline_exceeded "
-    "insufficient_system_resource malformed_response malformed_model_output",
+    "insufficient_system_resource malformed_response malformed_model_output other",
 }
 _ENDINGS = {name: ending for ending, names in _STOP_REASONS.items() for name in names.split()}
 

@@ -1,4 +1,4 @@
-"""A loopback server that speaks five wire formats, and refuses what the hosted APIs refuse. A word is a token."""
+"""A loopback server that speaks six wire formats, and refuses what the hosted APIs refuse. A word is a token."""
 
 import json
 import re
@@ -35,6 +35,8 @@ class Reply:
     reasoning: str = ""
     status: int = 200
     code: str | None = None
+    body: dict | None = None
+    input_tokens: int = 10
 
 
 class FakeApi:
@@ -77,6 +79,8 @@ def _refusal(call):
     thinking = call.body.get("thinking", {}).get("budget_tokens", 0)
     if call.endpoint == "anthropic" and any(stop.isspace() for stop in call.stop or []):
         return Reply("stop_sequences: each stop sequence must contain non-whitespace", status=400)
+    if call.endpoint == "bedrock" and any(stop.isspace() for stop in call.stop or []):
+        return Reply("The stop sequence value at inferenceConfig.stopSequences.0 is blank.", status=400)
     if call.endpoint == "anthropic" and call.cap <= thinking:
         return Reply("`max_tokens` must be greater than `thinking.budget_tokens`.", status=400)
     if call.endpoint == "responses" and call.cap is not None and call.cap < 16:
@@ -106,6 +110,9 @@ def _parse(path, body):
         turns = [_text(turn["parts"]) for turn in body["contents"]]
         settings = config.get("maxOutputTokens"), config.get("stopSequences"), config.get("temperature")
         return Call("google", body, turns, *settings)
+    if path.endswith("/converse"):
+        config, turns = body["inferenceConfig"], [_text(turn["content"]) for turn in body["messages"]]
+        return Call("bedrock", body, turns, config.get("maxTokens"), config.get("stopSequences"), None)
     if path.endswith("/responses"):
         turns = [body["input"]] if isinstance(body["input"], str) else [_text(t["content"]) for t in body["input"]]
         return Call("responses", body, turns, body.get("max_output_tokens"), body.get("stop"), temperature)
@@ -119,7 +126,7 @@ def _parse(path, body):
 
 
 def _openai(reply, choice):
-    usage = {"prompt_tokens": 10, "completion_tokens": 2, "total_tokens": 12}
+    usage = {"prompt_tokens": reply.input_tokens, "completion_tokens": 2, "total_tokens": reply.input_tokens + 2}
     choices = [{"index": 0, "finish_reason": reply.finish, **choice}]
     return {"id": "x", "object": "chat.completion", "created": 0, "model": "m", "choices": choices, "usage": usage}
 
@@ -138,7 +145,7 @@ def _responses(reply):
     return {
         **{"id": "x", "object": "response", "created_at": 0, "model": "m", "tools": [], "tool_choice": "auto"},
         "parallel_tool_calls": True,
-        "status": "incomplete" if reason else "completed",
+        "status": "incomplete" if reason else "completed" if reply.finish == "stop" else reply.finish,
         "incomplete_details": reason and {"reason": reason},
         "output": [thought] * bool(reply.reasoning) + [message] * bool(reply.text),
         "usage": {"input_tokens": 10, "output_tokens": 2, "total_tokens": 12, **details},
@@ -150,7 +157,9 @@ def _anthropic(reply):
     return {
         **{"id": "x", "type": "message", "role": "assistant", "model": "m"},
         "content": [thought] * bool(reply.reasoning) + [{"type": "text", "text": reply.text}] * bool(reply.text),
-        "stop_reason": {"stop": "end_turn", "length": "max_tokens", "content_filter": "refusal"}[reply.finish],
+        "stop_reason": {"stop": "end_turn", "length": "max_tokens", "content_filter": "refusal"}.get(
+            reply.finish, reply.finish
+        ),
         "usage": {"input_tokens": 10, "output_tokens": 2},
     }
 
@@ -167,14 +176,24 @@ def _anthropic_stream(message):
 
 def _google(reply):
     parts = [{"text": reply.reasoning, "thought": True}] * bool(reply.reasoning) + [{"text": reply.text}]
-    finish = {"stop": "STOP", "length": "MAX_TOKENS", "content_filter": "SAFETY"}[reply.finish]
+    finish = {"stop": "STOP", "length": "MAX_TOKENS", "content_filter": "SAFETY"}.get(reply.finish, reply.finish)
     return {
         "candidates": [{"content": {"role": "model", "parts": parts}, "finishReason": finish}],
         "usageMetadata": {"promptTokenCount": 10, "candidatesTokenCount": 2, "totalTokenCount": 12},
     }
 
 
+def _bedrock(reply):
+    return {
+        "output": {"message": {"role": "assistant", "content": [{"text": reply.text}]}},
+        "stopReason": {"stop": "end_turn", "length": "max_tokens"}.get(reply.finish, reply.finish),
+        "usage": {"inputTokens": 10, "outputTokens": 2, "totalTokens": 12},
+        "metrics": {"latencyMs": 1},
+    }
+
+
 _BODIES = {
+    "bedrock": _bedrock,
     "chat": _chat,
     "completions": lambda reply: _openai(reply, {"text": reply.text}),
     "responses": _responses,
@@ -190,9 +209,16 @@ class _Handler(BaseHTTPRequestHandler):
 
     def do_POST(self):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        if "count_tokens" in self.path:
+            self._send(200, json.dumps({"input_tokens": 1}))
+            return
         call = _parse(self.path.partition("?")[0], body)
         reply = self.server.api.reply_to(call)
-        if reply.status != 200:
+        if reply.body is not None:
+            self._send(reply.status, json.dumps(reply.body))
+        elif reply.status != 200 and call.endpoint == "bedrock":
+            self._send(reply.status, json.dumps({"__type": "ValidationException", "message": reply.text}))
+        elif reply.status != 200:
             error = {"message": reply.text, "type": "invalid_request_error", "code": reply.code or reply.status}
             self._send(reply.status, json.dumps({"type": "error", "error": error}))
         elif body.get("stream"):

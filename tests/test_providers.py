@@ -1,7 +1,5 @@
 """The `ask` solver through the real provider clients, against a loopback server."""
 
-import logging
-
 import pytest
 
 from conftest import metrics, write_jsonl
@@ -11,16 +9,6 @@ CHAT, RESPONSES, CLAUDE = "openai/gpt-4o-mini", "openai/gpt-5", "anthropic/claud
 GEMINI, COMPATIBLE, RAW = "google/gemini-2.5-flash", "openai-api/fake/model", "openai-api-completions/fake/model"
 CHAT_MODELS = [CHAT, RESPONSES, CLAUDE, GEMINI, COMPATIBLE]
 FEW = {"num_test_instances": 3}
-
-
-@pytest.fixture
-def warnings():
-    said = []
-    handler = logging.Handler()
-    handler.emit = lambda record: said.append(record.getMessage())
-    logging.getLogger("dyck_inspect").addHandler(handler)
-    yield said
-    logging.getLogger("dyck_inspect").removeHandler(handler)
 
 
 @pytest.mark.parametrize(

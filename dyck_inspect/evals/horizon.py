@@ -12,7 +12,7 @@ from inspect_ai.model import Model
 
 from dyck_inspect.brackets import OPENERS
 from dyck_inspect.evals import scorers
-from dyck_inspect.evals.advice import Tally, running_model
+from dyck_inspect.evals.advice import Advice, running_model
 from dyck_inspect.evals.asking import ask
 from dyck_inspect.evals.assembly import assemble
 from dyck_inspect.evals.metrics import horizon, replies, trial_of
@@ -69,7 +69,7 @@ def _listed(sizes: Any) -> tuple[Any, ...] | None:
 @dataclass
 class _Progress:
     asked: list[Probe]
-    tally: Tally
+    advice: Advice
     trials: dict[tuple[str | int, int], Trial] = field(default_factory=dict)
 
 
@@ -92,7 +92,7 @@ class _Search(SampleSource):
         progress = self._progress()
         for score in (sample.scores or {}).values():
             progress.trials[sample.id, sample.epoch] = trial_of(score, sample.metadata)
-            progress.tally.count(score)
+            progress.advice.count(score)
 
     async def next_samples(self) -> list[Sample] | None:
         progress = self._progress()
@@ -100,7 +100,7 @@ class _Search(SampleSource):
         if probes := next_probes(self._settings, progress.asked, trials):
             progress.asked += probes
             return [self._sample(*probe) for probe in probes]
-        progress.tally.finish()
+        progress.advice.finish()
         if trials and ((found := estimate_horizon(trials)).value is None or found.set_by_limits):
             logger.warning("The horizon of %s is %s.", running_model(), describe_horizon(found))
         return None
@@ -108,7 +108,7 @@ class _Search(SampleSource):
     def _progress(self) -> _Progress:
         model = running_model()
         if model not in self._runs:
-            self._runs[model] = _Progress(list(self._first), Tally(model))
+            self._runs[model] = _Progress(list(self._first), Advice(model))
         return self._runs[model]
 
     def _sample(self, size: int, index: int) -> Sample:

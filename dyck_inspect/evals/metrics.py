@@ -20,7 +20,9 @@ def success(score: Score) -> float:
 
 def trial_of(score: Score, metadata: Mapping[str, Any]) -> Trial:
     """Return a horizon sample's result."""
-    return Trial(metadata["size"], success(score), metadata["chance_level"], score.reason in LIMITS)
+    return Trial(
+        metadata["size"], success(score), metadata["chance_level"], score.reason in LIMITS or "prompt_cut" in metadata
+    )
 
 
 def result_of(score: Score, scorer: str, sample: Hashable, metadata: Mapping[str, Any]) -> Result:

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, replace
 from typing import Any
 
-from inspect_ai.model import GenerateConfig, GenerateConfigArgs, Model, ModelName
+from inspect_ai.model import GenerateConfig, GenerateConfigArgs, Model, ModelName, ModelUsage
 
 _RESPONSES_MIN_TOKENS = 16
 _REFUSES_STOP = re.compile(r"\bstop(?:_?sequences?)?\b", re.IGNORECASE)
@@ -13,11 +13,11 @@ _REFUSES_CAP = re.compile(
     r"max_?(?:output_?|completion_?)?tokens.{0,120}?(?:>=|at least|minimum(?: value)?(?: is| of)?:?) ?(\d{1,6})",
     re.IGNORECASE,
 )
-_OVERFLOW = re.compile(
-    r"context[ _](?:length|window|size|limit)|(?:prompt|input) is too long|maximum (?:model|prompt) length"
-    r"|max_model_len|too many (?:input )?tokens|input token count.{0,40}exceeds|request[ _]too[ _]large",
-    re.IGNORECASE,
-)
+_REFUSES_CAP_UNDER_BUDGET = re.compile(r"max_tokens.{0,40}budget_tokens")
+_LARGEST_THINKING_BUDGET = 32_000
+_BRACKET_RUN = re.compile(r"[()\[\]{}<>]{8,}")
+_MOST_BRACKETS_IN_A_TOKEN = 4
+_SMALLEST_WINDOW = 1000
 
 
 @dataclass(frozen=True)
@@ -70,13 +70,14 @@ def nearest_known(request: Request, model: Model) -> Request:
     is_claude = provider == "anthropic" or (provider == "bedrock" and "claude" in model.name)
     uses_responses = getattr(model.api, "uses_responses_api", None)
     is_responses = bool(uses_responses and uses_responses([], model.config))
-    if request.stop and (is_responses or (is_claude and request.stop.isspace())):
+    if request.stop and (is_responses or (provider in ("anthropic", "bedrock") and request.stop.isspace())):
         request = _without_stop(request)
     if request.max_tokens and is_responses and request.max_tokens < _RESPONSES_MIN_TOKENS:
         request = _with_cap(request, _RESPONSES_MIN_TOKENS)
-    if request.max_tokens and is_claude and model.config.reasoning_tokens:
-        # The cap includes the thinking budget, and must exceed it.
-        request = _with_cap(request, model.config.reasoning_tokens + request.max_tokens)
+    if request.max_tokens and is_claude and model.config.reasoning_effort not in (None, "none"):
+        request = _with_room_to_think(request, default_cap(model) or _LARGEST_THINKING_BUDGET + request.max_tokens)
+    elif request.max_tokens and is_claude and model.config.reasoning_tokens:
+        request = _with_room_to_think(request, model.config.reasoning_tokens + request.max_tokens)
     return request
 
 
@@ -85,6 +86,8 @@ def nearest_after(request: Request, refusal: str) -> Request | None:
     least = _REFUSES_CAP.search(refusal)
     if request.max_tokens and least and int(least[1]) > request.max_tokens:
         return _with_cap(request, int(least[1]))
+    if 0 < (cap := request.max_tokens or 0) <= _LARGEST_THINKING_BUDGET and _REFUSES_CAP_UNDER_BUDGET.search(refusal):
+        return _with_room_to_think(request, _LARGEST_THINKING_BUDGET + cap)
     if request.stop and _REFUSES_STOP.search(refusal):
         return _without_stop(request)
     if request.temperature == 0 and _REFUSES_TEMPERATURE.search(refusal):
@@ -109,20 +112,32 @@ def generate_args(request: Request, model: Model) -> GenerateConfigArgs:
 
 def local_room(model: Model, prompt: str) -> int | None:
     """Return the tokens left in a local model's context window. Past it, Transformers crashes the batch."""
-    if not is_local(model):
-        return None
     api: Any = model.api
     window = getattr(api.model.config, "max_position_embeddings", None)
     return None if window is None else int(window) - len(api.tokenizer.encode(prompt, verbose=False))
 
 
-def is_overflow(refusal: str) -> bool:
-    """Tell whether a refusal is about the context window."""
-    return bool(_OVERFLOW.search(refusal))
+def default_cap(model: Model) -> int | None:
+    """Return the cap that Inspect sets when neither the user nor the task has."""
+    return model.api.max_tokens_for_config(model.config) or model.api.max_tokens()
+
+
+def was_prompt_cut(model: Model, prompt: str, usage: ModelUsage) -> bool:
+    """Tell whether the server counted fewer tokens than any tokeniser makes of the prompt, as Ollama may."""
+    counted = usage.input_tokens + (usage.input_tokens_cache_read or 0) + (usage.input_tokens_cache_write or 0)
+    # Other servers' small counts are more likely made up than a window.
+    if counted < (1 if ModelName(model).api == "ollama" else _SMALLEST_WINDOW) or ModelName(model).api == "dyck":
+        return False
+    at_least = len(prompt.split()) + sum(map(len, _BRACKET_RUN.findall(prompt))) // _MOST_BRACKETS_IN_A_TOKEN
+    return counted < 0.9 * at_least
 
 
 def _without_stop(request: Request) -> Request:
     return request.changed("no stop sequence (the reply is cut at its first newline when scored)", stop=None)
+
+
+def _with_room_to_think(request: Request, cap: int) -> Request:
+    return request.changed(f"a cap of {cap:,} tokens, since thinking counts towards it", max_tokens=cap)
 
 
 def _with_cap(request: Request, cap: int) -> Request:

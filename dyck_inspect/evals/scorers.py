@@ -47,9 +47,11 @@ def multiple_choice_grade(reader: Reader = "rules") -> Scorer:
     """The choice picked is the closing sequence."""
     check_choice("reader", reader, READERS)
 
-    async def score(state: TaskState, target: Target) -> Score:
+    async def score(state: TaskState, target: Target) -> Score | None:
         item = item_of_sample(state.metadata, "completion")
-        reply, ending = reply_of(state)
+        if not (found := reply_of(state)):
+            return None
+        reply, ending = found
         verdict = grade_choice(item, reply, [choice.value for choice in state.choices], ending, reader)
         return _score(item, reply, verdict, "multiple_choice_grade")
 
@@ -61,9 +63,11 @@ def graded_by(kind: str, grader: str, reader: Reader = "rules") -> Scorer:
     check_choice("reader", reader, READERS)
     grade = KINDS[kind].graders[grader]
 
-    async def score(state: TaskState, target: Target) -> Score:
+    async def score(state: TaskState, target: Target) -> Score | None:
         item = item_of_sample(state.metadata, kind)
-        reply, ending = reply_of(state)
+        if not (found := reply_of(state)):
+            return None
+        reply, ending = found
         return _score(item, reply, grade(item, reply, ending, reader), grader)
 
     return score

@@ -8,7 +8,7 @@ from inspect_ai.model import GenerateConfig
 from inspect_ai.scorer import Scorer
 from inspect_ai.solver import Solver
 
-from dyck_inspect.evals.advice import NoAnswerWatch
+from dyck_inspect.evals.advice import RunWatch
 from dyck_inspect.evals.asking import ask
 from dyck_inspect.evals.assembly import assemble, describe_settings
 from dyck_inspect.evals.datasets import TaskData, completion_data, dataset_path, errors_data, frozen_data
@@ -167,5 +167,5 @@ def fixed_task(
     settings = {"types": data.n_types, "shots": len(data.shots)} | settings
     # The terminal shows the dataset's name, and not the task's display name.
     dataset = MemoryDataset(data.samples, name=f"{data.source} ({describe_settings(settings)})")
-    watch = NoAnswerWatch(next(iter(scorers)), helm_protocol="strict_match" in scorers)
+    watch = RunWatch(next(iter(scorers)), helm_protocol="strict_match" in scorers)
     return assemble(name, version, dataset, solvers, scorers, settings, metadata, early_stopping=watch, **options)
