@@ -1,12 +1,13 @@
 """Metrics beside Inspect's `accuracy`. Each shows a part of the tally, or of the horizon's estimate."""
 
 from collections.abc import Callable, Hashable, Mapping
+from functools import lru_cache
 from typing import Any
 
 from inspect_ai.scorer import Metric, SampleScore, Score, Value, metric, value_to_float
 
 from dyck_inspect.horizon.estimate import Trial, estimate_horizon
-from dyck_inspect.kinds import item_of_sample
+from dyck_inspect.kinds import Kind, kind_of_sample
 from dyck_inspect.outcome import LIMITS, REASONS
 from dyck_inspect.tally import Figures, Result, tally
 
@@ -31,7 +32,7 @@ def result_of(score: Score, scorer: str, sample: Hashable, metadata: Mapping[str
     # Scores of version 1 do not note the counter's verdict.
     counter_passes = noted.get("counter_passes")
     if counter_passes is None and "expected" in noted:
-        counter_passes = item_of_sample(metadata).counter_passes(scorer)
+        counter_passes = _counter_passes(kind_of_sample(metadata), metadata["sequence"], scorer)
     return Result(
         sample=sample,
         key=metadata.get("sequence_id", str(sample)),
@@ -103,6 +104,11 @@ def horizon() -> Metric:
         return estimate_horizon([trial_of(score.score, score.sample_metadata or {}) for score in scores]).figures()
 
     return compute
+
+
+@lru_cache(maxsize=4096)
+def _counter_passes(kind: Kind, sequence: str, scorer: str) -> bool:
+    return kind(sequence).counter_passes(scorer)
 
 
 def _named(*names: str) -> Metric:

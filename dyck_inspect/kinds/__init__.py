@@ -22,13 +22,18 @@ def question(item: Item, style: Style = Style()) -> str:
 
 
 def item_of_sample(metadata: Mapping[str, Any], wanted: str | None = None) -> Item:
-    """Rebuild a sample's item, with a fresh label. A sample that shows no kind is taken to be of the wanted one."""
+    """Rebuild a sample's item, with a fresh label."""
+    return kind_of_sample(metadata, wanted).from_metadata(metadata)
+
+
+def kind_of_sample(metadata: Mapping[str, Any], wanted: str | None = None) -> Kind:
+    """Return a sample's kind. One that shows none is taken to be of the wanted kind."""
     kind = KINDS.get(metadata.get("kind", "")) or _last(lambda kind: kind.owns_unnamed_sample(metadata))
     if kind and wanted and kind.kind != wanted:
         raise InputError(f"This scorer grades {wanted} items, and the sample is of another kind: {kind.kind}.")
     if "sequence" not in metadata or not (kind := kind or KINDS.get(wanted or "")):
         raise InputError("This sample has no `sequence` or `kind` in its metadata, so it is not a Dyck item.")
-    return kind.from_metadata(metadata)
+    return kind
 
 
 def kind_of_prompt(prompt: str) -> Kind | None:

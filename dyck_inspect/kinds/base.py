@@ -46,6 +46,8 @@ class Item(ABC):
     kind: ClassVar[str]
     graders: ClassVar[Mapping[str, Grader]]
     """By scorer name. The first is the one for free text."""
+    sizes: ClassVar[tuple[str, ...]] = ("length",)
+    """The fields of the metadata along which items get harder."""
     horizon: ClassVar[HorizonItems | None] = None
 
     sequence: str

@@ -1,130 +1,120 @@
-"""The same tables as text, Markdown, JSON and CSV."""
+"""The report as text, Markdown and LaTeX."""
 
-import csv
-import io
-import json
 import re
-from collections.abc import Sequence
-from dataclasses import asdict
-from math import isfinite
-from typing import Any
+import textwrap
+from collections.abc import Callable, Iterator
 
 from rich.cells import cell_len
 
-from dyck_inspect.files.writing import csv_cell
-from dyck_inspect.horizon.estimate import describe_horizon
-from dyck_inspect.report.runs import Notice
-from dyck_inspect.report.tables import Comparison, Entry, Table
+from dyck_inspect.report.document import Document, Grid, Section
 
-Grid = list[list[str]]
-"""A header row, and the rows below it."""
+Rows = list[list[str]]
 
-FLOOR_LABEL = "blind floor (best constant answer)"
-METHOD = "Intervals are 95%, each on its own. Verdicts use p-values corrected within each table (Holm), at 0.05."
-
-
-def grids(table: Table) -> list[Grid]:
-    """Return a table's runs, and its comparisons if it has any, as cells of text."""
-    is_horizon = table.is_horizon
-    figures = ["horizon", "items"] if is_horizon else ["accuracy", "95% interval"]
-    runs = [["model", *figures, "no answer", "tokens"], *map(_entry_cells, table.entries)]
-    if not table.is_horizon:
-        runs.append([FLOOR_LABEL, f"{table.blind_floor:.1%}", "", "", ""])
-    header = ["model", "against", "doublings" if is_horizon else "points", "95% interval", "p", "verdict"]
-    comparisons = [_comparison_cells(comparison, is_horizon) for comparison in table.comparisons]
-    return [runs, [header, *comparisons]] if comparisons else [runs]
+_TEXT_WIDTH = 120
+_LATEX_COLUMNS = 3
+_LATEX_SPELLINGS = {symbol: f"\\{symbol}" for symbol in "&%$#_{}"} | {
+    **{"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "|": r"\textbar{}"},
+    **{"<": r"\textless{}", ">": r"\textgreater{}", '"': r"\texttt{\char34}", "…": r"\ldots{}", "`": r"\`{}"},
+    # After the end of a row, `[` and `*` would be its options.
+    **{"[": "{[}", "]": "{]}", "*": "{*}"},
+}
 
 
-def as_text(tables: Sequence[Table]) -> str:
-    """Lay the tables out for a terminal."""
-    blocks = [block for table in tables for block in (_printable(table.title), *map(_aligned, grids(table)))]
-    return "\n\n".join([*blocks, METHOD]) + "\n"
-
-
-def as_markdown(tables: Sequence[Table]) -> str:
-    """Lay the tables out in Markdown."""
-    blocks = [block for table in tables for block in (f"### {_escaped(table.title)}", *map(_piped, grids(table)))]
-    return "\n\n".join([*blocks, METHOD]) + "\n"
-
-
-def as_json(tables: Sequence[Table], notices: Sequence[Notice]) -> str:
-    """Give the figures unrounded. An open end of an interval is null."""
-    report = {
-        "tables": [
-            {
-                **asdict(table.setting),
-                "blind_floor": None if table.is_horizon else table.blind_floor,
-                "runs": [_entry_fields(entry) for entry in table.entries],
-                "comparisons": [_comparison_fields(comparison) for comparison in table.comparisons],
-            }
-            for table in tables
-        ],
-        "notices": [asdict(notice) for notice in notices],
-    }
-    return json.dumps(report, indent=2, ensure_ascii=False, allow_nan=False) + "\n"
-
-
-def as_csv(tables: Sequence[Table]) -> str:
-    """Give the figures unrounded, in one sheet. The column `row` says what each row is."""
-    rows = []
-    for table in tables:
-        fields = [{"row": "run", **_entry_fields(entry)} for entry in table.entries]
-        if not table.is_horizon:
-            fields.append({"row": "blind_floor", "model": FLOOR_LABEL, "accuracy": table.blind_floor})
-        fields += [{"row": "comparison", **_comparison_fields(comparison)} for comparison in table.comparisons]
-        rows += [asdict(table.setting) | row for row in fields]
-    sheet = io.StringIO()
-    writer = csv.DictWriter(sheet, list(dict.fromkeys(name for row in rows for name in row)))
-    writer.writeheader()
-    writer.writerows({name: csv_cell(value) for name, value in row.items()} for row in rows)
-    return sheet.getvalue()
-
-
-def _entry_cells(entry: Entry) -> list[str]:
-    accuracy = entry.figures
-    figures = [f"{accuracy.accuracy:.1%}", f"{accuracy.wilson_lower:.1%} to {accuracy.wilson_upper:.1%}"]
-    if entry.horizon:
-        figures = [describe_horizon(entry.horizon), f"{accuracy.n:,}"]
-    return [entry.label, *figures, f"{accuracy.no_answer:.1%}", f"{entry.run.tokens:,}"]
-
-
-def _comparison_cells(comparison: Comparison, is_horizon: bool) -> list[str]:
-    figures, p_value = comparison.figures, comparison.p_corrected
-    gap, lower, upper = (
-        f"{value:+.2f}" if is_horizon else f"{100 * value:+.1f}"
-        for value in (figures.difference, figures.lower, figures.upper)
+def as_text(report: Document) -> str:
+    """Lay the report out for a terminal."""
+    return _plain(
+        report, lambda title: f"{_printable(title)}\n{'=' * min(_TEXT_WIDTH, cell_len(title))}", _wrapped, _aligned
     )
-    shown_p = "<0.001" if p_value < 0.001 else f"{p_value:.3f}"
-    return [comparison.first, comparison.second, gap, f"{lower} to {upper}", shown_p, comparison.verdict]
 
 
-def _entry_fields(entry: Entry) -> dict[str, Any]:
-    fields = {"model": entry.label, **entry.figures.numbers()}
-    if entry.horizon:
-        fields |= {name: value if isfinite(value) else None for name, value in entry.horizon.figures().items()}
-    return fields | {"tokens": entry.run.tokens, "log": str(entry.run.path)}
+def as_markdown(report: Document) -> str:
+    """Lay the report out in Markdown."""
+    return _plain(report, lambda title: f"### {_for_markdown(title)}", _for_markdown, _piped)
 
 
-def _comparison_fields(comparison: Comparison) -> dict[str, Any]:
-    names = {"model": comparison.first, "against": comparison.second}
-    return names | asdict(comparison.figures) | {"p_corrected": comparison.p_corrected, "verdict": comparison.verdict}
+def as_latex(report: Document) -> str:
+    """Give a table for the overview and for each grid of figures, and then the methods paragraph."""
+    blocks = ["% These tables need \\usepackage{booktabs}."]
+    for section in report.sections:
+        for grid in (grid for grid in section.grids if not grid.is_folded):
+            caption = ". ".join(filter(None, [section.title, grid.caption, report.terms_of(grid).removesuffix(".")]))
+            rows = _cells(grid, _for_latex)
+            parts = [rows] if section.table else _side_by_side(rows, lambda part: len(part[0]) <= _LATEX_COLUMNS + 1)
+            captioned = f"\\caption{{{_for_latex(' '.join([f'{caption}.', *section.warnings]))}}}"
+            blocks.append(
+                "\n".join(
+                    [
+                        r"\begin{table}[!htbp]",
+                        r"\centering\footnotesize",
+                        captioned,
+                        *map(_tabular, parts),
+                        r"\end{table}",
+                    ]
+                )
+            )
+    return "\n\n".join([*blocks, rf"\paragraph{{Methods.}} {_for_latex(report.methods)}"]) + "\n"
+
+
+def _plain(
+    report: Document, heading: Callable[[str], str], prose: Callable[[str], str], table: Callable[[Grid], str]
+) -> str:
+    def blocks(section: Section) -> Iterator[str]:
+        yield heading(section.title)
+        for grid in section.grids:
+            if grid.is_folded:
+                yield prose(f"{grid.caption}, {len(grid.rows) - 1:,} in all, are in --json, --csv and --html.")
+            else:
+                yield from (prose(grid.caption and f"{grid.caption}:"), table(grid), prose(report.terms_of(grid)))
+        yield from (prose(f"Warning: {warning}") for warning in section.warnings)
+        yield prose(section.details and f"Details: {section.details}")
+
+    parts = [block for section in report.sections for block in blocks(section)]
+    parts += [heading("Methods"), prose(report.methods)] if report.methods else []
+    return "\n\n".join(filter(None, parts)) + "\n"
+
+
+def _cells(grid: Grid, escape: Callable[[str], str]) -> Rows:
+    return [[escape(str(cell)) for cell in row] for row in grid.rows]
+
+
+def _side_by_side(rows: Rows, fits: Callable[[Rows], bool]) -> Iterator[Rows]:
+    """Split a wide grid into parts that fit, each with the first column."""
+    start = 1
+    for end in range(2, len(rows[0]) + 1):
+        if end == len(rows[0]) or not fits([[row[0], *row[start : end + 1]] for row in rows]):
+            yield [[row[0], *row[start:end]] for row in rows]
+            start = end
 
 
 def _printable(text: str) -> str:
     return "".join(symbol if symbol.isprintable() else " " for symbol in text)
 
 
+def _wrapped(text: str) -> str:
+    return textwrap.fill(_printable(text), _TEXT_WIDTH, break_on_hyphens=False, break_long_words=False)
+
+
+def _widths(rows: Rows) -> list[int]:
+    return [max(map(cell_len, column)) + 2 for column in zip(*rows, strict=True)]
+
+
 def _aligned(grid: Grid) -> str:
-    rows = [[_printable(cell) for cell in row] for row in grid]
-    widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
-    rows.insert(1, ["-" * width for width in widths])
+    rows = _cells(grid, _printable)
+    # A comparison's row cannot be split: it takes two names to say what it is.
+    parts = [rows] if grid.caption else _side_by_side(rows, lambda part: sum(_widths(part)) <= _TEXT_WIDTH)
+    return "\n\n".join(map(_padded, parts))
+
+
+def _padded(rows: Rows) -> str:
+    widths = _widths(rows)
+    ruled = [rows[0], ["-" * (width - 2) for width in widths], *rows[1:]]
     lines = (
-        "".join(f"  {cell}{' ' * (w - cell_len(cell))}" for cell, w in zip(row, widths, strict=True)) for row in rows
+        "".join(cell + " " * (width - cell_len(cell)) for cell, width in zip(row, widths, strict=True)) for row in ruled
     )
-    return "\n".join(line.rstrip() for line in lines)
+    return "\n".join(f"  {line}".rstrip() for line in lines)
 
 
-def _escaped(text: str) -> str:
+def _for_markdown(text: str) -> str:
     # An underscore inside a word is not markup, and names are full of them.
     return (
         re.sub(r"[\\`*\[\]|$~]|(?<!\w)_|_(?!\w)", r"\\\g<0>", _printable(text))
@@ -134,6 +124,17 @@ def _escaped(text: str) -> str:
 
 
 def _piped(grid: Grid) -> str:
-    rows = [[_escaped(cell) for cell in row] for row in grid]
-    rows.insert(1, ["---"] * len(grid[0]))
-    return "\n".join(f"| {' | '.join(row)} |" for row in rows)
+    header, *rows = _cells(grid, _for_markdown)
+    return "\n".join(f"| {' | '.join(row)} |" for row in [header, ["---"] * len(header), *rows])
+
+
+def _for_latex(text: str) -> str:
+    """Escape text. pdfLaTeX stops at a script that it has no font for, so such a character becomes its code."""
+    escaped = "".join(_LATEX_SPELLINGS.get(symbol, symbol) for symbol in _printable(text))
+    return re.sub(r"[^ -~À-ÏÑ-Ýß-ïñ-ý]", lambda found: f"U+{ord(found[0]):04X}", escaped)
+
+
+def _tabular(rows: Rows) -> str:
+    header, *lines = (" & ".join(row) + r" \\" for row in rows)
+    start = rf"\begin{{tabular}}{{{'l' * len(rows[0])}}}"
+    return "\n".join([start, r"\toprule", header, r"\midrule", *lines, r"\bottomrule", r"\end{tabular}\par\medskip"])

@@ -1,14 +1,17 @@
-"""Paired differences, their tests, and the correction for making many."""
+"""Differences between two runs, their tests, and the correction for making many."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from math import hypot, sqrt
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from math import hypot, inf, sqrt
+from statistics import NormalDist, fmean
 
 import numpy as np
-from scipy import stats
+from scipy import special
 
 from dyck_inspect.horizon.estimate import Fit
-from dyck_inspect.tally import Z_95
+from dyck_inspect.tally import Z_95, Result
+
+LEVEL = 0.05
 
 
 @dataclass(frozen=True)
@@ -20,6 +23,37 @@ class Difference:
     upper: float
     p_value: float
     test: str
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """Two runs, or one run's two languages."""
+
+    first: str
+    second: str
+    figures: Difference
+    basis: str
+    """What the comparison rests on, such as `on these 30 items`."""
+    n: int | None = None
+    p_corrected: float = 1.0
+
+    @property
+    def finding(self) -> str:
+        """How the first stands to the second. The interval leaves out zero exactly when they differ."""
+        return "better" if self.figures.lower > 0 else "worse" if self.figures.upper < 0 else "not distinguishable"
+
+    @property
+    def verdict(self) -> str:
+        """The finding, and what it rests on."""
+        return f"{self.finding} {self.basis}"
+
+
+def scores_by_key(results: Iterable[Result]) -> dict[str, float]:
+    """Average each item's epochs and twins, which are not independent."""
+    values: dict[str, list[float]] = {}
+    for result in results:
+        values.setdefault(result.key, []).append(result.value)
+    return {key: fmean(values[key]) for key in sorted(values)}
 
 
 def paired_difference(first: Sequence[float], second: Sequence[float]) -> Difference:
@@ -34,9 +68,10 @@ def paired_difference(first: Sequence[float], second: Sequence[float]) -> Differ
     half = Z_95 * sqrt(((float(gaps @ gaps) + 1) / count - centre**2) / count)
     wins, losses = int((gaps > 0).sum()), int((gaps < 0).sum())
     if np.isin(gaps, (-1, 0, 1)).all() or np.ptp(gaps) < 1e-12:
-        test, p_value = "exact McNemar", stats.binomtest(wins, wins + losses).pvalue if wins + losses else 1.0
+        test, p_value = "exact McNemar", min(1.0, 2 * special.bdtr(min(wins, losses), wins + losses, 0.5))
     else:
-        test, p_value = "paired t", stats.ttest_rel(first, second).pvalue
+        t = abs(gaps.mean()) / gaps.std(ddof=1) * sqrt(len(gaps))
+        test, p_value = "paired t", 2 * special.stdtr(len(gaps) - 1, -t)
     return Difference(float(gaps.mean()), max(-1.0, centre - half), min(1.0, centre + half), float(p_value), test)
 
 
@@ -44,7 +79,34 @@ def horizon_difference(first: Fit, second: Fit) -> Difference:
     """Compare two horizons, in doublings. Each search picks its own items, so this is not paired."""
     gap = first.centre - second.centre
     half = hypot(first.high - first.low, second.high - second.low) / 2
-    return Difference(gap, gap - half, gap + half, float(2 * stats.norm.sf(abs(gap) / half * Z_95)), "z")
+    return Difference(gap, gap - half, gap + half, 2 * NormalDist().cdf(-abs(gap) / half * Z_95), "z")
+
+
+def corrected(comparisons: Sequence[Comparison]) -> list[Comparison]:
+    """Correct the p-values for making all these comparisons, and make each interval agree with its test."""
+    p_values = holm([one.figures.p_value for one in comparisons])
+    return [
+        replace(one, figures=_agreeing(one, p_value, len(comparisons)), p_corrected=p_value)
+        for one, p_value in zip(comparisons, p_values, strict=True)
+    ]
+
+
+def _agreeing(comparison: Comparison, p_corrected: float, count: int) -> Difference:
+    figures = comparison.figures
+    if (p_corrected >= LEVEL) == (figures.lower <= 0 <= figures.upper):
+        return figures
+    if p_corrected >= LEVEL:
+        # The correction took the finding away, so the interval is corrected too.
+        half = max(abs(figures.difference), (figures.upper - figures.lower) / 2 * _z(LEVEL / count) / Z_95)
+    else:
+        # The added half items outweigh gaps that are small but steady, so the interval comes from the test.
+        half = abs(figures.difference) * Z_95 / _z(p_corrected)
+    most = 1.0 if comparison.n else inf
+    return replace(figures, lower=max(-most, figures.difference - half), upper=min(most, figures.difference + half))
+
+
+def _z(p_value: float) -> float:
+    return -NormalDist().inv_cdf(max(p_value, 1e-300) / 2)
 
 
 def holm(p_values: Sequence[float]) -> list[float]:

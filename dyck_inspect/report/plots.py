@@ -1,9 +1,11 @@
 """The report's plots, drawn without pyplot's global state."""
 
 import io
+import textwrap
 import warnings
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import cycle
 from statistics import fmean
 
 import numpy as np
@@ -13,18 +15,15 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter, ScalarFormatter
 
 from dyck_inspect.horizon.estimate import success_curve
+from dyck_inspect.report.document import Document
+from dyck_inspect.report.runs import Setting
 from dyck_inspect.report.tables import Entry, Table
 from dyck_inspect.tally import wilson
 from dyck_inspect.validation import excerpt
 
 _PALETTE = [colormaps["tab10"](index) for index in range(10)]
-_FAILURES = (
-    *("wrong_order", "wrong_bracket", "too_few", "too_many", "spacing"),
-    *("off_by_one", "wrong_position", "false_valid", "false_alarm", "no_answer"),
-)
-_FAILURE_COLOURS = dict(zip(_FAILURES, [*_PALETTE[:5], *_PALETTE[:4], "#b0b0b0"], strict=True))
 _MAX_POINTS = 6
-_WIDTH = 9
+_WIDTH, _TITLE_WIDTH = 9, 100
 # Names stay text: no `$` starts a formula, and an SVG leaves glyphs, Chinese too, to the viewer's fonts.
 _STYLE = {
     "text.parse_math": False,
@@ -36,22 +35,32 @@ _STYLE = {
 }
 
 
-def plots(table: Table, image_formats: Sequence[str]) -> dict[str, dict[str, bytes]]:
-    """Return each plot of a table by name, in each of the formats."""
+Plots = dict[Setting, dict[str, dict[str, bytes]]]
+"""Each table's images, by name and then by format."""
+
+
+def plots(report: Document) -> Plots:
+    """Draw each plot that means something for its table."""
+    images: Plots = defaultdict(dict)
     with rc_context(_STYLE), warnings.catch_warnings():  # type: ignore[arg-type]
         warnings.filterwarnings("ignore", "Glyph .* missing")
-        return {name: {form: _image(figure, form) for form in image_formats} for name, figure in _figures(table)}
+        for section in report.sections:
+            if table := section.table:
+                for name, figure in _figures(table):
+                    figure.suptitle(textwrap.fill(section.title, _TITLE_WIDTH), fontsize=11)
+                    images[table.setting][name] = {form: _image(figure, form) for form in ("svg", "png")}
+    return images
 
 
 def _figures(table: Table) -> Iterator[tuple[str, Figure]]:
     if table.is_horizon:
+        # A search keeps every model near half wrong, so shares of mistakes would say nothing.
         yield "horizon", _horizon_curves(table)
-    else:
-        yield "accuracy", _accuracy_by_model(table, table.blind_floor)
-        results = table.entries[0].run.results
-        sizes = [size for size in ("target_length", "length", "depth") if len({getattr(r, size) for r in results}) > 1]
-        if sizes:
-            yield "accuracy-by-size", _accuracy_by_size(table, sizes)
+        return
+    yield "accuracy", _accuracy_by_model(table)
+    results = table.fullest.results
+    if sizes := [size for size in results[0].sizes if len({result.sizes[size] for result in results}) > 1]:
+        yield "accuracy-by-size", _accuracy_by_size(table, sizes)
     if any(result.failure for entry in table.entries for result in entry.run.results):
         yield "mistakes", _mistakes(table)
 
@@ -62,10 +71,8 @@ def _image(figure: Figure, form: str) -> bytes:
     return image.getvalue()
 
 
-def _figure(table: Table, height: float) -> Figure:
-    figure = Figure(figsize=(_WIDTH, height), layout="constrained")
-    figure.suptitle(f"{table.setting.task}: {table.setting.description}", fontsize=11)
-    return figure
+def _figure(height: float) -> Figure:
+    return Figure(figsize=(_WIDTH, height), layout="constrained")
 
 
 def _name(entry: Entry) -> str:
@@ -73,7 +80,7 @@ def _name(entry: Entry) -> str:
 
 
 def _row_per_model(table: Table, label: str) -> tuple[Figure, Axes]:
-    figure = _figure(table, 1.6 + 0.32 * len(table.entries))
+    figure = _figure(1.6 + 0.32 * len(table.entries))
     axes = figure.subplots()
     axes.set_yticks(range(len(table.entries)), [_name(entry) for entry in table.entries])
     axes.set(xlim=(-0.01, 1.01), ylim=(len(table.entries) - 0.4, -0.6), xlabel=label)
@@ -81,13 +88,15 @@ def _row_per_model(table: Table, label: str) -> tuple[Figure, Axes]:
     return figure, axes
 
 
-def _accuracy_by_model(table: Table, floor: float) -> Figure:
+def _accuracy_by_model(table: Table) -> Figure:
     figure, axes = _row_per_model(table, "accuracy, with its 95% interval")
-    rows, figures = range(len(table.entries)), [entry.figures for entry in table.entries]
+    rows, figures = range(len(table.entries)), [entry.run.figures for entry in table.entries]
     axes.hlines(rows, [f.wilson_lower for f in figures], [f.wilson_upper for f in figures], linewidth=2)
     axes.plot([f.accuracy for f in figures], rows, "o", clip_on=False)
-    axes.axvline(floor, color="grey", linestyle="--", label=f"blind floor ({floor:.1%})")
-    figure.legend(loc="outside lower right")
+    floors = table.fullest.figures
+    for name, floor, style in (("blind", floors.blind_floor, ":"), ("counter", floors.counter_floor, "--")):
+        axes.axvline(floor, color="grey", linestyle=style, label=f"{name} floor ({floor:.1%})")
+    figure.legend(loc="outside lower right", ncols=2)
     return figure
 
 
@@ -95,18 +104,21 @@ def _mistakes(table: Table) -> Figure:
     figure, axes = _row_per_model(table, "share of all replies")
     counts = [Counter(result.failure for result in entry.run.results) for entry in table.entries]
     left = np.zeros(len(counts))
-    for failure, colour in _FAILURE_COLOURS.items():
+    failures = sorted(
+        {name for count in counts for name in count if name}, key=lambda name: (name == "no_answer", name)
+    )
+    for failure, colour in zip(failures, cycle(_PALETTE)):
         shares = np.array([count[failure] / count.total() for count in counts])
-        if shares.any():
-            axes.barh(range(len(counts)), shares, left=left, color=colour, label=failure.replace("_", " "))
-            left += shares
-    figure.legend(loc="outside lower center", ncols=6)
+        shade = "#b0b0b0" if failure == "no_answer" else colour
+        axes.barh(range(len(counts)), shares, left=left, color=shade, label=failure.replace("_", " "))
+        left += shares
+    figure.legend(loc="outside lower center", ncols=4)
     return figure
 
 
 def _curves_figure(table: Table) -> tuple[Figure, Sequence[Entry]]:
     entries = table.entries[: len(_PALETTE)]
-    return _figure(table, 3.6 + 0.12 * len(entries)), entries
+    return _figure(3.6 + 0.12 * len(entries)), entries
 
 
 def _finish_curves(figure: Figure, axes: Axes, table: Table) -> Figure:
@@ -133,7 +145,7 @@ def _accuracy_by_size(table: Table, sizes: Sequence[str]) -> Figure:
 def _binned(entry: Entry, size: str) -> Iterator[tuple[float, float, float, float]]:
     """Yield mean size, accuracy and its interval, for each value or for bins of about equal count."""
     results = entry.run.results
-    values = [getattr(result, size) for result in results]
+    values = [result.sizes[size] for result in results]
     edges = np.unique(values)
     if len(edges) > _MAX_POINTS:
         edges = np.unique(np.quantile(values, np.arange(1, _MAX_POINTS + 1) / _MAX_POINTS))
@@ -143,7 +155,7 @@ def _binned(entry: Entry, size: str) -> Iterator[tuple[float, float, float, floa
     for _, members in sorted(bins.items()):
         share = fmean(result.value for result in members)
         sequences = len({result.key for result in members})
-        yield fmean(getattr(result, size) for result in members), share, *wilson(share, sequences)
+        yield fmean(result.sizes[size] for result in members), share, *wilson(share, sequences)
 
 
 def _horizon_curves(table: Table) -> Figure:
@@ -157,7 +169,7 @@ def _horizon_curves(table: Table) -> Figure:
         shares = [fmean(trial.success for trial in by_size[size]) for size in sizes]
         areas = [min(200, 8 + 3 * len(by_size[size])) for size in sizes]
         axes.scatter(sizes, shares, areas, color=colour, alpha=0.6, linewidths=0, label=_name(entry))
-        if (found := entry.horizon) and found.value:
+        if (found := entry.run.horizon) and found.value:
             smooth = np.geomspace(sizes[0], sizes[-1], 200)
             floors = np.interp(smooth, sizes, [by_size[size][0].floor for size in sizes])
             axes.plot(smooth, success_curve(smooth, found.fit.centre, found.fit.slope, floors), color=colour)
@@ -165,5 +177,7 @@ def _horizon_curves(table: Table) -> Figure:
     axes.set_xscale("log", base=2)
     axes.xaxis.set_major_formatter(ScalarFormatter())
     axes.axhline(0.5, color="grey", linestyle=":", linewidth=1)
-    axes.set_xlabel("size (a larger dot holds more items; the band is the horizon's 95% interval)")
+    axes.set_xlabel(
+        f"{table.fullest.arguments['axis']} (a larger dot holds more items; the band is the horizon's 95% interval)"
+    )
     return _finish_curves(figure, axes, table)

@@ -1,19 +1,17 @@
-"""Groups runs that may be ranked together, and compares them."""
+"""Groups the runs that may be ranked together, and compares them."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import combinations
-from statistics import fmean
-from typing import NamedTuple
 
-from dyck_inspect.horizon.estimate import Horizon, estimate_horizon
-from dyck_inspect.report.paired import Difference, holm, horizon_difference, paired_difference
+from dyck_inspect.report.paired import Comparison, corrected, horizon_difference, paired_difference, scores_by_key
 from dyck_inspect.report.runs import Run, Setting
-from dyck_inspect.tally import Figures, Result, tally
+from dyck_inspect.tally import Figures, tally
 from dyck_inspect.validation import excerpt
 
-_LEVEL = 0.05
+LANGUAGE_NAMES = {"en": "English", "zh": "Chinese"}
 
 
 @dataclass(frozen=True)
@@ -22,19 +20,17 @@ class Entry:
 
     label: str
     run: Run
-    figures: Figures
-    horizon: Horizon | None
 
+    @cached_property
+    def scores(self) -> dict[str, float]:
+        """The run's score on each item that it finished."""
+        return scores_by_key(self.run.results)
 
-@dataclass(frozen=True)
-class Comparison:
-    """Two runs, or one run's two languages."""
-
-    first: str
-    second: str
-    figures: Difference
-    p_corrected: float
-    verdict: str
+    @cached_property
+    def by_language(self) -> dict[str, Figures]:
+        """The figures in each language, if the run asked in both."""
+        parts = {code: [result for result in self.run.results if result.language == code] for code in LANGUAGE_NAMES}
+        return {code: tally(part) for code, part in parts.items()} if all(parts.values()) else {}
 
 
 @dataclass(frozen=True)
@@ -42,30 +38,27 @@ class Table:
     """The runs of one setting, best first."""
 
     setting: Setting
+    is_horizon: bool
     entries: Sequence[Entry]
     comparisons: Sequence[Comparison]
-    is_horizon: bool
 
     @property
-    def blind_floor(self) -> float:
-        """The score of the best constant answer."""
-        return self.entries[0].figures.blind_floor
+    def fullest(self) -> Run:
+        """The run with the most finished items, whose floors stand for the table."""
+        return max((entry.run for entry in self.entries), key=lambda run: run.figures.n)
 
-    @property
-    def title(self) -> str:
-        """Name everything that the runs share."""
-        setting = self.setting
-        items = "item pool" if self.is_horizon else f"{self.entries[0].figures.n:,} items"
-        return (
-            f"{setting.task} v{setting.version}: {setting.description}; {items} [{setting.items_id}]; {setting.scorer}"
-        )
-
-
-class _Pair(NamedTuple):
-    first: str
-    second: str
-    figures: Difference
-    basis: str
+    @cached_property
+    def leaders(self) -> set[str]:
+        """The best run, and those that cannot be told from it."""
+        best = self.entries[0]
+        findings = {pair.second: pair.finding for pair in self.comparisons if pair.first == best.label}
+        return {
+            entry.label
+            for entry in self.entries
+            if findings.get(entry.label) != "better"
+            and not _is_off_the_ranking(entry)
+            and not is_plainly_below(entry, best)
+        }
 
 
 def build_tables(runs: Iterable[Run]) -> list[Table]:
@@ -73,15 +66,46 @@ def build_tables(runs: Iterable[Run]) -> list[Table]:
     groups = defaultdict(list)
     for run in runs:
         groups[run.setting].append(run)
-    return sorted((_table(setting, group) for setting, group in groups.items()), key=lambda table: table.title)
+    return [_table(setting, groups[setting]) for setting in sorted(groups)]
+
+
+def compare(first: Entry, second: Entry) -> Comparison | None:
+    """Compare two horizons if both were measured, and any other two runs on the items that both finished."""
+    ours, theirs = first.run.horizon, second.run.horizon
+    if ours and theirs and ours.value and theirs.value:
+        return Comparison(first.label, second.label, horizon_difference(ours.fit, theirs.fit), "at these budgets")
+    if not (shared := [key for key in first.scores if key in second.scores]):
+        return None
+    count, basis = first.run.planned, "on these {:,} items"
+    if ours or first.run.figures.failed or second.run.figures.failed:
+        count = len({result.sample for result in first.run.results} & {result.sample for result in second.run.results})
+        basis = "on the {:,} items that both finished"
+    figures = paired_difference([first.scores[key] for key in shared], [second.scores[key] for key in shared])
+    return Comparison(first.label, second.label, figures, basis.format(count), count)
+
+
+def is_plainly_below(first: Entry, second: Entry) -> bool:
+    """Tell whether one horizon lies below another although one of them is only a bound, which no test takes."""
+    ours, theirs = first.run.horizon, second.run.horizon
+    return bool(ours and theirs and not (ours.value and theirs.value) and ours.high <= theirs.low)
 
 
 def _table(setting: Setting, runs: Sequence[Run]) -> Table:
-    entries = [_entry(label, run) for label, run in zip(_labels(runs), runs, strict=True)]
-    entries.sort(key=lambda entry: -(entry.horizon.fit.centre if entry.horizon else entry.figures.accuracy))
-    is_horizon = entries[0].horizon is not None
-    pairs = _horizon_pairs(entries) if is_horizon else [*_run_pairs(entries), *_language_pairs(entries)]
-    return Table(setting, entries, _corrected(pairs), is_horizon)
+    entries = sorted(map(Entry, _labels(runs), runs), key=_rank)
+    is_horizon = runs[0].horizon is not None
+    compared = [entry for entry in entries if not entry.run.horizon or entry.run.horizon.value]
+    pairs = [compare(*pair) for pair in combinations(compared, 2)]
+    languages = [] if is_horizon else _language_pairs(entries)
+    return Table(setting, is_horizon, entries, corrected([*filter(None, pairs), *languages]))
+
+
+def _rank(entry: Entry) -> tuple[bool, float]:
+    horizon = entry.run.horizon
+    return _is_off_the_ranking(entry), -(horizon.fit.centre if horizon else entry.run.figures.accuracy)
+
+
+def _is_off_the_ranking(entry: Entry) -> bool:
+    return bool(entry.run.horizon and entry.run.horizon.figures().get("poor_fit"))
 
 
 def _labels(runs: Sequence[Run]) -> list[str]:
@@ -101,48 +125,12 @@ def _labels(runs: Sequence[Run]) -> list[str]:
     return labels
 
 
-def _entry(label: str, run: Run) -> Entry:
-    trials = [result.trial for result in run.results if result.trial]
-    return Entry(label, run, tally(run.results), estimate_horizon(trials) if trials else None)
-
-
-def _by_sequence(results: Iterable[Result]) -> dict[str, float]:
-    """Average each sequence's epochs and languages, which are not independent."""
-    values = defaultdict(list)
-    for result in results:
-        values[result.key].append(result.value)
-    return {key: fmean(values[key]) for key in sorted(values)}
-
-
-def _run_pairs(entries: Sequence[Entry]) -> Iterable[_Pair]:
-    scores = [(entry.label, list(_by_sequence(entry.run.results).values())) for entry in entries]
-    for (first, ours), (second, theirs) in combinations(scores, 2):
-        yield _Pair(first, second, paired_difference(ours, theirs), f"on these {entries[0].figures.n:,} items")
-
-
-def _language_pairs(entries: Sequence[Entry]) -> Iterable[_Pair]:
+def _language_pairs(entries: Sequence[Entry]) -> Iterator[Comparison]:
     for entry in entries:
         english, chinese = (
-            _by_sequence(result for result in entry.run.results if result.language == language)
-            for language in ("en", "zh")
+            scores_by_key(result for result in entry.run.results if result.language == code) for code in LANGUAGE_NAMES
         )
         if both := [key for key in english if key in chinese]:
             figures = paired_difference([english[key] for key in both], [chinese[key] for key in both])
-            basis = f"on these {len(both):,} sequences"
-            yield _Pair(f"{entry.label} in English", f"{entry.label} in Chinese", figures, basis)
-
-
-def _horizon_pairs(entries: Sequence[Entry]) -> list[_Pair]:
-    measured = [(entry.label, entry.horizon.fit) for entry in entries if entry.horizon and entry.horizon.value]
-    return [
-        _Pair(first, second, horizon_difference(ours, theirs), "at these budgets")
-        for (first, ours), (second, theirs) in combinations(measured, 2)
-    ]
-
-
-def _corrected(pairs: Sequence[_Pair]) -> list[Comparison]:
-    comparisons = []
-    for pair, p_value in zip(pairs, holm([pair.figures.p_value for pair in pairs]), strict=True):
-        finding = "not distinguishable" if p_value >= _LEVEL else "better" if pair.figures.difference > 0 else "worse"
-        comparisons.append(Comparison(pair.first, pair.second, pair.figures, p_value, f"{finding} {pair.basis}"))
-    return comparisons
+            first, second = (f"{entry.label} in {name}" for name in LANGUAGE_NAMES.values())
+            yield Comparison(first, second, figures, f"on these {len(both):,} sequences", len(both))

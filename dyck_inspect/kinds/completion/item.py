@@ -23,6 +23,7 @@ class CompletionItem(Item):
     """A prefix to close. `sequence` and `target` are spaced, however the prefix was written."""
 
     kind = "completion"
+    sizes = ("target_length", "length", "depth")
     horizon = HORIZON_ITEMS
     graders: ClassVar[Mapping[str, Grader]] = {
         "closers_match": grading.grade_closers,

@@ -1,0 +1,247 @@
+"""What the report says, as sections of grids. Each format lays the same sections out."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from math import inf
+
+from dyck_inspect.horizon.estimate import Horizon
+from dyck_inspect.outcome import LIMITS
+from dyck_inspect.report.methods import methods
+from dyck_inspect.report.paired import Comparison
+from dyck_inspect.report.runs import Run
+from dyck_inspect.report.tables import LANGUAGE_NAMES, Entry, Table
+from dyck_inspect.report.titles import Title, titles
+from dyck_inspect.tally import Figures, describe_beyond, describe_failures
+
+FLOOR_LABELS = {"blind_floor": "blind floor (best constant answer)", "counter_floor": "counter floor (counting alone)"}
+_MOST_RUNS_WITH_ALL_PAIRS = 3
+
+_ACCURACY = (
+    "A percentage is the share of items answered rightly, and brackets hold its 95% interval. The blind floor is the "
+    "score of the best constant answer. The counter floor is the score of a solver that only counts each type of "
+    "bracket: a score up to it does not show that a model tracks nesting."
+)
+_HORIZON = (
+    "A horizon is the size of item, in symbols (length) or levels of nesting (depth), at which a model is halfway "
+    "between guessing and perfect. Where it lies outside the sizes tried, only a bound is known."
+)
+_LEADERS = "* marks the best in a column, and those that cannot be told from it. The columns are not averaged."
+_RUNS = (
+    "Beyond the counter: the accuracy on the items that the counting solver gets wrong, with their number. No answer: "
+    "replies that commit to nothing, such as refusals and cut-off replies; they count as wrong. From prose: replies "
+    "whose answer was read out of a sentence, and not from a bare or marked answer."
+)
+_MISTAKES = (
+    "The numbers count replies. A first faulty step is named only where a reply writes out its stack of open "
+    "brackets step by step."
+)
+_PAIRS = (
+    "The difference is the first minus the second: in percentage points on the same items, or for horizons in "
+    "doublings of size. p is the chance of so large a difference between equal models, corrected for the number of "
+    "comparisons (Holm). Below 0.05 the two differ, and the interval leaves out zero. Not distinguishable does not "
+    "mean equal: the interval shows how large a difference could have been missed."
+)
+
+
+@dataclass(frozen=True)
+class Cell:
+    """A figure, with its interval and any warnings."""
+
+    text: str
+    interval: str = ""
+    is_leader: bool = False
+    flags: Sequence[str] = ()
+
+    def __str__(self) -> str:
+        interval, flags = f" ({self.interval})" * bool(self.interval), f" [{'; '.join(self.flags)}]" * bool(self.flags)
+        return f"{self.text}{'*' * self.is_leader}{interval}{flags}"
+
+
+@dataclass(frozen=True)
+class Grid:
+    """A header row and the rows below it. The first column names the rows."""
+
+    rows: Sequence[Sequence[str | Cell]]
+    caption: str = ""
+    terms: str = ""
+    """Explains the grid's terms. It is shown where they first appear."""
+    is_folded: bool = False
+
+
+@dataclass(frozen=True)
+class Section:
+    """The overview, or one setting."""
+
+    title: str
+    grids: Sequence[Grid]
+    warnings: Sequence[str] = ()
+    details: str = ""
+    table: Table | None = None
+
+
+@dataclass(frozen=True)
+class Document:
+    """The whole report."""
+
+    sections: Sequence[Section]
+    methods: str
+
+    def terms_of(self, grid: Grid) -> str:
+        """Return a grid's explanation, unless an earlier grid has given it."""
+        first = next(other for section in self.sections for other in section.grids if other.terms == grid.terms)
+        return grid.terms if first is grid else ""
+
+
+def document(tables: Sequence[Table]) -> Document:
+    """Put the overview first, then the accuracies, then the horizons."""
+    tables = sorted(tables, key=lambda table: table.is_horizon)
+    named = titles(tables)
+    return Document([_overview(tables, named), *map(_section, tables, named)], methods(tables, named))
+
+
+def headline(table: Table, entry: Entry) -> Cell:
+    """Return a run's cell in the overview."""
+    is_leader = len(table.entries) > 1 and entry.label in table.leaders
+    text, interval = _horizon(entry.run.horizon) if entry.run.horizon else _accuracy(entry.run.figures)
+    return Cell(text, interval, is_leader, [flag for flag, _ in _troubles(entry.run)])
+
+
+def _overview(tables: Sequence[Table], named: Sequence[Title]) -> Section:
+    columns: list[dict[str, Cell]] = [
+        {entry.label: headline(table, entry) for entry in table.entries} for table in tables
+    ]
+    labels = dict.fromkeys(label for column in columns for label in column)
+    rows: list[list[str | Cell]] = [["model", *(title.short for title in named)]]
+    rows += [[label, *(column.get(label, "not run") for column in columns)] for label in labels]
+    terms = [_HORIZON] if tables[-1].is_horizon else []
+    if not tables[0].is_horizon:
+        terms.insert(0, _ACCURACY)
+        for name, label in FLOOR_LABELS.items():
+            rows.append(
+                [label, *("" if one.is_horizon else f"{getattr(one.fullest.figures, name):.1%}" for one in tables)]
+            )
+    warnings = [
+        f"{entry.label}, {title.short}: {sentence}."
+        for table, title in zip(tables, named, strict=True)
+        for entry in table.entries
+        for _, sentence in _troubles(entry.run)
+    ]
+    return Section("Overview", [Grid(rows, terms=" ".join([*terms, _LEADERS]))], warnings)
+
+
+def _section(table: Table, title: Title) -> Section:
+    setting = table.setting
+    items = "item pool" if table.is_horizon else f"{table.fullest.planned:,} items"
+    details = (
+        f"{setting.task} v{setting.version}: {setting.description}; {items} [{setting.items_id}]; {setting.scorer}"
+    )
+    grids = [_runs(table), _languages(table), *_comparisons(table), _mistakes(table)]
+    return Section(title.long, [grid for grid in grids if len(grid.rows) > 1], (), details, table)
+
+
+def _runs(table: Table) -> Grid:
+    figures = ["horizon", "items"] if table.is_horizon else ["accuracy", "beyond the counter"]
+    rows: list[list[str | Cell]] = [["model", *figures, "no answer", "from prose", "tokens"]]
+    for entry in table.entries:
+        counted = entry.run.figures
+        second = f"{counted.n:,}" if table.is_horizon else describe_beyond(counted.numbers())
+        shares = f"{counted.no_answer:.1%}", f"{counted.read_from_prose:.1%}"
+        rows.append([entry.label, headline(table, entry), second, *shares, f"{entry.run.tokens:,}"])
+    if not table.is_horizon:
+        rows += [
+            [label, f"{getattr(table.fullest.figures, name):.1%}", *[""] * 4] for name, label in FLOOR_LABELS.items()
+        ]
+    return Grid(rows, terms=_RUNS)
+
+
+def _languages(table: Table) -> Grid:
+    rows: list[list[str | Cell]] = [["model", *LANGUAGE_NAMES.values()]]
+    for entry in table.entries:
+        if entry.by_language:
+            rows.append([entry.label, *(Cell(*_accuracy(figures)) for figures in entry.by_language.values())])
+    return Grid(rows, "Accuracy in each language")
+
+
+def _comparisons(table: Table) -> Iterator[Grid]:
+    labels = {entry.label for entry in table.entries}
+    runs = [pair for pair in table.comparisons if pair.first in labels]
+    is_few = len(labels) <= _MOST_RUNS_WITH_ALL_PAIRS
+    parts = {
+        "Each pair" if is_few else "The best against each other model": [
+            pair for pair in runs if is_few or pair.first == runs[0].first
+        ],
+        "English against Chinese": [pair for pair in table.comparisons if pair.first not in labels],
+        "The other pairs": [pair for pair in runs if not is_few and pair.first != runs[0].first],
+    }
+    header = ["model", "against", "doublings" if table.is_horizon else "points", "p", "verdict"]
+    for caption, pairs in parts.items():
+        rows: list[list[str | Cell]] = [
+            [pair.first, pair.second, difference(pair), shown_p(pair), pair.verdict] for pair in pairs
+        ]
+        yield Grid([header, *rows], caption, _PAIRS, is_folded=caption == "The other pairs")
+
+
+def difference(pair: Comparison) -> Cell:
+    """Show a difference in points or doublings, with as many digits as tell its interval's ends from zero."""
+    scale, digits = (100, 1) if pair.n else (1, 2)
+    gap, *ends = (scale * value for value in (pair.figures.difference, pair.figures.lower, pair.figures.upper))
+    while any(end and not round(end, digits) for end in ends):
+        digits += 1
+    return Cell(f"{gap:+.{digits}f}", " to ".join(f"{end:+.{digits}f}" if end else "0" for end in ends))
+
+
+def shown_p(pair: Comparison) -> str:
+    """Show a corrected p-value."""
+    return "<0.001" if pair.p_corrected < 0.001 else f"{pair.p_corrected:.3f}"
+
+
+def _mistakes(table: Table) -> Grid:
+    names = {"mistakes": "wrong answers", "no_answer_reasons": "no answer", "slips": "first faulty step"}
+    seen = [name for name in names if any(getattr(entry.run.figures, name) for entry in table.entries)]
+    rows = [[entry.label, *(_counts(getattr(entry.run.figures, name)) for name in seen)] for entry in table.entries]
+    return Grid(
+        [["model", *map(names.__getitem__, seen)], *(row for row in rows if any(row[1:]))], "What went wrong", _MISTAKES
+    )
+
+
+def _counts(counts: Mapping[str, int]) -> str:
+    return ", ".join(f"{count:,} {name.replace('_', ' ')}" for name, count in counts.items())
+
+
+def _accuracy(figures: Figures) -> tuple[str, str]:
+    return f"{figures.accuracy:.1%}", f"{100 * figures.wilson_lower:.1f} to {100 * figures.wilson_upper:.1f}"
+
+
+def _horizon(found: Horizon) -> tuple[str, str]:
+    if found.figures().get("poor_fit"):
+        return "no horizon", ""
+    low, high = (f"{end:,.0f}" if end >= 100 or end % 1 == 0 else f"{end:.1f}" for end in (found.low, found.high))
+    interval = f"{low} to {high}" if found.low else f"at most {high}"
+    if found.high == inf:
+        interval = f"at least {low}" if found.low else "any size"
+    return (interval, "") if found.value is None else (f"{found.value:,.{int(found.value < 100)}f}", interval)
+
+
+def _troubles(run: Run) -> Iterator[tuple[str, str]]:
+    """Yield what makes a figure say less about the model, as a flag and as a sentence."""
+    figures = run.figures
+    if figures.failed:
+        left_out = f"{figures.failed:,} of the samples failed and are not in the fit"
+        yield f"{figures.failed:,} failed", left_out if run.horizon else describe_failures(figures.numbers())
+    if limited := {reason: count for reason, count in figures.no_answer_reasons.items() if reason in LIMITS}:
+        cap = f". Inspect's default cap of {run.default_cap:,} tokens applied; raise it with --max-tokens" * bool(
+            run.default_cap
+        )
+        yield (
+            f"{sum(limited.values()):,} capped",
+            f"a limit ended some replies, which count as wrong ({_counts(limited)}){cap}",
+        )
+    if run.prompts_cut:
+        yield (
+            f"{run.prompts_cut:,} prompts cut",
+            f"the server cut {run.prompts_cut:,} prompts to fit its context window",
+        )
+    if run.horizon and run.horizon.set_by_limits:
+        yield "set by limits", "limits on tokens, time or cost set this horizon, and not wrong answers"
+    if run.horizon and run.horizon.figures().get("poor_fit"):
+        yield "poor fit", "the results do not fall with size as a horizon assumes, so there is none (poor_fit)"
