@@ -43,7 +43,7 @@ def test_imports_run_one_way():
             if package == "dyck_inspect":
                 assert layers.index(inside.partition(".")[0]) <= layers.index(layer), (path, name)
             if package == "inspect_ai":
-                assert layer in ("evals", "report"), path
+                assert layer in ("evals", "report", "study"), path
                 assert "._" not in name, path
 
 

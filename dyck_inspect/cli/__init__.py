@@ -1,4 +1,4 @@
-"""The `dyck` command. Only `dyck report` imports Inspect, and only when it runs."""
+"""The `dyck` command. Only `dyck run` and `dyck report` import Inspect, and only when they run."""
 
 import logging
 import signal
@@ -8,13 +8,14 @@ import click
 
 from dyck_inspect.cli.generate import generate
 from dyck_inspect.cli.report import report
+from dyck_inspect.cli.run import run
 from dyck_inspect.cli.score import score
 
 
-@click.group(commands=[generate, score, report], context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(commands=[run, report, score, generate], context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="dyck-inspect")
 def dyck() -> None:
-    """Generate Dyck-language items, grade stored replies, and compare Inspect runs."""
+    """Test whether language models can track nested brackets."""
 
 
 def main() -> None:

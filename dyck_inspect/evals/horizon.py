@@ -42,7 +42,7 @@ def dyck_horizon(
 ) -> Task:
     """Find the length or depth at which a model gets half the items right. docs/horizon.md has the method."""
     check_flag("cot", cot)
-    settings = HorizonSettings(kind, axis, max_size, budget, _listed(sizes), seed)
+    settings = HorizonSettings(kind, axis, max_size, budget, listed_sizes(sizes), seed)
     scorer = next(iter(KINDS[kind].graders))
     return assemble(
         "dyck_horizon",
@@ -58,7 +58,7 @@ def dyck_horizon(
     )
 
 
-def _listed(sizes: Any) -> tuple[Any, ...] | None:
+def listed_sizes(sizes: Any) -> tuple[Any, ...] | None:
     """Undo what `-T` makes of a list: one number, or the texts between its commas."""
     if sizes is None:
         return None

@@ -42,10 +42,14 @@ def is_local(model: Model) -> bool:
 
 def takes_raw_text(model: Model) -> bool:
     """Tell whether the model continues one text, and knows nothing of turns."""
-    if is_local(model):
-        template = getattr(model.api, "chat_template", None)
-        return "role" not in template and "{" in template if template else lacks_template(model)
-    return ModelName(model).api.endswith("-completions")
+    return lacks_template(model) or is_raw_by_name(str(model), getattr(model.api, "chat_template", None))
+
+
+def is_raw_by_name(name: str, chat_template: str | None) -> bool:
+    """Tell as much without loading the model: from its provider, or from a template that knows no roles."""
+    if chat_template and name.startswith("hf/"):
+        return "role" not in chat_template and "{" in chat_template
+    return name.partition("/")[0].endswith("-completions")
 
 
 def lacks_template(model: Model) -> bool:
