@@ -1,0 +1,101 @@
+"""Replays a walk's claims against the true stack, and names the first that is false."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import takewhile
+from typing import Literal
+
+from dyck_inspect.brackets import closing, spaced, stacks
+from dyck_inspect.kinds.walks.claims import Claim, Role
+from dyck_inspect.validation import excerpt
+
+FaultKind = Literal[
+    "dropped_entry",
+    "added_entry",
+    "changed_entry",
+    "swapped_entries",
+    "skipped_symbol",
+    "misread_symbol",
+    "extra_symbol",
+    "wrong_reversal",
+]
+
+_SUBJECTS: dict[Role, str] = {
+    "symbol": "the next symbol",
+    "stack": "the stack",
+    "final_stack": "the final stack",
+    "pops": "the order of popping",
+    "closers": "the answer",
+}
+_MOST_SKIPPED = 4
+
+
+@dataclass(frozen=True, slots=True)
+class Fault:
+    """The first false claim of a walk."""
+
+    claim: Claim
+    kind: FaultKind
+    expected: str
+    read: int
+    """How many symbols the steps before it had read."""
+    depth: int
+    """How many brackets were open before the step."""
+
+    def words(self) -> str:
+        """Give the kind, the depth and the correction."""
+        given, expected = (excerpt(spaced(side)) or "nothing" for side in (self.claim.brackets, self.expected))
+        correction = f"{_SUBJECTS[self.claim.role]} should be {expected} but is given as {given}"
+        if self.kind == "skipped_symbol" and self.claim.role != "symbol":
+            correction = f"the walk ends with {expected} still to read"
+        return f"{self.kind.replace('_', ' ')} at depth {self.depth}, where {correction}"
+
+
+def first_fault(symbols: str, claims: Sequence[Claim]) -> Fault | None:
+    """Return the first claim that a walk over a prefix of a valid word could not make."""
+    true_stacks = stacks(symbols)
+    stack, read = "", 0
+    step, before = None, (0, 0)
+    for claim in claims:
+        if claim.step != step:
+            step, before = claim.step, (read, len(stack))
+        if claim.role == "symbol":
+            if claim.brackets != (expected := symbols[read : read + 1]):
+                shown = "".join(one.brackets for one in claims if one.role == "symbol")
+                return Fault(claim, _symbol_fault(symbols[read:], shown[read:]), expected, *before)
+            stack, read = next(true_stacks), read + 1
+        elif claim.role != "stack" and read < len(symbols):
+            return Fault(claim, "skipped_symbol", symbols[read:], *before)
+        elif claim.brackets != (expected := _written_as(claim.role, stack)):
+            is_stack = claim.role in ("stack", "final_stack")
+            kind = _stack_fault(expected, claim.brackets) if is_stack else "wrong_reversal"
+            return Fault(claim, kind, expected, *before)
+    return None
+
+
+def _written_as(role: Role, stack: str) -> str:
+    if role == "closers":
+        return closing(stack).replace(" ", "")
+    return stack[::-1] if role == "pops" else stack
+
+
+def _stack_fault(expected: str, given: str) -> FaultKind:
+    if len(given) != len(expected):
+        return "dropped_entry" if len(given) < len(expected) else "added_entry"
+    return "swapped_entries" if sorted(given) == sorted(expected) else "changed_entry"
+
+
+def _symbol_fault(unread: str, shown: str) -> FaultKind:
+    """Go by where in the input the walk carries on. The two texts differ at their first symbol."""
+    if not unread:
+        return "extra_symbol"
+    carries_on: list[tuple[FaultKind, str]] = [("misread_symbol", unread[1:]), ("extra_symbol", unread)]
+    for skipped in range(1, _MOST_SKIPPED + 1):
+        if unread.startswith(shown[0], skipped):
+            carries_on.append(("skipped_symbol", unread[skipped + 1 :]))
+    # The full stops reward an account under which the walk and the input end together.
+    return max(carries_on, key=lambda account: _agreement(f"{account[1]}.", f"{shown[1:]}."))[0]
+
+
+def _agreement(one: str, other: str) -> int:
+    return sum(takewhile(bool, (left == right for left, right in zip(one, other, strict=False))))
