@@ -12,7 +12,7 @@ def to_sample(item: Item, sample_id: str, text: str | None = None, **extra: obje
     return Sample(
         id=sample_id,
         input=text or item.sequence,
-        target=item.target,
+        target=item.label,
         description="A valid sequence: its target is the empty string." if item.target == VALID else None,
         metadata=item.metadata() | extra,
     )

@@ -8,11 +8,12 @@ from dyck_inspect.kinds.base import Clues, Item
 from dyck_inspect.kinds.completion.item import CompletionItem
 from dyck_inspect.kinds.errors.item import ErrorItem
 from dyck_inspect.kinds.prompting import Style
+from dyck_inspect.kinds.trace.item import TraceItem
 from dyck_inspect.validation import InputError
 
 Kind = type[Item]
 
-KINDS: dict[str, Kind] = {kind.kind: kind for kind in (CompletionItem, ErrorItem)}
+KINDS: dict[str, Kind] = {kind.kind: kind for kind in (CompletionItem, ErrorItem, TraceItem)}
 """From general to particular: of two kinds that recognise a prompt or a task's name, the later has it."""
 
 
@@ -52,7 +53,9 @@ def kind_of_rows(rows: Iterable[tuple[str, str, Clues]]) -> Kind | None:
     signs = []
     for task, prompt, clues in rows:
         by_label, by_reply, by_sequence = map(_only, zip(*(kind.fits(clues) for kind in KINDS.values()), strict=True))
-        signs.append([kind_of_task(task), by_label, kind_of_prompt(prompt), by_reply, by_sequence])
+        by_prompt = kind_of_prompt(prompt)
+        by_whole_item = by_prompt if by_prompt and by_prompt.needs_prompt else None
+        signs.append([by_whole_item, kind_of_task(task), by_label, by_prompt, by_reply, by_sequence])
     for votes in zip(*signs, strict=True):
         ranked: list[tuple[Kind, int]] = Counter(filter(None, votes)).most_common()
         if len(ranked) == 1 or (ranked and ranked[0][1] > ranked[1][1]):

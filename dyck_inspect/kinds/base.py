@@ -49,6 +49,8 @@ class Item(ABC):
     sizes: ClassVar[tuple[str, ...]] = ("length",)
     """The fields of the metadata along which items get harder."""
     horizon: ClassVar[HorizonItems | None] = None
+    needs_prompt: ClassVar[bool] = False
+    """Whether an item is more than its sequence, so that only a row's whole prompt can give it."""
 
     sequence: str
     target: str = field(init=False)
@@ -94,6 +96,11 @@ class Item(ABC):
     def scorer_for(cls, prompt: str) -> str:
         """Name the scorer that replies to a prompt were written for."""
         return next(iter(cls.graders))
+
+    @property
+    def label(self) -> str:
+        """The answer that a reply is graded by: the target, unless a frozen set has published another."""
+        return self.target
 
     def has_label(self, label: str) -> bool:
         """Tell whether a file's label, which may be blank, agrees with the target."""
@@ -147,7 +154,7 @@ class Item(ABC):
     def counter_passes(self, scorer: str) -> bool:
         """Tell whether a scorer takes the counter's answer for right. A lenient one takes more than the target."""
         guess, grade = self.counter_guess(), self.graders.get(scorer)
-        return guess == self.target or bool(
+        return guess == self.label or bool(
             grade and grade(self, self.written(guess, Style()), "normal", "rules").correct
         )
 
