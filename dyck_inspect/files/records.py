@@ -69,10 +69,10 @@ def describe_wrong_labels(path: Path, lines: Sequence[int]) -> str:
 
 def _record(line: int, cells: Cells, kind: type[ItemT], columns: Columns, with_replies: bool) -> Record[ItemT]:
     symbols, prompt = columns.sequence_of(cells), prompt_of(cells)
-    if (named := kind_of_task(cells.get("task") or "")) and named != kind:
+    if (named := kind_of_task(cells.get("task") or "")) and named != kind and not kind.needs_prompt:
         raise InputError(f"this row's task is {cells['task']!r}, but the file is read as {kind.kind}; split it by task")
     language = _language(cells, prompt)
-    item = kind.from_row(symbols, language or "en")
+    item = kind.from_prompt(prompt) if prompt and kind.needs_prompt else kind.from_row(symbols, language or "en")
     label_is_wrong = not all(item.has_label((label or "").strip()) for label in columns.labels_of(cells))
     reply = columns.reply_of(cells) if with_replies else None
     ending = ending_of(stop_reason_of(cells, column_name(columns.reply or "")), reply)
