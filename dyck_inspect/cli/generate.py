@@ -17,6 +17,7 @@ from dyck_inspect.horizon.items import HORIZON_KINDS, controlled_item, item_name
 from dyck_inspect.kinds.completion.helm import TRAIN_ITEMS, CompletionSettings, generate_completion
 from dyck_inspect.kinds.errors.generator import LANGUAGE_CHOICES, PRESET_SIZE, PRESETS, ErrorSettings, generate_errors
 from dyck_inspect.kinds.prompting import VALID_ANSWERS, Style, ValidAnswer
+from dyck_inspect.kinds.trace.generator import TraceSettings, generate_traces
 from dyck_inspect.sampling.stretches import AXES, Axis
 from dyck_inspect.validation import MAX_ROWS, InputError, check_whole
 
@@ -24,13 +25,15 @@ Command = Callable[..., None]
 Rows = Iterable[Mapping[str, object]]
 
 _HELP = {
-    "n_types": "Bracket types in each sequence, 1 to 4.",
+    "n_types": "Bracket types in each sequence, up to 4.",
     "total_length": "Symbols in each sequence.",
     "num_of_data": "Distinct sequences.",
     "max_attempts": "Repeated draws allowed for each item.",
     "seed": "The same seed gives the same bytes.",
     "language": f"One of {', '.join(LANGUAGE_CHOICES)}.",
     "valid_fraction": "Share of valid sequences, at even lengths.",
+    "length": "Symbols that each trace reads.",
+    "faultless_fraction": "Share of traces with no mistake.",
     "num_parenthesis_pairs": "Bracket types, 1 to 4.",
     "num_test_instances": "Test items, after the three train items.",
     "max_output_size": "Most closers in a target.",
@@ -48,7 +51,7 @@ def _spellings(name: str) -> list[str]:
     return list(dict.fromkeys([f"--{name.replace('_', '-')}", f"--{name}", name]))
 
 
-def _options_of(settings: type[ErrorSettings | CompletionSettings]) -> Callable[[Command], Command]:
+def _options_of(settings: type[ErrorSettings | CompletionSettings | TraceSettings]) -> Callable[[Command], Command]:
     """Offer each setting as a flag, with underscores as SynLogic spells them, and with hyphens."""
 
     def decorate(command: Command) -> Command:
@@ -96,6 +99,17 @@ def completion(path: Path | None, force: bool, **options: Any) -> None:
     settings = CompletionSettings(**options)
     rows = (layouts.helm_row(number, *drawn) for number, drawn in enumerate(generate_completion(settings)))
     _write(rows, TRAIN_ITEMS + settings.num_test_instances, path, force)
+
+
+@generate.command()
+@_options_of(TraceSettings)
+@_output_option
+@force_option
+def trace(path: Path | None, force: bool, **options: Any) -> None:
+    """Worked completions, each with its first faulty step."""
+    settings = TraceSettings(**options)
+    check_whole("The number of rows, from num_of_data,", settings.rows, 1, MAX_ROWS)
+    _write((layouts.trace_row(*drawn) for drawn in generate_traces(settings)), settings.rows, path, force)
 
 
 @generate.command()

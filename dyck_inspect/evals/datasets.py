@@ -1,7 +1,7 @@
 """The samples and demonstrations of each task, generated or read from the user's file."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import islice, product
 from pathlib import Path
@@ -18,11 +18,15 @@ from dyck_inspect.kinds.completion.item import CompletionItem
 from dyck_inspect.kinds.errors.generator import ErrorSettings, error_shots, generate_errors, phrase
 from dyck_inspect.kinds.errors.item import ErrorItem
 from dyck_inspect.kinds.prompting import Style, how_to_answer, sequence_in, valid_answer_asked
+from dyck_inspect.kinds.trace.bbeh import as_in_the_paper
+from dyck_inspect.kinds.trace.generator import TraceSettings, generate_traces
+from dyck_inspect.kinds.trace.item import TraceItem
 from dyck_inspect.validation import InputError, check_whole
 
 logger = logging.getLogger(__name__)
 
 MAX_SHOTS = 1000
+MAX_TRACE_STEPS = 2_000_000
 BIGBENCH_CHOICES = [" ".join(choice) for length in (1, 2, 3) for choice in product(")]>}", repeat=length)]
 
 
@@ -97,6 +101,40 @@ def frozen_data(path: Path, with_choices: bool) -> TaskData:
         for sample, record in zip(samples, tests, strict=True):
             sample.choices = _choices(record, path)
     return _from_file(path, records, samples, ())
+
+
+def trace_data(settings: TraceSettings, style: Style, path: Path | None) -> TaskData:
+    """Return generated traces, or a file's."""
+    if path is not None:
+        return _stored_traces(path, lambda item, question: _trace_question(item, question, style))
+    if settings.rows * settings.length > MAX_TRACE_STEPS:
+        raise InputError(
+            f"{settings.rows:,} traces of length {settings.length:,} are more than a run holds: the limit is "
+            f"{MAX_TRACE_STEPS:,} steps in all. Lower num_of_data or length."
+        )
+    samples = [to_sample(item, name, headed_question(item, style)) for name, item in generate_traces(settings)]
+    return TaskData(samples, "generated", settings.n_types)
+
+
+def bbeh_data(path: Path) -> TaskData:
+    """Return the traces of BBEH, or of any file in its place, asked as the paper asks them."""
+    return _stored_traces(path, lambda _, question: as_in_the_paper(question))
+
+
+def _stored_traces(path: Path, worded: Callable[[TraceItem, str], str]) -> TaskData:
+    records = _load(path, TraceItem)
+    samples = [
+        to_sample(record.item, name, worded(record.item, record.prompt or ""))
+        for name, record in zip(_ids(records), records, strict=True)
+    ]
+    return _from_file(path, records, samples, ())
+
+
+def _trace_question(item: TraceItem, question: str, style: Style) -> str:
+    """Keep a file's own question. One that `dyck generate` wrote is asked as if it had just been drawn."""
+    if question.splitlines() == item.question(Style()).splitlines():
+        return headed_question(item, style)
+    return f"{question}\n\n{how_to_answer(item.language, cot=True)}" if style.cot else question
 
 
 def _load(path: Path, kind: type[ItemT]) -> list[Record[ItemT]]:

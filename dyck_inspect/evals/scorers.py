@@ -43,6 +43,12 @@ def error_position(reader: Reader = "rules") -> Scorer:
 
 
 @scorer(metrics=headline_metrics())
+def first_mistake(reader: Reader = "rules") -> Scorer:
+    """The number read from free text is that of a trace's first faulty step, or the reply rightly says No."""
+    return graded_by("trace", "first_mistake", reader)
+
+
+@scorer(metrics=headline_metrics())
 def multiple_choice_grade(reader: Reader = "rules") -> Scorer:
     """The choice picked is the closing sequence."""
     check_choice("reader", reader, READERS)

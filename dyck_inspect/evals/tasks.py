@@ -11,11 +11,20 @@ from inspect_ai.solver import Solver
 from dyck_inspect.evals.advice import RunWatch
 from dyck_inspect.evals.asking import ask
 from dyck_inspect.evals.assembly import assemble, describe_settings
-from dyck_inspect.evals.datasets import TaskData, completion_data, dataset_path, errors_data, frozen_data
+from dyck_inspect.evals.datasets import (
+    TaskData,
+    bbeh_data,
+    completion_data,
+    dataset_path,
+    errors_data,
+    frozen_data,
+    trace_data,
+)
 from dyck_inspect.evals.scorers import (
     closers_match,
     error_position,
     exact_match_indicator,
+    first_mistake,
     multiple_choice_grade,
     strict_match,
 )
@@ -25,6 +34,7 @@ from dyck_inspect.kinds.base import fingerprint
 from dyck_inspect.kinds.completion.helm import CompletionSettings
 from dyck_inspect.kinds.errors.generator import ErrorSettings
 from dyck_inspect.kinds.prompting import Style, ValidAnswer
+from dyck_inspect.kinds.trace.generator import TraceSettings
 from dyck_inspect.reading import Reader
 from dyck_inspect.validation import check_flag
 
@@ -138,6 +148,41 @@ def dyck_bbh(cot: bool = True, dataset: str | None = None, reader: Reader = "rul
     solvers = [bbh_few_shot(public_sets.bbh_preamble(cot, path), cot), ask(cot=cot)]
     settings = {"shots": _BBH_SHOTS, "cot": cot}
     return fixed_task("dyck_bbh", "2-B", data, solvers, {"closers_match": closers_match(reader)}, settings)
+
+
+@task
+def dyck_trace(
+    length: int = TraceSettings.length,
+    faultless_fraction: float = TraceSettings.faultless_fraction,
+    num_of_data: int = TraceSettings.num_of_data,
+    n_types: int = TraceSettings.n_types,
+    seed: int = TraceSettings.seed,
+    language: str = TraceSettings.language,
+    cot: bool = False,
+    dataset: str | None = None,
+    reader: Reader = "rules",
+) -> Task:
+    """Find the first faulty step in a worked completion, asked in English and Chinese."""
+    settings = TraceSettings(length, faultless_fraction, num_of_data, n_types, seed, language)
+    return fixed_task(
+        "dyck_trace",
+        "1-A",
+        trace_data(settings, Style(cot), dataset_path(dataset)),
+        [few_shot_turns("trace", [], cot), ask(cot=cot)],
+        {"first_mistake": first_mistake(reader)},
+        {
+            "length": None if dataset else length,
+            "language": None if dataset or language == TraceSettings.language else language,
+            "cot": cot,
+        },
+    )
+
+
+@task
+def dyck_bbeh(dataset: str | None = None, reader: Reader = "rules") -> Task:
+    """BIG-Bench Extra Hard's 200 traces, with the paper's instruction and its published labels."""
+    data = bbeh_data(dataset_path(dataset) or public_sets.fetch(public_sets.BBEH_ITEMS))
+    return fixed_task("dyck_bbeh", "1-A", data, [ask(cot=True)], {"first_mistake": first_mistake(reader)}, {})
 
 
 def _completion_settings(arguments: dict[str, Any]) -> CompletionSettings:

@@ -8,6 +8,7 @@ from dyck_inspect.kinds.base import Item
 from dyck_inspect.kinds.completion.item import CompletionItem
 from dyck_inspect.kinds.errors.item import ErrorItem
 from dyck_inspect.kinds.prompting import Style
+from dyck_inspect.kinds.trace.item import TraceItem
 from dyck_inspect.outcome import VALID
 
 
@@ -41,3 +42,8 @@ def horizon_row(name: str, item: Item) -> dict[str, object]:
     """Return a row for a controlled item."""
     size = {"length": len(item.symbols), "depth": max_depth(item.symbols)}
     return {"id": name, "sequence": item.sequence, "target": item.target, **size}
+
+
+def trace_row(name: str, item: TraceItem) -> dict[str, object]:
+    """Return a row whose question holds the whole trace."""
+    return {"id": name, "question": item.question(Style()), "answer": item.target, "fault": item.fault_kind}

@@ -1,4 +1,4 @@
-"""The frozen BIG-bench and BBH files. They carry a canary, so they are downloaded and never shipped."""
+"""The frozen BIG-bench, BBH and BBEH files. They carry a canary, so they are downloaded and never shipped."""
 
 import os
 import re
@@ -14,6 +14,7 @@ from dyck_inspect.validation import InputError
 
 _GITHUB = "https://raw.githubusercontent.com"
 _BBH = f"{_GITHUB}/suzgunmirac/BIG-Bench-Hard/9ee07bd481feebf959a6b59d61ea57bdcf30964d"
+_BBEH = f"{_GITHUB}/google-deepmind/bbeh/80d12ca916b7158f22293fcf3144f4d3d854d4be"
 _HARNESS = f"{_GITHUB}/EleutherAI/lm-evaluation-harness/602abceb8ae066b1f9cc8071d0c91009d5f97be1"
 _TIMEOUT_SECONDS = 20
 
@@ -45,6 +46,11 @@ BBH_PROMPT = PinnedFile(
     "bbh_cot_prompt.txt",
     f"{_BBH}/cot-prompts/dyck_languages.txt",
     "b0836603007ec659ed685458647fb6d7543543304e7aca909b995d0c3aff22b2",
+)
+BBEH_ITEMS = PinnedFile(
+    "bbeh_dyck_languages.json",
+    f"{_BBEH}/bbeh/benchmark_tasks/bbeh_dyck_languages/task.json",
+    "a089612502bdfb98a447c8cba84f972724308ea0d059e8561e3cc9785de585cc",
 )
 
 
