@@ -10,8 +10,9 @@ from dyck_inspect import brackets
 from dyck_inspect.kinds.base import Clues, Grader, Item
 from dyck_inspect.kinds.completion import grading, prompts
 from dyck_inspect.kinds.completion.horizon_items import HORIZON_ITEMS
+from dyck_inspect.kinds.completion.slips import slip_in
 from dyck_inspect.kinds.prompting import Style, worked_reply
-from dyck_inspect.outcome import Verdict
+from dyck_inspect.outcome import Slip, Verdict
 from dyck_inspect.reading.closers import read_closers
 from dyck_inspect.validation import InputError, excerpt
 
@@ -101,6 +102,9 @@ class CompletionItem(Item):
         """Give the right number of closers, of random types that occur."""
         types = chance.choices(brackets.types_used(self.symbols), k=len(self.target.split()))
         return " ".join(brackets.CLOSER_OF[opener] for opener in types)
+
+    def slip(self, reply: str) -> Slip | None:
+        return slip_in(self, reply)
 
     def difference(self, verdict: Verdict) -> str:
         if verdict.mistake == "spacing":

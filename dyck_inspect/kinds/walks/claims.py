@@ -9,7 +9,7 @@ Role = Literal["symbol", "stack", "final_stack", "pops", "closers"]
 
 BRACKET = f"[{re.escape(OPENERS + CLOSERS)}]"
 _LIST = rf'((?:{BRACKET}|[ ",、]|and\b|empty\b|nothing\b|空)*+)'
-_STEP = re.compile(rf"(?:({BRACKET}) *)?[;；]? *(?:stack|栈)[:：]{_LIST}")
+_STEP = re.compile(rf"(?:({BRACKET}) *+)?[;；]? *+(?:stack|栈)[:：]{_LIST}")
 _LIST_ENDS = r"(?=[.。]|$|(?:one by one )?in that order)"
 _ENDING: dict[Role, re.Pattern[str]] = {
     "final_stack": re.compile(rf"(?:final stack is|最终的栈是){_LIST}{_LIST_ENDS}"),

@@ -27,7 +27,7 @@ _SUBJECTS: dict[Role, str] = {
     "pops": "the order of popping",
     "closers": "the answer",
 }
-_MOST_SKIPPED = 4
+_LONGEST_GAP = 4
 
 
 @dataclass(frozen=True, slots=True)
@@ -86,15 +86,18 @@ def _stack_fault(expected: str, given: str) -> FaultKind:
 
 
 def _symbol_fault(unread: str, shown: str) -> FaultKind:
-    """Go by where in the input the walk carries on. The two texts differ at their first symbol."""
+    """Name the slip after which the walk agrees with the input for longest. The two differ at their first symbol."""
     if not unread:
         return "extra_symbol"
-    carries_on: list[tuple[FaultKind, str]] = [("misread_symbol", unread[1:]), ("extra_symbol", unread)]
-    for skipped in range(1, _MOST_SKIPPED + 1):
-        if unread.startswith(shown[0], skipped):
-            carries_on.append(("skipped_symbol", unread[skipped + 1 :]))
     # The full stops reward an account under which the walk and the input end together.
-    return max(carries_on, key=lambda account: _agreement(f"{account[1]}.", f"{shown[1:]}."))[0]
+    unread, shown = f"{unread}.", f"{shown}."
+    gaps = range(1, _LONGEST_GAP + 1)
+    agreements: dict[FaultKind, int] = {
+        "misread_symbol": _agreement(unread[1:], shown[1:]),
+        "skipped_symbol": max(_agreement(unread[gap:], shown) for gap in gaps),
+        "extra_symbol": max(_agreement(unread, shown[gap:]) for gap in gaps),
+    }
+    return max(agreements, key=agreements.__getitem__)
 
 
 def _agreement(one: str, other: str) -> int:
