@@ -1,32 +1,36 @@
-"""Counts each task's prompt tokens. Needs the `local` extra. Offline, pass a folder with `bbh/` and `bigbench/`."""
+"""The estimate's input tokens beside real tokenisers' counts. Pass the folder with `bbh/`, `bigbench/` and `bbeh/`."""
 
 import sys
-from tempfile import TemporaryDirectory
 
-from inspect_ai import eval
-from inspect_ai.log import read_eval_log_samples
 from transformers import AutoTokenizer
 
+from dyck_inspect.study.building import TASKS
+from dyck_inspect.study.estimate import approximate_tokens, prompts_of
 
-def local_copy(name):
-    return {"dataset": f"{sys.argv[1]}/{name}/dyck_languages.json"} if sys.argv[1:] else {}
-
-
-RUNS = [
-    ("dyck_language", {}, "dyck/oracle"),
-    ("dyck_language_chat", {}, "dyck/oracle"),
-    ("dyck_language_chat", {"cot": True}, "dyck/oracle"),
-    ("dyck_language_errors", {}, "dyck/oracle"),
-    ("dyck_bigbench", local_copy("bigbench"), "dyck/oracle"),
-    ("dyck_bbh", local_copy("bbh"), "dyck/oracle"),
-    ("dyck_bbh", local_copy("bbh") | {"cot": False}, "dyck/oracle"),
-    ("dyck_horizon", {}, "dyck/bounded"),
+TOKENISERS = ["HuggingFaceTB/SmolLM2-135M-Instruct", "openai-community/gpt2", "FacebookAI/xlm-roberta-base"]
+GENERATED = [
+    ("dyck_language", {}),
+    ("dyck_language_chat", {}),
+    ("dyck_language_chat", {"cot": True}),
+    ("dyck_language_errors", {}),
+    ("dyck_language_errors", {"language": "en", "total_length": 200}),
+    ("dyck_language_errors", {"language": "zh"}),
+    ("dyck_trace", {}),
 ]
+PUBLIC = [("dyck_bigbench", {}), ("dyck_bbh", {}), ("dyck_bbh", {"cot": False}), ("dyck_bbeh", {})]
 
-tokeniser = AutoTokenizer.from_pretrained("HuggingFaceTB/SmolLM2-135M-Instruct")
-with TemporaryDirectory() as scratch:
-    for task, args, model in RUNS:
-        (log,) = eval(f"dyck_inspect/{task}", model, task_args=args, log_dir=scratch, display="none")
-        samples = read_eval_log_samples(log.location, all_samples_required=False, resolve_attachments=True)
-        counts = [sum(len(tokeniser.encode(turn.text)) for turn in sample.messages[:-1]) for sample in samples]
-        print(f"{log.eval.task_display_name}: {len(counts)} items, {sum(counts):,} tokens")
+
+def main():
+    tokenisers = [AutoTokenizer.from_pretrained(name) for name in TOKENISERS]
+    print("The estimate, and its share of the count by", ", ".join(TOKENISERS))
+    for name, args in GENERATED + (PUBLIC if sys.argv[1:] else []):
+        local = {"dataset": f"{sys.argv[1]}/{name[5:]}/dyck_languages.json"} if (name, args) in PUBLIC else {}
+        prompts = prompts_of(TASKS[name](**args, **local))
+        estimate = sum(map(approximate_tokens, prompts))
+        counts = [sum(len(one.tokenize(turn)) for prompt in prompts for turn in prompt) for one in tokenisers]
+        shares = ", ".join(f"{estimate / count:.0%}" for count in counts)
+        print(f"{name} {args}: {len(prompts)} items, {estimate:,.0f} tokens; {shares}")
+
+
+if __name__ == "__main__":
+    main()

@@ -79,6 +79,8 @@ def dyck():
     """Run the command, and check that it ends as expected and without a traceback."""
 
     def invoke(*args, fails=False):
+        # An earlier eval in this process has left Inspect's handler, which prints warnings to standard output.
+        logging.root.handlers = [one for one in logging.root.handlers if "inspect_ai" not in type(one).__module__]
         result = CliRunner().invoke(dyck_command, list(map(str, args)), catch_exceptions=False)
         assert (result.exit_code != 0) == fails, result.output
         return result
@@ -128,3 +130,20 @@ def inspect(monkeypatch):
         return ended.value.code
 
     return invoke
+
+
+@pytest.fixture(scope="session")
+def ten_models(tmp_path_factory):
+    """A folder of logs, in which model n gets the first 3n of 30 items wrong."""
+    from inspect_ai import eval
+    from inspect_ai.log import write_eval_log
+
+    first, folder = tmp_path_factory.mktemp("first"), tmp_path_factory.mktemp("ten")
+    options = {"limit": 30, "log_dir": str(first), "display": "log", "log_realtime": False}
+    (log,) = eval("dyck_inspect/dyck_language_errors", "dyck/oracle", **options)
+    for number in range(10):
+        log.eval.model = log.eval.task_id = f"lab/model_{number}"
+        for sample in log.samples[: 3 * number]:
+            sample.scores["error_position"].value = "I"
+        write_eval_log(log, folder / f"{number}.eval")
+    return folder

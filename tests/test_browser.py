@@ -54,9 +54,12 @@ def test_the_viewer_shows_brackets_and_chinese_as_they_are(logs, tmp_path):
         expect(body).to_contain_text("the ) at position 3 does not close the [ at position 2")
 
 
-def test_the_report_page_loads_nothing_else(logs, dyck, tmp_path):
-    dyck("report", logs, "--html", tmp_path / "report.html")
+def test_the_report_page_loads_nothing_else_and_fits_a_phone(logs, ten_models, dyck, tmp_path):
+    dyck("report", logs, ten_models, "--html", tmp_path / "report.html")
     with opened(tmp_path, "report.html") as (page, requests):
         expect(page.locator("mark")).to_have_text(")")
-        assert page.evaluate("[...document.images].map(image => image.naturalWidth > 0)") == [True] * 3
+        assert page.evaluate("[...document.images].map(image => image.naturalWidth > 0)") == [True] * 4
         assert [url for url in requests if not url.startswith("data:")] == [page.url]
+        page.set_viewport_size({"width": 375, "height": 700})
+        assert page.evaluate("document.documentElement.scrollWidth") == 375
+        expect(page.locator("details", has_text="The other pairs (36)").locator("table")).to_be_hidden()

@@ -1,7 +1,9 @@
 import csv
 import io
 import json
+import re
 import shutil
+from pathlib import Path
 
 import pytest
 from inspect_ai import Task, eval_retry
@@ -10,7 +12,7 @@ from inspect_ai.log import write_eval_log
 from scipy import stats
 
 from conftest import metrics
-from dyck_inspect.report.paired import holm, paired_difference
+from dyck_inspect.report.paired import Comparison, corrected, holm, paired_difference
 from dyck_inspect.tally import wilson
 from fake_api import Reply
 
@@ -19,7 +21,7 @@ FAKE = "openai-api/fake/model"
 
 @pytest.fixture
 def report(dyck, tmp_path):
-    return lambda: json.loads(dyck("report", tmp_path / "logs", "--json").stdout)
+    return lambda logs=tmp_path / "logs": json.loads(dyck("report", logs, "--json").stdout)
 
 
 @pytest.mark.parametrize(("right", "count"), [(0, 10), (27, 500), (10, 10)])
@@ -47,7 +49,9 @@ def test_holm():
 
 
 def test_ranks_and_compares(run, report):
-    logs = [run("dyck_language", f"dyck/{name}", limit=30) for name in ("shortcut", "oracle", "shortcut")]
+    logs = [
+        run("dyck_language", f"dyck/{name}", {"num_test_instances": 30}) for name in ("shortcut", "oracle", "shortcut")
+    ]
     (table,) = report()["tables"]
     assert [row["model"] for row in table["runs"]] == ["dyck/oracle", "dyck/shortcut", "dyck/shortcut, run 2"]
     for name in ("accuracy", "stderr", "wilson_lower", "wilson_upper", "no_answer"):
@@ -60,11 +64,16 @@ def test_ranks_and_compares(run, report):
 
 def test_different_settings_are_never_ranked_together(run, report):
     for args in ({}, {"shots": 2}, {"seed": 1}, {"num_parenthesis_pairs": 2}, {"num_test_instances": 2}):
-        log = run("dyck_language", args=args, limit=3)
-    run("dyck_language_chat", limit=3)
+        log = run("dyck_language", args={"num_test_instances": 1} | args)
+    run("dyck_language_chat", args={"num_test_instances": 1})
     log.eval.task_version, log.eval.task_id = 2, "another"
     write_eval_log(log, log.location.replace(".eval", "-v2.eval"))
-    assert [len(table["runs"]) for table in report()["tables"]] == [1] * 7
+    run("dyck_language_chat", args={"num_test_instances": 1, "reader": "certain"})
+    found = report()
+    assert [len(table["runs"]) for table in found["tables"]] == [1] * 8
+    assert (
+        len({table["title"] for table in found["tables"]}) == len({cell["setting"] for cell in found["overview"]}) == 8
+    )
 
 
 def test_languages_are_paired(run, api, report):
@@ -73,6 +82,8 @@ def test_languages_are_paired(run, api, report):
     (pair,) = report()["tables"][0]["comparisons"]
     assert (pair["model"], pair["difference"]) == (f"{FAKE} in English", 1)
     assert (pair["p_value"], pair["verdict"]) == (2 / 2**10, "better on these 10 sequences")
+    languages = report()["tables"][0]["runs"][0]["languages"]
+    assert (languages["en"]["accuracy"], languages["zh"]["accuracy"], languages["zh"]["no_answer"]) == (1, 0, 1)
 
 
 def test_bad_logs_are_named_and_a_retry_counts_once(run, api, report, tmp_path):
@@ -92,13 +103,11 @@ def test_bad_logs_are_named_and_a_retry_counts_once(run, api, report, tmp_path):
     assert counts == [2, 1, 1, 5]
 
 
-def test_many_logs_are_read_in_parallel(run, report, tmp_path):
-    log = run("dyck_language_errors", limit=2)
-    for number in range(30):
-        log.eval.task_id = str(number)
-        write_eval_log(log, tmp_path / f"logs/{number}.eval")
-    (table,) = report()["tables"]
-    assert (len(table["runs"]), len(table["comparisons"])) == (31, 31 * 30 // 2)
+def test_many_logs_are_read_in_parallel(ten_models, report, monkeypatch):
+    one_by_one = report(ten_models)
+    monkeypatch.setattr("dyck_inspect.report.logs._LOGS_WORTH_A_WORKER", 5)
+    assert report(ten_models) == one_by_one
+    assert len(one_by_one["tables"][0]["comparisons"]) == 10 * 9 // 2
 
 
 def test_failed_samples_and_shards_are_named(run, api, report, tmp_path):
@@ -106,7 +115,7 @@ def test_failed_samples_and_shards_are_named(run, api, report, tmp_path):
     run("dyck_language", FAKE, limit=3, fail_on_error=False)
     run("dyck_language", limit=1, log_dir=str(tmp_path / "logs/run.shards/1"))
     found = report()
-    assert [row["n"] for table in found["tables"] for row in table["runs"]] == [2]
+    assert [(row["n"], row["failed"]) for table in found["tables"] for row in table["runs"]] == [(2, 1)]
     assert [notice["reason"][:17] for notice in found["notices"]] == ["1 of 3 samples fa", "left out: a shard"]
 
 
@@ -137,7 +146,7 @@ def test_horizons(run, report, dyck, tmp_path):
     assert [row["horizon"] and round(row["horizon"], -2) for row in table["runs"]] == [None, 300, 0]
     (pair,) = table["comparisons"]
     assert (pair["model"], pair["verdict"]) == ("dyck/bounded (horizon=256)", "better at these budgets")
-    assert "above the largest size" in dyck("report", tmp_path / "logs", "--plots", tmp_path / "plots").stdout
+    assert "at least 512*" in dyck("report", tmp_path / "logs", "--plots", tmp_path / "plots").stdout
     assert (tmp_path / "plots/1-dyck_horizon-horizon.png").read_bytes().startswith(b"\x89PNG")
 
 
@@ -150,8 +159,87 @@ def test_names_and_replies_stay_text(run, api, dyck, tmp_path):
     sheet = dyck("report", log.location, "--csv", "--html", page).stdout
     assert next(csv.DictReader(io.StringIO(sheet)))["model"] == f"'{log.eval.model}"
     assert "=1+1\\|&lt;img" in dyck("report", log.location, "--markdown", "--html", page).stdout
+    latex = dyck("report", log.location, "--latex").stdout
+    assert r"=1+1\textbar{}\textless{}img src=x\textgreater{}\$\textbackslash{}frac\$U+6A21U+578B &" in latex
     html = page.read_text(encoding="utf-8")
     assert all(text in html for text in ("&lt;script&gt;", "答案：99", "<mark>", "data:image/svg+xml"))
     assert not any(text in html for text in ("<script", "<img src=x", "http:", "https:"))
     page.write_text("mine")
     assert "--force" in dyck("report", log.location, "--html", page, fails=True).stderr
+
+
+def test_no_output_replaces_a_log(run, dyck, tmp_path):
+    log = Path(run("dyck_language_errors", limit=1).location)
+    before = log.read_bytes()
+    (tmp_path / "link.html").symlink_to(log)
+    for logs, page in [(log, log), (log.parent, log), (log, tmp_path / "link.html")]:
+        assert "would replace" in dyck("report", logs, "--html", page, "--force", fails=True).stderr
+    assert log.read_bytes() == before
+
+
+def test_a_run_with_a_failed_sample_is_still_paired(run, api, dyck, report, tmp_path):
+    api.script = lambda call: Reply("No.", status=401) if len(api.calls) == 1 else Reply(call.answer)
+    run("dyck_language_errors", FAKE, limit=4, fail_on_error=False)
+    run("dyck_language_errors", limit=4)
+    (table,) = report()["tables"]
+    assert table["comparisons"][0]["verdict"] == "not distinguishable on the 3 items that both finished"
+    assert sorted((row["accuracy_min"], row["accuracy_max"]) for row in table["runs"]) == [(0.75, 1), (1, 1)]
+    overview = dyck("report", tmp_path / "logs").stdout.partition("Find the first")[0]
+    assert "[1 failed]" in overview
+    assert "which could be 75.0% to 100.0%" in " ".join(overview.split())
+
+
+@pytest.mark.parametrize("others", [0, 9])
+def test_an_interval_never_disagrees_with_its_verdict(others):
+    gaps = [[1] * wins + [-1] * losses + [0] * 20 for wins in range(14) for losses in range(5)] + [[0.2] * 10]
+    for gap in gaps:
+        pairs = [Comparison("a", "b", paired_difference(one, [0] * len(one)), "", 1) for one in [gap, *[[0]] * others]]
+        pair = corrected(pairs)[0]
+        assert (pair.figures.lower <= 0 <= pair.figures.upper) == (pair.p_corrected >= 0.05), gap
+        assert pair.figures.lower <= pair.figures.difference <= pair.figures.upper
+
+
+def test_the_overview_comes_first_and_marks_the_leaders(ten_models, dyck, report):
+    found = report(ten_models)
+    assert [cell["best"] for cell in found["overview"]] == [True] * 4 + [False] * 6
+    assert next(iter(found)) == "overview"
+    assert next(csv.DictReader(io.StringIO(dyck("report", ten_models, "--csv").stdout)))["row"] == "overview"
+    text = dyck("report", ten_models).stdout
+    assert text.startswith("Overview")
+    assert re.search(r"lab/model_3 +70.0%\* \(52.1 to 83.3\)\n  lab/model_4 +60.0% \(", text)
+    assert (text.count("on these 30 items"), text.count("Holm)")) == (9, 1)
+    for words in ("dyck_language_errors, version 2, 30 items, 0-shot", "reader: rules", "No sample failed", "McNemar"):
+        assert words in found["methods"]
+
+
+@pytest.mark.parametrize(
+    ("new", "old", "finding"),
+    [
+        ([0], [9], None),
+        ([1], [0], None),
+        ([9], [0], "lab/model_9 is worse on these 30 items"),
+        ([0, 1, 9], [0, 9], None),
+        ([0, 1], [0, 9], "lab/model_9, Errors: missing"),
+    ],
+)
+def test_the_gate(dyck, tmp_path, ten_models, new, old, finding):
+    baseline = [word for number in old for word in ("--baseline", ten_models / f"{number}.eval")]
+    result = dyck("report", *(ten_models / f"{number}.eval" for number in new), *baseline, fails=bool(finding))
+    assert (finding or "ok: ") in result.stderr
+
+
+def test_the_gate_fails_what_it_cannot_compare(run, dyck, tmp_path):
+    new, old = (run("dyck_language_errors", limit=limit).location for limit in (2, 3))
+    assert "differs in the set of items" in dyck("report", new, "--baseline", old, fails=True).stderr
+    (tmp_path / "broken.eval").write_text("")
+    said = dyck("report", new, "--baseline", new, "--baseline", tmp_path / "broken.eval", fails=True).stderr
+    assert "broken.eval: cannot be compared" in said
+
+
+def test_the_gate_takes_horizons_that_are_bounds(run, dyck):
+    strong, weak = (
+        run("dyck_horizon", name, {"sizes": [8, 64], "budget": 24}).location for name in ("dyck/oracle", "dyck/random")
+    )
+    assert "wholly below" in dyck("report", weak, "--baseline", strong, fails=True).stderr
+    dyck("report", strong, "--baseline", weak)
+    dyck("report", strong, "--baseline", strong)

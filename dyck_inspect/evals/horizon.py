@@ -51,7 +51,7 @@ def dyck_horizon(
         [few_shot_turns(kind, [], cot), ask(cot=cot)],
         {scorer: getattr(scorers, scorer)(reader)},
         {"types": len(OPENERS), "shots": 0, "kind": kind, "axis": axis, "cot": cot},
-        {"item_seed": seed},
+        {"item_seed": seed, "budget": budget},
         # Accuracy is near one half by design, so an interval or a floor for it would mislead.
         metrics=[horizon(), replies()],
         headline_metric=HeadlineMetric(metric="horizon"),

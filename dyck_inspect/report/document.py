@@ -23,7 +23,8 @@ _ACCURACY = (
 )
 _HORIZON = (
     "A horizon is the size of item, in symbols (length) or levels of nesting (depth), at which a model is halfway "
-    "between guessing and perfect. Where it lies outside the sizes tried, only a bound is known."
+    "between guessing and perfect. Where it lies above the largest size tried, or below the smallest, only a bound is "
+    "known."
 )
 _LEADERS = "* marks the best in a column, and those that cannot be told from it. The columns are not averaged."
 _RUNS = (
@@ -53,8 +54,9 @@ class Cell:
     flags: Sequence[str] = ()
 
     def __str__(self) -> str:
-        interval, flags = f" ({self.interval})" * bool(self.interval), f" [{'; '.join(self.flags)}]" * bool(self.flags)
-        return f"{self.text}{'*' * self.is_leader}{interval}{flags}"
+        interval = f" ({self.interval})" if self.interval else ""
+        flags = f" [{'; '.join(self.flags)}]" if self.flags else ""
+        return f"{self.text}{'*' if self.is_leader else ''}{interval}{flags}"
 
 
 @dataclass(frozen=True)
@@ -229,13 +231,10 @@ def _troubles(run: Run) -> Iterator[tuple[str, str]]:
         left_out = f"{figures.failed:,} of the samples failed and are not in the fit"
         yield f"{figures.failed:,} failed", left_out if run.horizon else describe_failures(figures.numbers())
     if limited := {reason: count for reason, count in figures.no_answer_reasons.items() if reason in LIMITS}:
-        cap = f". Inspect's default cap of {run.default_cap:,} tokens applied; raise it with --max-tokens" * bool(
-            run.default_cap
-        )
-        yield (
-            f"{sum(limited.values()):,} capped",
-            f"a limit ended some replies, which count as wrong ({_counts(limited)}){cap}",
-        )
+        sentence = f"a limit ended some replies, which count as wrong ({_counts(limited)})"
+        if run.default_cap:
+            sentence += f". Inspect's default cap of {run.default_cap:,} tokens applied; raise it with --max-tokens"
+        yield f"{sum(limited.values()):,} capped", sentence
     if run.prompts_cut:
         yield (
             f"{run.prompts_cut:,} prompts cut",

@@ -74,7 +74,7 @@ def _grids(report: Document, section: Section) -> Iterator[str]:
         if grid.is_folded:
             yield _folded(f"{grid.caption} ({len(grid.rows) - 1:,})", _table(grid.rows))
         else:
-            yield f"<h3>{escape(grid.caption)}</h3>" * bool(grid.caption) + _table(grid.rows)
+            yield (f"<h3>{escape(grid.caption)}</h3>" if grid.caption else "") + _table(grid.rows)
         if terms := report.terms_of(grid):
             yield f'<p class="aside">{escape(terms)}</p>'
 
@@ -93,7 +93,7 @@ def _cell(cell: str | Cell) -> str:
     if isinstance(cell, str):
         return f"<td>{escape(cell)}</td>"
     start, star = ('<td class="leader">', "*") if cell.is_leader else ("<td>", "")
-    interval = f" <small>({escape(cell.interval)})</small>" * bool(cell.interval)
+    interval = f" <small>({escape(cell.interval)})</small>" if cell.interval else ""
     flags = "".join(f' <small class="flag">{escape(flag)}</small>' for flag in cell.flags)
     return f"{start}<span>{escape(cell.text)}{star}</span>{interval}{flags}</td>"
 

@@ -4,13 +4,12 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from inspect import signature
-from typing import Any, cast
+from typing import Any
 
 import anyio
 from inspect_ai import Task
-from inspect_ai.dataset import Sample
 from inspect_ai.model import ChatMessage, ChatMessageUser, ModelName
-from inspect_ai.solver import Generate, Solver, TaskState
+from inspect_ai.solver import TaskState
 
 from dyck_inspect.evals.datasets import dataset_path
 from dyck_inspect.evals.horizon import listed_sizes
@@ -24,10 +23,10 @@ from dyck_inspect.study.building import TASKS, tasks_for
 from dyck_inspect.study.options import Options
 from dyck_inspect.suites import Suite
 
-# Tokens for each match: between those of SmolLM2's tokeniser and of larger ones.
+# Tokens for each match: between those of small English tokenisers and of multilingual ones (benchmarks/tokens.py).
 _TOKEN_WEIGHTS = [
     (re.compile(r"[A-Za-z]+"), 1.05),
-    (re.compile(r"[^\x00-\x7f]"), 1.2),
+    (re.compile(r"[^\x00-\x7f]"), 1.45),
     (re.compile(r"\n|\d{1,2}|[^\w\s()\[\]{}<>\x80-\U0010ffff]"), 1.0),
     (re.compile(r"(?<![()\[\]{}<>])[()\[\]{}<>]"), 1.0),
     (re.compile(r"(?<=[()\[\]{}<>])[()\[\]{}<>]"), 0.55),
@@ -35,10 +34,10 @@ _TOKEN_WEIGHTS = [
 _TOKENS_PER_TURN = 3
 
 STORED_COUNTS = {
-    ("dyck_bigbench", False): (1000, 0),
-    ("dyck_bbh", True): (250, 0),
-    ("dyck_bbh", False): (250, 0),
-    ("dyck_bbeh", False): (200, 0),
+    ("dyck_bigbench", False): (1000, 382),
+    ("dyck_bbh", True): (250, 1026),
+    ("dyck_bbh", False): (250, 195),
+    ("dyck_bbeh", False): (200, 1102),
 }
 """The items of each public set, and the tokens of one, by task and `cot`. A test holds them to the real files."""
 
@@ -79,27 +78,31 @@ def estimate_suite(suite: Suite, models: Sequence[str], options: Options) -> lis
     return estimates
 
 
-def approximate_tokens(text: str) -> float:
-    """Count tokens without a tokeniser, which would have to be downloaded."""
-    return sum(len(pattern.findall(text)) * weight for pattern, weight in _TOKEN_WEIGHTS)
+def approximate_tokens(turns: Sequence[str]) -> float:
+    """Count a prompt's tokens without a tokeniser, which would have to be downloaded."""
+    text = "\n".join(turns)
+    return _TOKENS_PER_TURN * len(turns) + sum(
+        len(pattern.findall(text)) * weight for pattern, weight in _TOKEN_WEIGHTS
+    )
 
 
-def prompt_tokens(task: Task) -> list[float]:
-    """Build each prompt of a task with the first step of its solver chain, and count its tokens."""
-    prompt = cast(Sequence[Solver], task.solver)[0]
+def prompts_of(task: Task) -> list[list[str]]:
+    """Build each prompt with the steps of a task's solver chain before the last, which is the one that asks."""
+    steps = list(task.solver)[:-1] if isinstance(task.solver, Sequence) else []
 
-    async def count(sample: Sample) -> float:
-        turns: list[ChatMessage] = [ChatMessageUser(content=str(sample.input))]
-        state = TaskState(
-            ModelName("none/none"), 0, 1, sample.input, turns, choices=sample.choices, metadata=sample.metadata
-        )
-        state = await prompt(state, cast(Generate, None))
-        return sum(approximate_tokens(turn.text) + _TOKENS_PER_TURN for turn in state.messages)
+    async def build() -> list[list[str]]:
+        prompts = []
+        for sample in task.dataset:
+            turns: list[ChatMessage] = [ChatMessageUser(content=str(sample.input))]
+            state = TaskState(
+                ModelName("none/none"), 0, 1, sample.input, turns, choices=sample.choices, metadata=sample.metadata
+            )
+            for step in steps:
+                state = await step(state, None)
+            prompts.append([turn.text for turn in state.messages])
+        return prompts
 
-    async def count_all() -> list[float]:
-        return [await count(sample) for sample in task.dataset]
-
-    return anyio.run(count_all)
+    return anyio.run(build)
 
 
 def _cheapest_and_dearest(task: str, args: Mapping[str, Any]) -> tuple[list[float], list[float]]:
@@ -111,7 +114,7 @@ def _cheapest_and_dearest(task: str, args: Mapping[str, Any]) -> tuple[list[floa
         path = dataset_path(given["dataset"])
         tokens = [float(stored[1])] * (sum(1 for _ in read_records(path)) if path else stored[0])
     else:
-        tokens = prompt_tokens(TASKS[task](**args))
+        tokens = list(map(approximate_tokens, prompts_of(TASKS[task](**args))))
     return tokens, tokens
 
 
@@ -127,7 +130,7 @@ def _horizon_runs(given: Mapping[str, Any]) -> tuple[list[float], list[float]]:
     cost = {}
     for size in {*runs[0], settings.max_size}:
         item = controlled_item(size, kind=settings.kind, axis=settings.axis)
-        cost[size] = approximate_tokens(item.question(Style(given["cot"]))) + _TOKENS_PER_TURN
+        cost[size] = approximate_tokens([item.question(Style(given["cot"]))])
     return [cost[size] for size in runs[0]], [cost[size] for size in runs[0 if settings.sizes else 1]]
 
 

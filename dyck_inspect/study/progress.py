@@ -1,47 +1,32 @@
-"""One line of progress and the runs' warnings, in place of Inspect's panel for each task and model."""
+"""One line of progress for each model, in place of Inspect's panel for each task and model."""
 
-import logging
-from collections.abc import Iterator
-from contextlib import contextmanager
-from contextvars import ContextVar
+from collections.abc import Awaitable, Callable
+from time import monotonic
 
-from inspect_ai.hooks import Hooks, SampleEnd, TaskEnd, hooks
+from inspect_ai.solver import TaskState
 from rich.console import Console
-from rich.logging import RichHandler
-from rich.progress import Progress, SpinnerColumn, TimeElapsedColumn
+from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
 
-_shown: ContextVar[Progress | None] = ContextVar("shown", default=None)
-
-
-@contextmanager
-def showing_progress(is_wanted: bool) -> Iterator[None]:
-    """Show progress on standard error while an eval set runs."""
-    if not is_wanted:
-        yield
-        return
-    console = Console(stderr=True, highlight=False, markup=False, soft_wrap=True)
-    handler = RichHandler(logging.WARNING, console, show_time=False, show_path=False)
-    text = "{task.completed:,.0f} samples done"
-    with Progress(SpinnerColumn(), text, TimeElapsedColumn(), console=console, transient=True) as progress:
-        progress.add_task("", total=None)
-        token = _shown.set(progress)
-        logging.getLogger("dyck_inspect").addHandler(handler)
-        try:
-            yield
-        finally:
-            logging.getLogger("dyck_inspect").removeHandler(handler)
-            _shown.reset(token)
+_SECONDS_BETWEEN_LINES = 30
 
 
-@hooks(name="dyck_progress", description="Shows the progress of dyck run.")
-class _ProgressHooks(Hooks):
-    def enabled(self) -> bool:
-        return _shown.get() is not None
+def progress_display(is_wanted: bool) -> Progress:
+    """Return a display on standard error. A resumed run, or a search that ends early, stays below its total."""
+    counts = "{task.completed:,.0f} asked, of at most {task.total:,.0f}"
+    columns = TextColumn("{task.description}", markup=False), BarColumn(20), counts, TimeElapsedColumn()
+    return Progress(*columns, console=Console(stderr=True), disable=not is_wanted)
 
-    async def on_sample_end(self, data: SampleEnd) -> None:
-        if progress := _shown.get():
-            progress.advance(progress.task_ids[0])
 
-    async def on_task_end(self, data: TaskEnd) -> None:
-        if (progress := _shown.get()) and data.log.status == "success":
-            progress.console.print(f"Finished: {data.log.eval.model} on {data.log.eval.task_display_name}")
+def sample_counter(progress: Progress, model: str, total: int) -> Callable[[TaskState], Awaitable[None]]:
+    """Add a model's line, and return what a task calls after each sample."""
+    line, due = progress.add_task(model, total=total), monotonic() + _SECONDS_BETWEEN_LINES
+
+    async def count(state: TaskState) -> None:
+        nonlocal due
+        progress.advance(line)
+        if not progress.disable and not progress.console.is_terminal and monotonic() >= due:
+            # A file or a pipe cannot be redrawn.
+            due = monotonic() + _SECONDS_BETWEEN_LINES
+            progress.console.print(progress.make_tasks_table([progress.tasks[line]]))
+
+    return count

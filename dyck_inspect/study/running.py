@@ -13,7 +13,7 @@ from rich.text import Text
 from dyck_inspect.evals.providers import takes_raw_text
 from dyck_inspect.study.building import TASKS, tasks_for
 from dyck_inspect.study.options import Options
-from dyck_inspect.study.progress import showing_progress
+from dyck_inspect.study.progress import progress_display, sample_counter
 from dyck_inspect.suites import Suite
 from dyck_inspect.validation import excerpt
 
@@ -32,17 +32,23 @@ def run_suite(suite: Suite, names: Sequence[str], options: Options, log_dir: Pat
     # Inspect reads this file too, but only once the eval set starts.
     load_dotenv(find_dotenv(usecwd=True))
     tasks, problems = [], {}
+    progress = progress_display(options.evaluation["display"] == "none")
     for name in names:
         try:
             model = _model(name, options)
         except Exception as error:  # noqa: BLE001
             # A missing key or package, in an error of Inspect's that has no public name.
-            problems[name] = f"cannot be started: {_one_line(Text.from_markup(str(error)).plain)}"
+            problems[name] = (
+                f"cannot be started: {_one_line(Text.from_markup(str(error)).plain).removeprefix('ERROR: ')}"
+            )
             continue
-        tasks += [task_with(TASKS[task](**args), model=model) for task, args in tasks_for(suite, takes_raw_text(model))]
+        built = [TASKS[task](**args) for task, args in tasks_for(suite, takes_raw_text(model))]
+        items = sum(task.metadata.get("budget") or len(task.dataset) for task in built if task.metadata)
+        count = sample_counter(progress, name, items * options.evaluation.get("epochs", 1))
+        tasks += [task_with(task, model=model, cleanup=count) for task in built]
     if not tasks:
         return Study([], problems)
-    with showing_progress(options.evaluation["display"] == "none"):
+    with progress:
         _, logs = eval_set(
             tasks,
             str(log_dir),
