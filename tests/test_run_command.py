@@ -55,6 +55,14 @@ def test_a_bad_key_is_one_error_and_the_others_finish(study, api):
     assert [call.body["model"] for call in api.calls] == ["b", "b"]
 
 
+def test_failed_samples_are_reported_and_asked_again(study, api):
+    api.script = lambda call: Reply(call.answer, "error" if call.item == api.calls[0].item else "stop")
+    assert "[1 failed]" in study("--model", A, "--continue-on-fail", "--retry-attempts", 1, fails=True).stdout
+    api.reset()
+    assert "failed" not in study("--model", A, "--continue-on-fail").stdout
+    assert len(api.calls) == 1
+
+
 def test_a_killed_run_resumes(study, api, tmp_path):
     tasks = [{"task": "dyck_language_errors", "args": {"num_of_data": 8}}]
     (tmp_path / "own.yaml").write_text(yaml.safe_dump({"tasks": tasks}))
@@ -144,7 +152,7 @@ def test_inspects_options_pass_through():
     assert {
         name: options.generation[name] for name in ("stop_seqs", "cache", "system_message", "max_retries", "top_p")
     } == {**{"stop_seqs": ["a", "b"], "cache": True, "system_message": "12", "max_retries": 0, "top_p": 1}}
-    assert (options.evaluation["limit"], options.evaluation["fail_on_error"]) == ((2, 5), False)
+    assert (options.evaluation["limit"], options.evaluation["continue_on_fail"]) == ((2, 5), True)
     assert options.model_args == {"do_sample": False}
 
 

@@ -79,6 +79,8 @@ class Section:
     warnings: Sequence[str] = ()
     details: str = ""
     table: Table | None = None
+    column: str = ""
+    """What the overview calls the setting."""
 
 
 @dataclass(frozen=True)
@@ -138,7 +140,7 @@ def _section(table: Table, title: Title) -> Section:
         f"{setting.task} v{setting.version}: {setting.description}; {items} [{setting.items_id}]; {setting.scorer}"
     )
     grids = [_runs(table), _languages(table), *_comparisons(table), _mistakes(table)]
-    return Section(title.long, [grid for grid in grids if len(grid.rows) > 1], (), details, table)
+    return Section(title.long, [grid for grid in grids if len(grid.rows) > 1], (), details, table, title.short)
 
 
 def _runs(table: Table) -> Grid:

@@ -23,6 +23,7 @@ _INTRODUCTION = """\
 <h1>Can these models track nested brackets?</h1>
 <p>Each item has one right answer: <code>( ( [</code> is closed by <code>] ) )</code>, and the first wrong bracket in
 <code>([)]</code> is the third. Such nested strings are called a Dyck language.</p>
+<p class="aside narrow-only">Wide tables and charts scroll sideways.</p>
 """
 _MEDIA_TYPES = {"svg": "image/svg+xml", "png": "image/png"}
 
@@ -43,7 +44,7 @@ def page(report: Document, plots: Plots, notices: Sequence[Notice], checks: Sequ
     ]
     if warnings := [*gate, *overview.warnings, *lost]:
         parts.append(f'<ul class="warnings">{"".join(f"<li>{escape(warning)}" for warning in warnings)}</ul>')
-    links = (f'<li><a href="#t{n}">{escape(section.title)}</a>' for n, section in enumerate(sections))
+    links = (f'<li><a href="#t{n}">{escape(one.column)}</a>: {escape(one.title)}' for n, one in enumerate(sections))
     parts.append(f"<h3>What each column asked</h3><ol>{''.join(links)}</ol>")
     for number, section in enumerate(sections):
         parts += [f'<h2 id="t{number}">{escape(section.title)}</h2>', *_grids(report, section)]

@@ -51,6 +51,9 @@ def parse_options(words: Sequence[str], model_args: Sequence[str] = ()) -> Optio
         if not equals:
             raise InputError(f"-M takes name=value, not {pair!r}.")
         args[name.replace("-", "_")] = _as_yaml(text)
+    if given.pop("fail_on_error", True) is not True:
+        # An eval set never asks again for the failures that a finished run let pass.
+        given["continue_on_fail"] = True
     return Options(
         base_url=given.pop("model_base_url", None),
         prices=_prices(given.pop("model_cost_config", None)),

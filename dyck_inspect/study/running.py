@@ -60,7 +60,7 @@ def run_suite(suite: Suite, names: Sequence[str], options: Options, log_dir: Pat
         )
     for model_name in dict.fromkeys(log.eval.model for log in logs):
         own = [log for log in logs if log.eval.model == model_name]
-        if causes := [cause for cause in map(_why_unfinished, own) if cause]:
+        if causes := [_why_unfinished(log) for log in own if log.status != "success"]:
             problems[model_name] = f"did not finish {len(causes)} of {len(own)} tasks: {causes[0]}"
     if len(logs) < len(tasks):
         problems["The run"] = f"stopped with {len(tasks) - len(logs)} of {len(tasks)} tasks not started"
@@ -77,12 +77,11 @@ def _model(name: str, options: Options) -> Model:
     return model
 
 
-def _why_unfinished(log: EvalLog) -> str | None:
-    if log.status != "success":
+def _why_unfinished(log: EvalLog) -> str:
+    if log.error:
         # Inspect quotes the whole request before the provider's answer.
-        return _one_line(log.error.message.rpartition("\\n\\n")[2]) if log.error else log.status
-    failed = log.results.total_samples - log.results.completed_samples if log.results else "all"
-    return f"{failed} samples failed, and were let pass" if failed else None
+        return _one_line(log.error.message.rpartition("\\n\\n")[2])
+    return "some samples failed" if log.status == "error" else log.status
 
 
 def _one_line(text: str) -> str:
