@@ -1,6 +1,7 @@
 """What all the tasks share: version, viewer settings, and the record of what makes runs comparable."""
 
 from collections.abc import Mapping, Sequence
+from importlib.metadata import version as installed_version
 from typing import Any
 
 from inspect_ai import SampleSource, Task
@@ -33,7 +34,12 @@ def assemble(
         scorer=list(scorers.values()),
         display_name=f"{name} ({describe_settings(settings)})",
         version=int(version.partition("-")[0]),
-        metadata={"full_task_version": version, "settings": dict(settings), **metadata},
+        metadata={
+            "full_task_version": version,
+            "package_version": installed_version("dyck-inspect"),
+            "settings": dict(settings),
+            **metadata,
+        },
         # Rendered as Markdown, `[]()` would vanish.
         viewer=ViewerConfig(trust_content=False, task_samples_view=TaskSamplesView(name="Dyck", columns=columns)),
         **options,

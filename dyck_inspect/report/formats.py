@@ -11,7 +11,7 @@ from dyck_inspect.report.document import Document, Grid, Section
 Rows = list[list[str]]
 
 _TEXT_WIDTH = 120
-_LATEX_COLUMNS = 3
+_LATEX_WIDTH, _LATEX_COLUMNS = 80, 5
 _LATEX_SPELLINGS = {symbol: f"\\{symbol}" for symbol in "&%$#_{}"} | {
     **{"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "|": r"\textbar{}"},
     **{"<": r"\textless{}", ">": r"\textgreater{}", '"': r"\texttt{\char34}", "…": r"\ldots{}", "`": r"\`{}"},
@@ -33,20 +33,22 @@ def as_markdown(report: Document) -> str:
 
 
 def as_latex(report: Document) -> str:
-    """Give a table for the overview and for each grid of figures, and then the methods paragraph."""
-    blocks = ["% These tables need \\usepackage{booktabs}."]
+    """Give a table for each grid that is not folded away, and then the methods paragraph."""
+    blocks = [r"% These tables need \usepackage{booktabs}. With \usepackage{graphicx}, wide ones shrink to fit."]
     for section in report.sections:
         for grid in (grid for grid in section.grids if not grid.is_folded):
-            caption = ". ".join(filter(None, [section.title, grid.caption, report.terms_of(grid).removesuffix(".")]))
-            rows = _cells(grid, _for_latex)
-            parts = [rows] if section.table else _side_by_side(rows, lambda part: len(part[0]) <= _LATEX_COLUMNS + 1)
-            captioned = f"\\caption{{{_for_latex(' '.join([f'{caption}.', *section.warnings]))}}}"
+            title = (
+                f"{section.title}: {grid.caption[0].lower()}{grid.caption[1:]}."
+                if grid.caption
+                else f"{section.title}."
+            )
+            caption = _for_latex(" ".join(filter(None, [title, report.terms_of(grid), *section.warnings])))
+            parts = _side_by_side(_cells(grid, _printable), lambda part: len(part[0]) <= _LATEX_COLUMNS + 1)
             blocks.append(
                 "\n".join(
                     [
-                        r"\begin{table}[!htbp]",
-                        r"\centering\footnotesize",
-                        captioned,
+                        r"\begin{table}[!htbp]\centering\footnotesize",
+                        rf"\caption{{{caption}}}",
                         *map(_tabular, parts),
                         r"\end{table}",
                     ]
@@ -135,6 +137,9 @@ def _for_latex(text: str) -> str:
 
 
 def _tabular(rows: Rows) -> str:
-    header, *lines = (" & ".join(row) + r" \\" for row in rows)
+    header, *lines = (" & ".join(map(_for_latex, row)) + r" \\" for row in rows)
     start = rf"\begin{{tabular}}{{{'l' * len(rows[0])}}}"
-    return "\n".join([start, r"\toprule", header, r"\midrule", *lines, r"\bottomrule", r"\end{tabular}\par\medskip"])
+    tabular = "\n".join([start, r"\toprule", header, r"\midrule", *lines, r"\bottomrule", r"\end{tabular}"])
+    if sum(_widths(rows)) > _LATEX_WIDTH:
+        tabular = r"\providecommand{\resizebox}[3]{#3}\resizebox{\linewidth}{!}{%" + f"\n{tabular}}}"
+    return tabular + r"\par\medskip"

@@ -22,8 +22,8 @@ def methods(tables: Sequence[Table], titles: Sequence[Title]) -> str:
     ]
     models = _listed([run.model for run, _, _ in runs])
     software = " and ".join(
-        f"{name} {_listed([run.packages[package] for run, _, _ in runs if package in run.packages])}".strip()
-        for name, package in (("dyck-inspect", "dyck_inspect"), ("Inspect", "inspect_ai"))
+        f"{name} {_listed([version for run, _, _ in runs if (version := run.versions[name])])}".strip()
+        for name in runs[0][0].versions
     )
     sentences = [f"We evaluated {models} with {software}.", *map(_task, tables, titles)]
     return " ".join([*sentences, *_decoding(runs), _failures(runs), *_statistics(tables)])

@@ -22,7 +22,8 @@ from dyck_inspect.tally import wilson
 from dyck_inspect.validation import excerpt
 
 _PALETTE = [colormaps["tab10"](index) for index in range(10)]
-_MAX_POINTS = 6
+_MAX_POINTS, _MOST_RUNS_WITH_BANDS = 6, 4
+_SIZE_LABELS = {"target_length": "closers to give", "length": "symbols", "depth": "deepest nesting"}
 _WIDTH, _TITLE_WIDTH = 9, 100
 # Names stay text: no `$` starts a formula, and an SVG leaves glyphs, Chinese too, to the viewer's fonts.
 _STYLE = {
@@ -136,8 +137,9 @@ def _accuracy_by_size(table: Table, sizes: Sequence[str]) -> Figure:
         for entry, colour in zip(entries, _PALETTE, strict=False):
             places, shares, lower, upper = zip(*_binned(entry, size), strict=True)
             axes.plot(places, shares, "o-", color=colour, label=_name(entry), markersize=4)
-            axes.fill_between(places, lower, upper, color=colour, alpha=0.12, linewidth=0)
-        axes.set_xlabel(size.replace("_", " "))
+            if len(entries) <= _MOST_RUNS_WITH_BANDS:
+                axes.fill_between(places, lower, upper, color=colour, alpha=0.12, linewidth=0)
+        axes.set_xlabel(_SIZE_LABELS.get(size, size))
         axes.xaxis.set_major_locator(MaxNLocator(nbins=6, integer=True))
     return _finish_curves(figure, panels[0], table)
 

@@ -80,7 +80,8 @@ class Run:
     default_cap: int | None
     """Inspect's own token cap for the provider, if it cut a reply off."""
     prompts_cut: int
-    packages: Mapping[str, str]
+    versions: Mapping[str, str | None]
+    """Of this package and of Inspect."""
 
 
 def run_of(path: Path, log: EvalLog, summaries: Sequence[EvalSampleSummary]) -> Run:
@@ -121,7 +122,10 @@ def run_of(path: Path, log: EvalLog, summaries: Sequence[EvalSampleSummary]) -> 
         request_changes=noted.get("request_changes", ""),
         default_cap=noted.get("default_cap"),
         prompts_cut=sum("prompt_cut" in summary.metadata for summary in summaries),
-        packages=spec.packages,
+        versions={
+            "dyck-inspect": metadata.get("package_version") or spec.packages.get("dyck_inspect"),
+            "Inspect": spec.packages.get("inspect_ai"),
+        },
     )
 
 
