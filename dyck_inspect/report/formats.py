@@ -11,7 +11,7 @@ from dyck_inspect.report.document import Document, Grid, Section
 Rows = list[list[str]]
 
 _TEXT_WIDTH = 120
-_LATEX_WIDTH, _LATEX_COLUMNS = 80, 5
+_LATEX_WIDTH, _LATEX_COLUMNS = 80, 3
 _LATEX_SPELLINGS = {symbol: f"\\{symbol}" for symbol in "&%$#_{}"} | {
     **{"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "|": r"\textbar{}"},
     **{"<": r"\textless{}", ">": r"\textgreater{}", '"': r"\texttt{\char34}", "…": r"\ldots{}", "`": r"\`{}"},
@@ -42,18 +42,11 @@ def as_latex(report: Document) -> str:
                 if grid.caption
                 else f"{section.title}."
             )
-            caption = _for_latex(" ".join(filter(None, [title, report.terms_of(grid), *section.warnings])))
-            parts = _side_by_side(_cells(grid, _printable), lambda part: len(part[0]) <= _LATEX_COLUMNS + 1)
-            blocks.append(
-                "\n".join(
-                    [
-                        r"\begin{table}[!htbp]\centering\footnotesize",
-                        rf"\caption{{{caption}}}",
-                        *map(_tabular, parts),
-                        r"\end{table}",
-                    ]
-                )
-            )
+            rows, notes = _cells(grid, _printable), _for_latex(" ".join([report.terms_of(grid), *section.warnings]))
+            parts = [rows] if section.table else _side_by_side(rows, lambda part: len(part[0]) <= _LATEX_COLUMNS + 1)
+            lines = [r"\begin{table}[!htbp]\centering\footnotesize", rf"\caption{{{_for_latex(title)}}}\smallskip"]
+            lines += [*map(_tabular, parts), notes and rf"\parbox{{\linewidth}}{{{notes}}}", r"\end{table}"]
+            blocks.append("\n".join(filter(None, lines)))
     return "\n\n".join([*blocks, rf"\paragraph{{Methods.}} {_for_latex(report.methods)}"]) + "\n"
 
 
