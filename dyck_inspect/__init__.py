@@ -4,14 +4,14 @@ from dyck_inspect.brackets import closers, first_error, max_depth
 from dyck_inspect.checks import check_completion, check_error_position
 from dyck_inspect.horizon.items import controlled_item
 from dyck_inspect.kinds import question
+from dyck_inspect.kinds.completion.answer import read_closers
 from dyck_inspect.kinds.completion.helm import CompletionSettings, generate_completion
 from dyck_inspect.kinds.completion.item import CompletionItem
+from dyck_inspect.kinds.errors.answer import read_position
 from dyck_inspect.kinds.errors.generator import ErrorSettings, generate_errors
 from dyck_inspect.kinds.errors.item import ErrorItem
 from dyck_inspect.kinds.prompting import Style
 from dyck_inspect.outcome import Reading
-from dyck_inspect.reading.closers import read_closers
-from dyck_inspect.reading.position import read_position
 from dyck_inspect.validation import InputError
 
 __all__ = [

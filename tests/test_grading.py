@@ -8,6 +8,7 @@ from dyck_inspect import CompletionItem, ErrorItem, check_completion, check_erro
 from dyck_inspect.evals.datasets import BIGBENCH_CHOICES
 from dyck_inspect.kinds.completion.grading import grade_choice, grade_closers, grade_last_bracket, grade_strict
 from dyck_inspect.kinds.errors.grading import grade_position
+from dyck_inspect.outcome import outcome_of
 
 A, E, V = CompletionItem("{ ( ["), ErrorItem("([)]"), ErrorItem("([])")
 WHOLE_ANSWER_GRADERS = [grade_strict, grade_closers, partial(grade_choice, choices=BIGBENCH_CHOICES)]
@@ -73,6 +74,13 @@ def test_each_way_to_give_no_answer_has_its_reason():
     assert reasons == ["no_response", "refusal", "invalid_response_format", "altered_sequence", None]
 
 
+@pytest.mark.parametrize("grade", WHOLE_ANSWER_GRADERS[1:])
+def test_a_wrong_answer_of_any_form_is_an_answer(grade):
+    for reply in ("{ ( [", "The sequence is already balanced."):
+        assert (grade(A, reply).mistake, grade(A, reply).reason) == ("too_few", None)
+    assert outcome_of(grade(A, "{ ( ( [ ] ) }").reason) == "answered"
+
+
 def test_every_choice_can_be_picked():
     assert len(set(BIGBENCH_CHOICES)) == 84
     for choice in BIGBENCH_CHOICES:
@@ -90,6 +98,7 @@ def test_every_choice_can_be_picked():
         (grade_closers, A, "] )", "Too few: the { at position 1 is left open."),
         (grade_closers, A, "] ) } }", "Too many: closer 4 is } but nothing is open by then."),
         (grade_closers, A, "ANSWER: ] ) }", "Expected ] ) }.\nRead ] ) } by the rule marked."),
+        (grade_closers, A, "{ ( [", "Read no closers by the rule only_answer.\nToo few: the [ at position 3 is left"),
         (grade_strict, A, "])}", "Spacing: the brackets are right"),
         (grade_last_bracket, A, "] )", "the last closer has to close the { at position 1."),
         (grade_position, E, "2", "Off by one: nothing is wrong up to and including the [ at position 2."),

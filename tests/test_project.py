@@ -15,7 +15,7 @@ from conftest import ROOT, metrics
 from dyck_inspect.cli import dyck
 from dyck_inspect.evals import horizon, tasks
 from dyck_inspect.outcome import REASONS
-from dyck_inspect.reading.rules import RULES
+from dyck_inspect.reading import RULES
 
 TASKS = {name: task for module in (tasks, horizon) for name, task in vars(module).items() if name.startswith("dyck_")}
 PACKAGE = ROOT / "dyck_inspect"
@@ -75,7 +75,7 @@ def test_every_flag_rule_reason_and_function_is_documented():
     commands = [dyck.commands["score"], dyck.commands["report"], *dyck.commands["generate"].commands.values()]
     for option in (option for command in commands for option in command.params if option.opts[0].startswith("-")):
         assert any(flag in MANUAL for flag in option.opts) or f"`{option.name}`" in doc("tasks.md"), option.opts
-    for name in [*(rule.name for rule in RULES), *REASONS, *dyck_inspect.__all__]:
+    for name in [*RULES, *REASONS, *dyck_inspect.__all__]:
         assert f"`{name}" in MANUAL
 
 

@@ -1,7 +1,6 @@
-"""Reply to answer. A reader never sees the target, never raises, and takes time linear in the reply."""
+"""Reply to answer. A reader never sees the target, and takes time linear in the reply."""
 
-from typing import Literal
+from dyck_inspect.reading.form import PROSE_RULES, RULES, AnswerForm
+from dyck_inspect.reading.reader import READERS, Reader, read, sole_answer
 
-Reader = Literal["rules", "certain"]
-READERS: tuple[Reader, ...] = ("rules", "certain")
-PROSE_RULES = ("answer_line", "stated", "described")
+__all__ = ["PROSE_RULES", "READERS", "RULES", "AnswerForm", "Reader", "read", "sole_answer"]

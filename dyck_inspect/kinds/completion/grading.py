@@ -6,9 +6,9 @@ from collections.abc import Collection
 
 from dyck_inspect.brackets import CLOSERS
 from dyck_inspect.kinds.base import Item
+from dyck_inspect.kinds.completion.answer import read_closers
 from dyck_inspect.outcome import UNREADABLE, Ending, Reading, Verdict, verdict_on
 from dyck_inspect.reading import Reader
-from dyck_inspect.reading.closers import read_closers
 
 _ONLY_BRACKETS = re.compile(r"[()\[\]{}<>\s]+")
 
@@ -35,9 +35,9 @@ def grade_closers(item: Item, reply: str, ending: Ending = "normal", reader: Rea
 def grade_choice(
     item: Item, reply: str, choices: Collection[str], ending: Ending = "normal", reader: Reader = "rules"
 ) -> Verdict:
-    """Grade a pick among listed closers. Closers that are not listed are no pick."""
+    """Grade a pick among listed closers. Closers that are not listed are no pick, but adding none is wrong."""
     reading = read_closers(item.sequence, reply, ending, reader=reader)
-    if reading.answer is not None and reading.answer not in choices:
+    if reading.answer and reading.answer not in choices:
         reading = UNREADABLE
     return verdict_on(reading, item.target, _mistake)
 

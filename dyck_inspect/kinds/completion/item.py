@@ -9,11 +9,12 @@ from typing import Any, ClassVar
 from dyck_inspect import brackets
 from dyck_inspect.kinds.base import Clues, Grader, Item
 from dyck_inspect.kinds.completion import grading, prompts
+from dyck_inspect.kinds.completion.answer import read_closers
 from dyck_inspect.kinds.completion.horizon_items import HORIZON_ITEMS
 from dyck_inspect.kinds.completion.slips import slip_in
 from dyck_inspect.kinds.prompting import Style, worked_reply
 from dyck_inspect.outcome import Slip, Verdict
-from dyck_inspect.reading.closers import read_closers
+
 from dyck_inspect.validation import InputError, excerpt
 
 _LONGEST_TARGET_APART = 5
@@ -105,6 +106,9 @@ class CompletionItem(Item):
 
     def slip(self, reply: str) -> Slip | None:
         return slip_in(self, reply)
+
+    def shown(self, answer: str) -> str:
+        return Item.shown(self, answer) or "no closers"
 
     def difference(self, verdict: Verdict) -> str:
         if verdict.mistake == "spacing":

@@ -1,9 +1,9 @@
 """The grader of an error's position."""
 
 from dyck_inspect.kinds.base import Item
+from dyck_inspect.kinds.errors.answer import read_position
 from dyck_inspect.outcome import VALID, Ending, Verdict, verdict_on
 from dyck_inspect.reading import Reader
-from dyck_inspect.reading.position import read_position
 
 
 def grade_position(item: Item, reply: str, ending: Ending = "normal", reader: Reader = "rules") -> Verdict:

@@ -9,10 +9,10 @@ from typing import Any, ClassVar, Literal, Self
 from dyck_inspect import brackets
 from dyck_inspect.kinds.base import Clues, Grader, Item
 from dyck_inspect.kinds.errors import grading, prompts
+from dyck_inspect.kinds.errors.answer import read_position
 from dyck_inspect.kinds.errors.horizon_items import HORIZON_ITEMS
 from dyck_inspect.kinds.prompting import Language, Style, worked_reply
 from dyck_inspect.outcome import VALID, Verdict
-from dyck_inspect.reading.position import read_position
 
 ErrorKind = Literal["valid", "wrong_closer", "extra_closer", "unclosed"]
 

@@ -1,41 +1,40 @@
-"""Reads the number of a step, or `No`, from a reply."""
+"""How the number of the first faulty step, or that there is none, is written in a reply."""
 
-import re
+from functools import partial
 
 from dyck_inspect.outcome import Ending, Reading
-from dyck_inspect.reading import Reader
-from dyck_inspect.reading.numerals import to_digits
-from dyck_inspect.reading.rules import read, read_by
+from dyck_inspect.reading import AnswerForm, Reader, places, read
+from dyck_inspect.reading.form import Prose
+from dyck_inspect.reading.places import FAULT, NUMBER, PLACE
 
 NO_MISTAKE = "No"
 
-_ANSWER = re.compile(r"(?:(?:thought|step|第) ?)?([0-9]{1,9})(?: ?步)?|no(?: mistakes?)?|没有错误?|无")
-_CLAUSE_END = re.compile(r"[.。!](?!\d)|⟧")
+_NOT_OF_THE_WHOLE = (
+    rf"{FAULT}|[@#]|\b(?:so far|up to|until|other|here|yet|this step|check|verify)\b|[之此目]前|前面|其[余他]|这一?步"
+)
+# A reply may quote or correct the closers that the trace arrives at.
+_ANSWER_OF_THE_TRACE = (r"(?:answer|答案) ?(?:is|should be|[是为]):? ?(?=[)\]}>])", "")
+_STATED = {
+    **places.STATED,
+    "no mistake": Prose(
+        r"FAULTLESS|\b(?:all|every|each)\b[^,]{0,30}? (?:is|are) (?:correct|right)|(?:trace|reasoning) is correct"
+        r"|(?:所有|全部|每)[^,]{0,10}?正确",
+        {"There is no mistake.": NO_MISTAKE, "All the thoughts are correct.": NO_MISTAKE, "每一步都正确。": NO_MISTAKE},
+        unless=f"{_NOT_OF_THE_WHOLE}|^[•◦]",
+        can_be_aside=True,
+    ),
+}
+STEP_FORM = AnswerForm(
+    simplify=places.simplifier("thought|step", "步骤?|思考|想法", [_ANSWER_OF_THE_TRACE]),
+    value=rf"{PLACE}|{NUMBER}|FAULTLESS|no(?:ne)?\b|没有|[无否]",
+    unmistakable=NUMBER,
+    parse=partial(places.parse_place, faultless=NO_MISTAKE),
+    stated=_STATED,
+    described=places.DESCRIBED,
+    fault=FAULT,
+)
 
 
 def read_step(reply: str, ending: Ending = "normal", *, reader: Reader = "rules") -> Reading:
-    """Read a bare or marked answer: a step's number in digits, or `NO_MISTAKE`."""
-    return read_by(reader, read(reply, ending, _Step()))
-
-
-class _Step:
-    blank = Reading(reason="no_response")
-
-    def prepare(self, text: str) -> str:
-        return to_digits(text)
-
-    def is_own_item(self, brackets: str) -> bool:
-        return True
-
-    def alone(self, text: str) -> Reading | None:
-        if not (match := _ANSWER.fullmatch(text.strip(" .。!"))):
-            return None
-        return Reading(str(int(match[1])) if match[1] else NO_MISTAKE)
-
-    def leading(self, text: str) -> Reading | None:
-        return self.alone(_CLAUSE_END.split(text)[0])
-
-    def line(self, text: str) -> Reading | None:
-        return None
-
-    stated = described = line
+    """Read a step's number in digits, or `NO_MISTAKE`."""
+    return read(STEP_FORM, reply, ending, reader)

@@ -1,0 +1,84 @@
+"""How the position of the first error, or that there is none, is written in a reply."""
+
+from functools import lru_cache, partial
+
+from dyck_inspect.outcome import VALID, Ending, Reading
+from dyck_inspect.reading import AnswerForm, Reader, places, read
+from dyck_inspect.reading.cues import END
+from dyck_inspect.reading.form import Prose
+from dyck_inspect.reading.formatting import EMPTY
+from dyck_inspect.reading.places import FAULT, NUMBER, PLACE
+
+_FROM_0 = r"(?:0.based|0.indexed|from 0|从0)"
+_SUM = r"(?:length|(?<![a-z])[nl]|(?:序列)?长度)? ?(?:(?<!\d)\d++)? ?(?:\+|plus|加上?) ?1(?!\d)"
+_REWRITES = [
+    # A count from 0 is not the position, and a note that the count is from 1 adds nothing.
+    (rf"@?(?<!\d)\d++ ?\({_FROM_0}\)|\({_FROM_0}\):? @?\d+|\([^()]{{0,30}}{_FROM_0}[^()]{{0,30}}\)", ""),
+    (r"\((?:1.based|1.indexed|counting from 1|从1)[^()]{0,9}\)", ""),
+    # "length + 1 = 21" is 21, and a sum without its result is no position.
+    (_SUM, "SUM"),
+    (r"SUM(?: ?= ?SUM)?,? ?(?:=|ie,?|which is|that is|即|也就是|等于|为) ?", " "),
+    (r"(?<=[@是为取即回出]) ", ""),
+    (rf"(?:(?:an? |the )?empty string|空的?字?[符元]?串)(?:,? ?(?:written |写作)?{EMPTY})?", EMPTY),
+    (r"(?:minus |negative |负)1\b", "-1"),
+    (r"(?:valid|合法) ?: ?(?:false|no)\b", "invalid"),
+    (r"\bat [ik] ?= ?(?=\d)", "at @"),
+    # The position of an opener is not the answer.
+    (r"((?:[(\[{<]|open(?:er|ed|ing \w+)|左.?括号) ?(?:(?:opened )?(?:at|in|from) |位于|在))@", r"\1#"),
+    (r"(?<=the bracket at )@(?=\d+ (?:is|remains) unmatched)|@(?=\d+[处上]?的(?:左.?括号|[(\[{<]))", "#"),
+]
+_FULLY = "(?:properly|correctly|perfectly|fully|completely|entirely|actually|clearly|indeed|therefore|all|an?)"
+_GOOD = rf"(?:valid|balanced|well.formed|correct|legal|{_FULLY} (?:nested|matched|closed))\b|合法|有效|正确|平衡"
+_FIGURE = rf"-1(?!\d|\.\d)|{EMPTY}|{NUMBER}"
+_SAYS_VALID = rf"(?:完全)?(?:{_GOOD}|(?<=完全)匹配)(?: sequence|的?序列)?|FAULTLESS|none\b|empty\b|[无空]"
+_VALUE = rf"(?:at )?{PLACE}|#\d{{1,9}}|{_FIGURE}|{_SAYS_VALID}"
+# Words about a fault, a part of the sequence, a rule or a plan.
+_NOT_OF_THE_WHOLE = (
+    rf"{FAULT}|UNCLOSED|FIRST \d|\b(?:up to|until|so far|before|prefix|otherwise|rest|other|except|apart|at FIRST"
+    r"|initially|when|must|should|needs?|check|verify|ensure|determine|here|yet|not|step|would|corrected)\b"
+    r"|through #|子串|这是正确的\W|前\d|前面|[之此目]前|其[余他它]|初看|需要|要求|必须|判断|步骤|[除乍吗不却]"
+    r"|^[^—]*@(?!.*(?:whole|means|说明|整个))"
+)
+
+_STATED = {
+    **places.STATED,
+    "output": Prose(
+        rf"(?:\b(?:output|return|report)|(?:result|conclusion|verdict)(?: is| ?:)|输出|返回|回[报传]|结[果论] ?[是为:]"
+        rf"|(?:correct|正确的)(?= ?@)|^(?:ERROR )?position ?:) ?(?P<value>{_VALUE}){END}",
+        {"One bracket stays open, so I report 13.": "13", "因此应输出15。": "15"},
+    ),
+    "sequence is valid": Prose(
+        r"(?:\b(?:sequence|string|input|expression|nesting|(?:the|your|all) brackets)\b[^\w@]*+"
+        rf"|^(?:so |yes, )?(?:it|this|that) (?!is correct))(?:is|are|looks)(?: {_FULLY}){{0,3}} (?:{_GOOD})"
+        rf"|valid: (?:true|yes|-1)|(?:序列|串|它|这|括号)[^\w@]*+[是为一个都确实其完全]*+"
+        rf"(?:{_GOOD}|(?<=完全)匹配|符合[所全])|(?:^|[,故])[是为]一?个?(?:合法|有效)",
+        {"The sequence is valid.": "", "该括号序列是合法的。": ""},
+        unless=_NOT_OF_THE_WHOLE,
+    ),
+    "all brackets match": Prose(
+        rf"FAULTLESS|\b(?:all|every|each)\b[^,]{{0,40}}?\b(?:{_GOOD}|match|close[ds]?\b|pair(?:ed|s)? up|nest)"
+        r"|(?:所有|全部|每|均|都)[^,]{0,10}?(?:正确|匹配|配对|闭合|有对应)|^括号匹配正确",
+        {"All brackets were matched correctly.": "", "经过检查，未发现任何错误。": ""},
+        unless=f"{_NOT_OF_THE_WHOLE}|^[•◦]",
+        can_be_aside=True,
+    ),
+}
+_UNITS = "position|index|pos|character|char|symbol|bracket", "字[符元]|括号|符号|位置|位|索引|下标|序号"
+POSITION_FORM = AnswerForm(
+    simplify=places.simplifier(*_UNITS, _REWRITES),
+    value=_VALUE,
+    unmistakable=_FIGURE,
+    parse=partial(places.parse_place, faultless=VALID),
+    stated=_STATED,
+    described=places.DESCRIBED,
+    fault=f"{FAULT}|UNCLOSED",
+    blank=Reading(VALID, "blank"),
+)
+_read = partial(read, POSITION_FORM)
+_read_remembered = lru_cache(maxsize=4096)(_read)  # In a large file the short replies repeat.
+
+
+def read_position(reply: str, ending: Ending = "normal", *, reader: Reader = "rules") -> Reading:
+    """Read a position in digits, or the empty string if the reply holds the sequence to be valid."""
+    is_short = isinstance(reply, str) and len(reply) <= 100
+    return (_read_remembered if is_short else _read)(reply, ending, reader)

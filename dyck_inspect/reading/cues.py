@@ -1,0 +1,66 @@
+"""The English and Chinese words that show what a statement is for, whatever the kind of answer."""
+
+import re
+
+MARKER = re.compile(
+    r"⟦|^a ?:|\bans\b ?[:=]?|(?:(?<!long )answer|\boutput|\bsolution|return value|答案|回答|答|输出(?:结果)?|最终结果)"
+    r"(?: (?:to|for) th\w+(?: [\w-]+){1,3}?| here| ?\([^()]{1,40}\))? ?"
+    r"(?:(?:is|(?:would|should|will|must) be)\b(?! (?:correct|right|consistent|helpful|based|unique|verified)\b) ?:?"
+    r"|(?:就|应该?|即)?[是为取](?!正确) ?:?|如下:?|[:=→—]|- |$)"
+)
+MARKER_SIGNS = ("⟦", "a:", "ans", "output", "solution", "return value", "答", "输出", "最终结果")
+LEAD_IN = (
+    r"(?:(?:so|therefore|thus|hence|it is|it should be|just|simply|still|indeed|actually|i mean|wait|sorry|yes|or|maybe"
+    r"|no,|correction|更正|不,|所以|因此|其实|应?改为|应该?[是为]|就?是的?|有(?=[,:]))[ ,:.]*){0,4}"
+)
+# What may follow an answer. After other words it is being talked about, as in "2 brackets" or "] closes [".
+END = (
+    r"(?= ?(?:$|[.!?;,:=()—→/⟧]|- |(?:because|since|as|which|where|when|with|to|in|at|for|giving|respectively|due"
+    r"|and (?:the|nothing|it|that|you|we))\b|因为|由于|[即就来以才这处]))"
+)
+# A line above an answer that makes it something else: "Number of open brackets:".
+OTHER_LABEL = re.compile(
+    r"number of|\b(?:count|length|total|depth|stack|input|original|given seq|verif|check|reduc|remov|open(?:ing|ers)?\b"
+    r"|unclosed|unmatched|left\b|expected|found|confidence|finally \w|then\b|next\b)|长度|数量|个数|栈|输入|验证|未闭合"
+)
+CONCLUDING_LABEL = re.compile(
+    r"\b(?:so|thus|therefore|final|result|correct|position|sequence|get|gives)|结[果论]|位置|序列"
+)
+# What may follow a loose description, if the reply still ends on it.
+AFTERWORD = re.compile(
+    r"(?!.*(?:\b(?:let(?! me know)|next|continue|move on|now (?:we|i))\b|接下来|继续))"
+    r"(?:th(?:is|at|ese|e (?:sequence|string|rest|remaining))|it\b|so\b|therefore|thus|hence|because|since|but|hope"
+    r"|each|every|all|now|let me know|feel free|would you|这|现在|所[有以]|因[此为]|但|希望|如[有需]|\(.*\)\.?$)"
+)
+CONTRAST = re.compile(r"\b(?:but|however|although)\b|但|不过|然而")
+TURN = re.compile(rf"{CONTRAST.pattern}|\b(?:so(?! far)|therefore|thus|hence)\b|所以|因此|综上|故")
+SECOND_THOUGHT = re.compile(
+    r"\b(?:wait|actually|correcti(?:on|ng)|revised|sorry|oops|i mean|scratch that|on (?:second thought|reflection|closer)"
+    r"|my mistake|i was wrong|miscounted|re-?(?:check|count|examin)\w*|hold on|^or)\b"
+    r"|^alternatively|^it should be|^no,|^不,|^应该是|^或|等等|等一下|不对[,!.]|[更纠]正|改为|重新|抱歉|其实|我.?错了"
+)
+WITHDRAWAL = re.compile(
+    r"\b(?:wait|no|but|however|actually|oops|sorry)\W+(?:that|this)(?: answer)? (?:is|was) (?:still )?"
+    r"(?:wrong|incorrect|not (?:right|correct))|scratch that|i was wrong|\bno,? wait|我.?错了|^\W*不对[,!.]"
+    r"|\bi (?:can ?not|am unable to) (?:determine|tell|decide|answer)|^我?无法(?:确定|判断)"
+)
+SUPPOSITION = re.compile(
+    r"\b(?:if(?! i.{0,9} not mistaken)|whether|unless|otherwise|suppose|assuming|example|eg|for instance|comparison"
+    r"|(?:i|first|initially) thought|(?:earlier|previous) answer|can ?not confirm|not (?:think|true)|for an? valid)\b"
+    r"|^when (?:no|FAULTLESS|the seq)|^had |\b(?:after|once|by) (?:fix|replac|remov)"
+    r"|\bwith .{0,40}(?:replaced|removed)|如果|若|假[如设]|是否|[例比]如|相比|[去删]掉|否则|以为[^,]{0,50}$"
+    r"|[先前才]的答案|不能?[认说]|请[直找判输检]|(?:误|法|FAULTLESS ?)[时则]|[修改][正成复].{0,9}后(?!的)"
+)
+IN_PASSING = re.compile(r"^\(|\bwould\b")  # in parentheses, or what would hold in another case
+HEDGE = re.compile(
+    r"\b(?:maybe|perhaps|possibl[ye]|probably|likely|(?:might|may|could)(?! not)|either|guess|around|somewhere|roughly"
+    r"|approximately|unsure|not (?:sure|certain)|alternatively|^or)\b|^或|可能|[也或]许|大[概约]|不确定|猜|要么"
+)
+# What joins an answer to another, and what else makes it a guess or leaves it unfinished.
+AND_ALSO = r"[ ,(]*+(?:or|and|to|through|[/;→-]|或者?|还是|[和与到至])?[ •]*+(?:maybe |possibly |perhaps |at )?"
+DOUBT = re.compile(rf"[ ,(⟧]*(?:\?|\.\.\.|[x×] ?\d|or\b|或|还是|{HEDGE.pattern})")
+REFUSAL = re.compile(
+    r"(?:can ?not|n't|unable to|not able to|will not|do not) (?:\w+ ){0,2}(?:determine|answer|help|assist|tell|say"
+    r"|know|provide|solve|comply|complete|decide)|\bi (?:must )?(?:refuse|decline)|unknown|sorry"
+    r"|(?:无法|不能)(?:确定|判断|回答|完成|提供|帮|给出)|抱歉|对不起|不知道"
+)

@@ -1,0 +1,33 @@
+"""What a kind of item tells the reader about its answers."""
+
+from collections.abc import Callable, Mapping
+from typing import NamedTuple
+
+from dyck_inspect.outcome import Reading
+
+RULES = ("blank", "only_answer", "marked", "answer_line", "stated", "described")  # surest first
+PROSE_RULES = ("stated", "described")
+NEVER = "(?!)"
+
+
+class Prose(NamedTuple):
+    """One way to give an answer in a sentence. Without a group `value`, the pattern says that nothing is amiss."""
+
+    pattern: str  # matches a simplified clause
+    examples: Mapping[str, str]  # replies that need this form, and the answer in each
+    unless: str = NEVER  # matches a clause that only looks like this form
+    can_be_aside: bool = False  # after a firmer answer, these words merely explain it
+
+
+class AnswerForm(NamedTuple):
+    """How one kind's answers are written. In a clause, the first prose form that fits decides."""
+
+    simplify: Callable[[str], str]  # rewrites a plain clause so that all spellings of an answer become one
+    value: str  # the pattern of an answer in simplified text
+    unmistakable: str  # the answers that cannot be a heading or a step, on a line in the middle of a reply
+    parse: Callable[[str], Reading]  # step 3: reads a value, or the empty string for "nothing is amiss"
+    stated: Mapping[str, Prose]  # by name, the forms that conclude
+    described: Mapping[str, Prose]  # and those that count only where the reply ends on them
+    fault: str = NEVER  # the words that go against "nothing is amiss"
+    blank: Reading = Reading(reason="no_response")
+    sequence: str = ""  # the unspaced brackets of the question, if an answer may restate them

@@ -1,0 +1,109 @@
+"""What answers share that say where something first goes wrong, in English and Chinese.
+
+Each phrase is rewritten as a token, so that a prose form is short and serves both languages. `@7` is place 7, `@?` is
+several places, and `#7` is a place that is only mentioned. Words in capitals are tokens too.
+"""
+
+import re
+from collections.abc import Callable, Sequence
+
+from dyck_inspect.outcome import UNREADABLE, Reading
+from dyck_inspect.reading.cues import END, LEAD_IN
+from dyck_inspect.reading.form import Prose
+from dyck_inspect.reading.numerals import to_digits
+
+NUMBER = r"(?<![\d.@#-])\d{1,9}(?!\d|\.\d|th)"
+PLACE = r"@(?:\d{1,9}(?!\d)|\?)"
+FAULT = r"(?:ERROR|WRONG)"
+
+_FIGURE = rf"-1|{NUMBER}"
+_ERROR = r"(?:error|mistake|mismatch|violation|problem|fault|issue|trouble|culprit|failure|underflow)(?:e?s)?(?![a-z])"
+_NONE = r"no(?: \w+){1,2} (?:is(?: in)?|at which an?)|no|without|not (?:\w+ ){0,2}?an?y?|nothing(?: is)?|none are"
+_AMISS = rf"{_ERROR}|unmatched|unclosed|mismatched|invalid|wrong|left (?:open|over|on the stack)"
+_AMISS_ZH = "(?:错误?|问题|出错|不匹配|未闭合|未匹配|多余|非法|遗留|误)"
+_TOKENS = {
+    "FAULTLESS": rf"\b(?:{_NONE}) (?:(?!match)\w+ )??(?:(?:{_AMISS})(?: or )?)+|error.free|does not fail|不会?[报出]错"
+    rf"|(?:没有?|无|不存在|未|不包?含|找不到)(?:发现|出现|找到|任何|类型|括号){{0,3}}{_AMISS_ZH}(?:[或和]{_AMISS_ZH})*",
+    "UNCLOSED": r"unclosed|unmatched open|(?:never|not)(?: \w+)? closed|not empty|(?:未|没有?)被?(?:闭合|关)"
+    r"|(?:left|remains?|stays?|still) (?:open|over|on the stack)",
+    "WRONG": r"(?<![a-z])(?:invalid|incorrect|illegal|unbalanced|wrong|unmatched|mismatched|unexpected|extra\b|stray"
+    r"|offending|erroneous|faulty|bad\b|fail|break(?!down| this| it)|violat|nothing to close"
+    r"|no (?:match|corresp|open|partner)|(?:not|no longer|stops being)(?: \w+){0,2}? (?:valid|balanced|correct"
+    r"|well.formed|match|close\b|nested|fit))[a-z]*|不是?(?:合法|有效|正确|匹配|平衡|符|对)|多[了余]"
+    r"|非法|无效|有误|失[败配]|违反|(?:没有|无法|不能).{0,12}?(?:匹配|配对|对应|闭合)",
+    "ERROR": rf"(?<![a-z]){_ERROR}|错误|问题|出错|错",
+    "FIRST": r"(?<![a-z\d])(?:1th|earliest)\b|第1[个处次]|首[个次处先]?|最[早先]",
+}
+# The words between a fault and its place name no other place, and no bound or cause.
+_GAP = r"(?:(?!\b(?:because|since|until|than|not at|not in)\b|因为|由于|之[前后]|不[在是])[^@]){0,120}?"
+_FIRST_FAULT = rf"(?:FIRST[^@#]{{0,90}}?{FAULT}|FIRST (?:\w+ )?bracket(?= that| is)|FIRST of them|其中FIRST)"
+_IS = r"(?: ?(?:position|index|location|occurs|is|at|be|should|therefore|[:=的记就是为在]|位置|下标|索引|应该?)){1,9} ?"
+_LATER = r"\b(?:also|another|(?:2th|next) ERROR|later|further|too|to fix|not the|answer in)\b|[另也]|后续|不是ERROR"
+
+STATED = {
+    "place is the first fault": Prose(
+        rf"(?P<value>{PLACE}|{NUMBER}(?= is|就?是))[^@#]{{0,80}}?(?:\bis|\bmak\w+|\bhas|\bcontains|[是为,])"
+        rf"[^@#,]{{0,30}}?(?:FIRST[^@#,]{{0,25}}?{FAULT}|(?:the|my)(?: final)? answer)(?![^,]*@)",
+        {"Position 8 is where the first error occurs.": "8", "由此可知，19 就是第一个错误的位置。": "19"},
+        unless=_LATER,
+    ),
+    "first fault at a place": Prose(
+        rf"(?:{_FIRST_FAULT}|{FAULT}(?: is)? ?FIRST|(?:\bthe|\ban?|^) ?ERROR(?=[^@,]{{0,22}}@)"
+        rf"|ERROR的?(?=[@位出发在是为就点])|\b(?:sequence|string|it)(?: \w+){{0,2}} WRONG){_GAP}(?P<value>{PLACE})",
+        {"The first closing bracket that does not fit is at position 3.": "3", "错误位于第6个字符。": "6"},
+        unless=rf"^(?:(?!FIRST).)*(?:{_LATER})",
+    ),
+    "first fault is a number": Prose(
+        rf"(?:{_FIRST_FAULT}{_GAP}(?:\b(?:is|at|number)|[是为:]) ?|ERROR{_IS}(?<!^ERROR: ))(?P<value>{_FIGURE}){END}",
+        {"The position of the first error is 19.": "19"},
+    ),
+}
+DESCRIBED = {
+    "place has a fault": Prose(
+        rf"^(?:(?!{FAULT}[^,:]*@).)*?(?P<value>{PLACE})(?:(?!FAULTLESS)[^@]){{0,80}}?{FAULT}",
+        {"The ] at position 7 has no opener.": "7", "第10位的“>”与第7位的“(”不匹配。": "10"},
+        unless=_LATER,
+        can_be_aside=True,
+    ),
+    "fault at a place": Prose(
+        rf"{FAULT}{_GAP}(?P<value>{PLACE})", {"Unexpected ] at position 14.": "14"}, unless=_LATER, can_be_aside=True
+    ),
+    "place alone": Prose(
+        rf"^(?:WRONG[,: ]*|but |no, )?{LEAD_IN}(?:at |the |i get )?(?P<value>{PLACE}|{_FIGURE})(?: ?\.?$| \(| —)",
+        {"Invalid. Position 9.": "9", "The answer is 5, no wait, 7.": "7"},
+    ),
+}
+
+
+def simplifier(units: str, units_zh: str, own_rewrites: Sequence[tuple[str, str]] = ()) -> Callable[[str], str]:
+    """Build a form's `simplify`, given the words for a place. The kind's own rewrites see places, but no faults."""
+    rewrites = [
+        (r" (?:(?<=[一-鿿] )|(?=[一-鿿]))", ""),
+        # "The first position where ..." asks for a place, and does not name place 1.
+        (rf"1th(?= (?:{units})(?: (?:where|that|which|with)\b|\D{{0,100}}(?:at|is|in) (?:\w+ )?\d))", "earliest"),
+        (rf"(?:{units})s?(?: number| no)?(?: is| would be)?(?: at)?[ :=#]{{1,3}}({NUMBER}|(?<=#)\d+)", r"@\1"),
+        (rf"(?:the )?(?<!\d)(\d++)th(?: (?:{units})\b|(?<!the 1th)(?: 1)?(?= ?(?:$|[.⟧]|or\b|is\b)))", r"@\1"),
+        (rf"第(\d+)(?:个?(?:{units_zh})|个?(?=[,.⟧或到至和是就最首]|$)|(?<!第1)个(?=出错))", r"@\1"),
+        (rf"(?:{units_zh})(?:编号)?(?:应该?|[就则即记])?[是为在]?[ :=—]{{0,3}}(\d++)(?![个种])", r"@\1"),
+        (r"@\d++(?: ?(?:or|and|to|through|[/和与或到至-]) ?@?\d+|, ?\d+(?=$|[,.]| and))+", "@?"),
+        (r"(?:^|(?<=:)) ?[(\[{<]([^()\[\]{}<>]{1,60})[)\]}>](?=\.?$)", r"\1"),
+        (r"\b(up to|until|through|before|after) @", r"\1 #"),
+        (r"不[在是]@?\d+,?而", ""),
+        *own_rewrites,
+        *((pattern, token) for token, pattern in _TOKENS.items()),
+    ]
+    compiled = [(re.compile(pattern), replacement) for pattern, replacement in rewrites]
+
+    def simplify(clause: str) -> str:
+        clause = to_digits(clause)
+        for pattern, replacement in compiled:
+            clause = pattern.sub(replacement, clause)
+        return " ".join(clause.split())
+
+    return simplify
+
+
+def parse_place(value: str, faultless: str) -> Reading:
+    """Read a place in digits. Any other value says that there is no fault."""
+    number = value.lstrip("at @#")
+    return UNREADABLE if number == "?" else Reading(str(int(number)) if number.isdecimal() else faultless)
