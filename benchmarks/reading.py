@@ -1,32 +1,96 @@
-"""Shows that ten times the reply takes about ten times as long to read, up to 2 MB."""
+"""Measures the readers on real replies, and shows that ten times the reply takes about ten times as long to read.
 
+It uses only the public API, so it also measures another checkout: `PYTHONPATH=CHECKOUT python benchmarks/reading.py`.
+The large models' replies are another project's data, and are measured only if they are in ../shared/data.
+"""
+
+import json
+from pathlib import Path
+from statistics import median
 from time import process_time
 
-from dyck_inspect import read_closers, read_position
+from dyck_inspect import CompletionItem, ErrorItem, read_closers, read_position
 
-SIZES = (200_000, 2_000_000)
+ROOT = Path(__file__).resolve().parent.parent
+REAL_REPLIES = {
+    "SmolLM2 360M and 1.7B": sorted((ROOT / "tests/data").glob("smollm2*.jsonl")),
+    "Llama 3.1 405B and Mistral Large": sorted((ROOT.parent / "shared/data/replies").glob("*_bbh.jsonl")),
+}
+SIZES = (20_000, 200_000)
 UNITS = [
     *("ANSWER: ", "ANSWER: 3\n", "答案：", "answer is x ", "<answer>", "</answer>", "\\boxed{", "<think>", "</think>"),
     *("(", ") ", ")\n", "( [ ] ", "] and ", "\\(", "\\text{)", '{"a":', "```py\n", "&gt;", '"', " ", "\n"),
     *("1", "1 ", "1\n", "position 3 or ", "the first error is at position 3 ", "第一个错误", "valid ", "wait, "),
-    *("Input: ( [\n", "q: ", "3 (0-based "),
+    *("Input: ( [\n", "q: ", "3 (0-based ", "1: ( ", '["[", '),
 ]
 
 
-def seconds(read, unit, size):
-    reply = unit * (size // len(unit.encode()))
-    start = process_time()
-    read(reply)
-    return process_time() - start
+def read_row(row):
+    ending = "cut_off" if row.get("finish_reason") == "length" else "normal"
+    if is_completion(row):
+        return read_closers(row.get("input") or row["sequence"], row["reply"], ending)
+    return read_position(row["reply"], ending)
+
+
+def is_completion(row):
+    return "input" in row or row.get("task", "").startswith("helm")
+
+
+def target_of(row):
+    return row.get("target") or (CompletionItem if is_completion(row) else ErrorItem)(row["sequence"]).target
+
+
+def label_of(row):
+    """Return whether the reply's last word is right, and whether it is an answer at all. None is not labelled."""
+    if "reads_as" in row:
+        return row["reads_as"] == target_of(row), row["reads_as"] is not None
+    return row["correct"], row["correct"] is not None and bool(row["final_answer"])
+
+
+def seconds(work, repeats):
+    times = []
+    for _ in range(repeats):
+        start = process_time()
+        work()
+        times.append(process_time() - start)
+    return min(times)
+
+
+def measure_real_replies(name, rows):
+    credits = false_credits = unlabelled_credits = answers = missed = 0
+    for row in rows:
+        reading, (is_right, is_answer) = read_row(row), label_of(row)
+        has_credit = reading.answer == target_of(row)
+        credits += has_credit
+        false_credits += has_credit and is_right is False
+        unlabelled_credits += has_credit and is_right is None
+        answers += is_answer
+        missed += is_answer and reading.answer is None and reading.reason != "altered_sequence"
+    each = seconds(lambda: [read_row(row) for row in rows], repeats=9) / len(rows)
+    print(f"{name}: {len(rows)} replies, {each * 1e6:.0f} µs each")
+    print(f"  {credits} credits, of which {false_credits} false and {unlabelled_credits} not labelled")
+    print(f"  {answers} labelled answers, of which {missed} called no answer")
+
+
+def measure_growth():
+    ratios, slowest = [], 0
+    for read in (read_position, lambda reply: read_closers("( [", reply)):
+        for unit in UNITS:
+            # The last sentence keeps the reply from being dismissed as a loop.
+            replies = [unit * (size // len(unit.encode())) + "\nThat is all." for size in SIZES]
+            small, large = (seconds(lambda read=read, reply=reply: read(reply), repeats=2) for reply in replies)
+            ratios.append(large / small)
+            slowest = max(slowest, large)
+    print(f"Ten times the reply: {min(ratios):.1f} to {max(ratios):.1f} times as long, median {median(ratios):.1f}")
+    print(f"The slowest {SIZES[1] // 1000} kB: {slowest:.1f} s")
 
 
 def main():
-    readers = {"position": read_position, "closers": lambda reply: read_closers("( [", reply)}
-    for name, read in readers.items():
-        for unit in UNITS:
-            small = min(seconds(read, unit, SIZES[0]) for _ in range(2))
-            large = seconds(read, unit, SIZES[1])
-            print(f"{name:9}{unit!r:38}{small:7.3f} s {large:7.2f} s {large / small:5.1f} times", flush=True)
+    for name, paths in REAL_REPLIES.items():
+        lines = [line for path in paths for line in path.read_text(encoding="utf-8").split("\n") if line]
+        if lines:
+            measure_real_replies(name, [json.loads(line) for line in lines])
+    measure_growth()
 
 
 if __name__ == "__main__":

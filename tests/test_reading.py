@@ -151,6 +151,8 @@ def test_each_familys_markup(family):
         "<think:opensource>ANSWER: )</think:opensource>> >",
         "[REASONING]ANSWER: )[/REASONING]> >[DONE]",
         "<｜new▁token｜>> ><|unheard of|><extra_id_77><0x0A>",
+        "<pad><pad>> ><pad>",
+        "<思考>ANSWER: )</思考>> >",
         "> ><|im_en",
     ],
 )

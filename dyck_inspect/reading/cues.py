@@ -35,8 +35,8 @@ AFTERWORD = re.compile(
 CONTRAST = re.compile(r"\b(?:but|however|although)\b|但|不过|然而")
 TURN = re.compile(rf"{CONTRAST.pattern}|\b(?:so(?! far)|therefore|thus|hence)\b|所以|因此|综上|故")
 SECOND_THOUGHT = re.compile(
-    r"\b(?:wait|actually|correcti(?:on|ng)|revised|sorry|oops|i mean|scratch that|on (?:second thought|reflection|closer)"
-    r"|my mistake|i was wrong|miscounted|re-?(?:check|count|examin)\w*|hold on|^or)\b"
+    r"\b(?:wait|actually|correcti(?:on|ng)|revised|sorry|oops|i mean|scratch that|hold on|^or"
+    r"|on (?:second thought|reflection|closer)|my mistake|i was wrong|miscounted|re-?(?:check|count|examin)\w*)\b"
     r"|^alternatively|^it should be|^no,|^不,|^应该是|^或|等等|等一下|不对[,!.]|[更纠]正|改为|重新|抱歉|其实|我.?错了"
 )
 WITHDRAWAL = re.compile(

@@ -41,7 +41,7 @@ FAMILIES = {
     "Qwen, OLMo, Phi, SmolLM": Family(*_THINK, "<|im_end|> <|endoftext|>"),
     "Seed": Family(("<seed:think>",), ("</seed:think>",), "<seed:eos>"),
     "Solar": Family(("<|think|>",), ("<|content|>",), "<|flush|>"),
-    "Asked for by a prompt": Family(wraps_answer=("<final_answer>", "</final_answer>", "[ANSWER]", "[/ANSWER]")),
+    "Any": Family(wraps_answer=("<final_answer>", "</final_answer>", "[ANSWER]", "[/ANSWER]", "<答案>", "</答案>")),
 }
 _ROLES = {
     marker: role
@@ -50,7 +50,7 @@ _ROLES = {
     for marker in (markers.split() if isinstance(markers, str) else markers)
 }
 
-_NAME = r"(?:[A-Za-z▁答]|0x)[\w▁:|｜/.-]{0,60}"
+_NAME = r"(?:[A-Za-z▁答思]|0x)[\w▁:|｜/.-]{0,60}"
 _TAG = re.compile(
     r"<\|(?:open|close)\|>[a-z]+|<\|(?:start|begin|im_start|start_header_id)\|>assistant(?![a-z])|"
     rf"<[|｜]?/?{_NAME}(?: [\w-]{{1,30}}=[^<>]{{0,4000}}| ?/)?>|<[|｜][^<>\n]{{1,60}}[|｜]>|<[|｜][\w▁]*\Z|◁/?{_NAME}▷|"
@@ -68,22 +68,25 @@ def without_markup(reply: str, box: tuple[str, str] = ("", "")) -> str | None:
     if channel := _BARE_CHANNEL.match(reply):
         reply = ("<think>" if channel[1] else "") + reply[channel.end() :]
     for phrase, tag in _PHRASES.items():
-        reply = reply.replace(phrase, tag)
+        # Any model may write "Here is my thought process:" on its way, and never close it.
+        if tag != "<|opens|>" or " " not in phrase or reply.lstrip().startswith(phrase):
+            reply = reply.replace(phrase, tag)
     said: list[str] = []
-    is_reasoning, done = False, 0
+    is_reasoning, has_spoken, done = False, False, 0
     for tag_match in _TAG.finditer(reply):
         tag = tag_match[0].lower()
         role, is_second_of_pair = _role(tag), bool(re.search("/|end|close|stop", tag.partition(" ")[0]))
         if not is_reasoning:
             said.append(reply[done : tag_match.start()])
+            has_spoken = has_spoken or bool(said[-1].strip())
         done = tag_match.end()
         if role == "closes" or (role == "reasoning" and is_second_of_pair):
             # Where nothing opened the block, the chat template did, and all before it is reasoning.
             said, is_reasoning = ([*said, "\n"] if is_reasoning else []), False
         elif role in ("opens", "reasoning"):
             is_reasoning = True
-        elif role == "ends" and tag_match.start():
-            return None if is_reasoning else "".join(said) + "\n"
+        elif role == "ends" and has_spoken and not is_reasoning:
+            return "".join(said) + "\n"
         elif not is_reasoning:
             said.append(box[is_second_of_pair] if role == "wraps_answer" else _space_for(tag))
     return None if is_reasoning else "".join(said) + reply[done:]
@@ -93,7 +96,7 @@ def _role(tag: str) -> str | None:
     """Look a tag up. One that no row knows is judged by its name."""
     if tag in _TAG_ROLES:
         return _TAG_ROLES[tag]
-    return "reasoning" if re.search("think|thought|reason|scratch|analysis", tag.split()[0]) else None
+    return "reasoning" if re.search("think|thought|reason|scratch|analysis|思", tag.split()[0]) else None
 
 
 def _space_for(tag: str) -> str:

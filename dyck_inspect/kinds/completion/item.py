@@ -14,7 +14,6 @@ from dyck_inspect.kinds.completion.horizon_items import HORIZON_ITEMS
 from dyck_inspect.kinds.completion.slips import slip_in
 from dyck_inspect.kinds.prompting import Style, worked_reply
 from dyck_inspect.outcome import Slip, Verdict
-
 from dyck_inspect.validation import InputError, excerpt
 
 _LONGEST_TARGET_APART = 5

@@ -4,11 +4,11 @@ import re
 
 from dyck_inspect.brackets import OPENERS
 from dyck_inspect.kinds.base import Item
+from dyck_inspect.kinds.completion.answer import read_closers
 from dyck_inspect.kinds.walks.claims import Claim, brackets_in
 from dyck_inspect.kinds.walks.replay import Fault, first_fault
 from dyck_inspect.kinds.walks.replies import Walk, walk_in
 from dyck_inspect.outcome import Slip
-from dyck_inspect.reading.closers import read_closers
 
 _SECOND_THOUGHT = re.compile(
     r"\b(?:wait|oops|actually|mistake|error|wrong|incorrect|correction|redo|again|start over|re-?check)|不对|重新|更正",

@@ -36,8 +36,8 @@ _VALUE = rf"(?:at )?{PLACE}|#\d{{1,9}}|{_FIGURE}|{_SAYS_VALID}"
 _NOT_OF_THE_WHOLE = (
     rf"{FAULT}|UNCLOSED|FIRST \d|\b(?:up to|until|so far|before|prefix|otherwise|rest|other|except|apart|at FIRST"
     r"|initially|when|must|should|needs?|check|verify|ensure|determine|here|yet|not|step|would|corrected)\b"
-    r"|through #|子串|这是正确的\W|前\d|前面|[之此目]前|其[余他它]|初看|需要|要求|必须|判断|步骤|[除乍吗不却]"
-    r"|^[^—]*@(?!.*(?:whole|means|说明|整个))"
+    r"|FAULTLESS时|through #|子串|这是正确的\W|前\d|前面|[之此目]前|其[余他它]|初看|需要|要求|必须|判断|步骤"
+    r"|[除乍吗不却]|^[^—]*@(?!.*(?:whole|means|说明|整个))"
 )
 
 _STATED = {
