@@ -63,7 +63,7 @@ def _replaces(new: Commitment, held: Commitment, previous: Commitment | None, st
         return is_open or held.can_be_aside or not new.can_be_aside
     if cues.TURN.match(statement.words):
         return is_open or not new.can_be_aside or bool(cues.CONTRAST.match(statement.words))
-    is_one_of_several = previous and previous.rule == "described" and previous.reading != new.reading
+    is_one_of_several = new.can_be_aside and previous and previous.rule == "described"
     return (is_open or (held.rule == "stated" and not new.can_be_aside)) and not is_one_of_several
 
 
@@ -105,7 +105,7 @@ def _marked(clause: str, form: AnswerForm, is_last: bool) -> Iterator[Commitment
         if (end is not None and not rest) or cues.SUPPOSITION.search(before):
             continue
         if reading := _after_marker(rest, form):
-            yield Commitment(UNREADABLE if cues.HEDGE.search(before) else reading, "marked", "would" in before)
+            yield Commitment(UNREADABLE if _is_hedged(before) else reading, "marked", "would" in before)
         elif end is None and re.search("answer|答案|⟦", marker[0]):
             if re.search(form.unmistakable, rest):
                 yield Commitment(UNREADABLE, "marked")
@@ -153,4 +153,8 @@ def _judged(text: str, match: re.Match[str], form: AnswerForm) -> Reading | None
         if form.parse(other["value"]) != reading:
             return UNREADABLE
         end = other.end()
-    return UNREADABLE if cues.HEDGE.search(before) or cues.DOUBT.match(text, end) else reading
+    return UNREADABLE if _is_hedged(before) or cues.DOUBT.match(text, end) else reading
+
+
+def _is_hedged(before: str) -> bool:
+    return bool(cues.HEDGE.search(before.rstrip(" ,").rpartition(",")[2]))

@@ -5,13 +5,14 @@ import re
 MARKER = re.compile(
     r"⟦|^a ?:|\bans\b ?[:=]?|(?:(?<!long )answer|\boutput|\bsolution|return value|答案|回答|答|输出(?:结果)?|最终结果)"
     r"(?: (?:to|for) th\w+(?: [\w-]+){1,3}?| here| ?\([^()]{1,40}\))? ?"
-    r"(?:(?:is|(?:would|should|will|must) be)\b(?! (?:correct|right|consistent|helpful|based|unique|verified)\b) ?:?"
-    r"|(?:就|应该?|即)?[是为取](?!正确) ?:?|如下:?|[:=→—]|- |$)"
+    r"(?:(?:is|(?:would|should|will|must)(?: therefore)? be)\b"
+    r"(?! (?:correct|right|consistent|helpful|based|unique|verified)\b) ?:?|(?:就|应该?|即)?[是为取](?!正确) ?:?"
+    r"|如下:?|[:=→—]|- |$|(?<=answer )(?=\d))"
 )
 MARKER_SIGNS = ("⟦", "a:", "ans", "output", "solution", "return value", "答", "输出", "最终结果")
 LEAD_IN = (
-    r"(?:(?:so|therefore|thus|hence|it is|it should be|just|simply|still|indeed|actually|i mean|wait|sorry|yes|or|maybe"
-    r"|no,|correction|更正|不,|所以|因此|其实|应?改为|应该?[是为]|就?是的?|有(?=[,:]))[ ,:.]*){0,4}"
+    r"(?:(?:so|therefore|thus|hence|it is|it should be|just|simply|still|indeed|clearly|actually|i (?:mean|think)|wait"
+    r"|sorry|yes|or|maybe|no,|correction|更正|不,|所以|因此|其实|应?改为|应该?[是为]|就?是的?|有(?=[,:]))[ ,:.]*){0,4}"
 )
 # What may follow an answer. After other words it is being talked about, as in "2 brackets" or "] closes [".
 END = (
@@ -23,9 +24,7 @@ OTHER_LABEL = re.compile(
     r"number of|\b(?:count|length|total|depth|stack|input|original|given seq|verif|check|reduc|remov|open(?:ing|ers)?\b"
     r"|unclosed|unmatched|left\b|expected|found|confidence|finally \w|then\b|next\b)|长度|数量|个数|栈|输入|验证|未闭合"
 )
-CONCLUDING_LABEL = re.compile(
-    r"\b(?:so|thus|therefore|final|result|correct|position|sequence|get|gives)|结[果论]|位置|序列"
-)
+CONCLUDING_LABEL = re.compile(r"\b(?:so|thus|final|result|correct|position|sequence|get|give)|结[果论]|位置|序列")
 # What may follow a loose description, if the reply still ends on it.
 AFTERWORD = re.compile(
     r"(?!.*(?:\b(?:let(?! me know)|next|continue|move on|now (?:we|i))\b|接下来|继续))"
@@ -35,21 +34,22 @@ AFTERWORD = re.compile(
 CONTRAST = re.compile(r"\b(?:but|however|although)\b|但|不过|然而")
 TURN = re.compile(rf"{CONTRAST.pattern}|\b(?:so(?! far)|therefore|thus|hence)\b|所以|因此|综上|故")
 SECOND_THOUGHT = re.compile(
-    r"\b(?:wait|actually|correcti(?:on|ng)|revised|sorry|oops|i mean|scratch that|hold on|^or"
+    r"\b(?:wait|actually|correcti(?:on|ng)|revised|sorry|oops|i mean|scratch that|hold on|hmm|^or"
     r"|on (?:second thought|reflection|closer)|my mistake|i was wrong|miscounted|re-?(?:check|count|examin)\w*)\b"
     r"|^alternatively|^it should be|^no,|^不,|^应该是|^或|等等|等一下|不对[,!.]|[更纠]正|改为|重新|抱歉|其实|我.?错了"
 )
 WITHDRAWAL = re.compile(
     r"\b(?:wait|no|but|however|actually|oops|sorry)\W+(?:that|this)(?: answer)? (?:is|was) (?:still )?"
     r"(?:wrong|incorrect|not (?:right|correct))|scratch that|i was wrong|\bno,? wait|我.?错了|^\W*不对[,!.]"
-    r"|\bi (?:can ?not|am unable to) (?:determine|tell|decide|answer)|^我?无法(?:确定|判断)"
+    r"|that can ?not be right|\bi (?:can ?not|am unable to) (?:determine|tell|decide|answer)|^我?无法(?:确定|判断)"
 )
 SUPPOSITION = re.compile(
-    r"\b(?:if(?! i.{0,9} not mistaken)|whether|unless|otherwise|suppose|assuming|example|eg|for instance|comparison"
-    r"|(?:i|first|initially) thought|(?:earlier|previous) answer|can ?not confirm|not (?:think|true)|for an? valid)\b"
-    r"|^when (?:no|FAULTLESS|the seq)|^had |\b(?:after|once|by) (?:fix|replac|remov)"
-    r"|\bwith .{0,40}(?:replaced|removed)|如果|若|假[如设]|是否|[例比]如|相比|[去删]掉|否则|以为[^,]{0,50}$"
-    r"|[先前才]的答案|不能?[认说]|请[直找判输检]|(?:误|法|FAULTLESS ?)[时则]|[修改][正成复].{0,9}后(?!的)"
+    r"\b(?:if(?! i.{0,9} not mistaken| \w+ count from 1)|whether(?![^,]*,)|unless|otherwise|suppose|assuming(?! 1)"
+    r"|example|eg|for instance|comparison|(?:i|first|initially) thought|(?:earlier|previous) answer"
+    r"|can ?not confirm|not (?:think|true)|for an? valid)\b|^when (?:no|FAULTLESS|the seq)|^had "
+    r"|\b(?:after|once|by) (?:fix|replac|remov)|\bwith .{0,40}(?:replaced|removed)|如果|若(?!从1)"
+    r"|假[如设]|是否|[例比]如|相比|[去删]掉|否则|以为[^,]{0,50}$|[先前才]的答案|不能?[认说]|请[直找判输检]"
+    r"|(?:误|法|FAULTLESS ?)[时则]|[修改][正成复].{0,9}后(?!的)"
 )
 IN_PASSING = re.compile(r"^\(|\bwould\b")  # in parentheses, or what would hold in another case
 HEDGE = re.compile(

@@ -50,11 +50,12 @@ _ROLES = {
     for marker in (markers.split() if isinstance(markers, str) else markers)
 }
 
-_NAME = r"(?:[A-Za-z▁答思]|0x)[\w▁:|｜/.-]{0,60}"
+_NAME = r"(?!empty|none)(?:[A-Za-z▁答思]|0x)[\w▁:|｜/.-]{0,60}"
 _TAG = re.compile(
     r"<\|(?:open|close)\|>[a-z]+|<\|(?:start|begin|im_start|start_header_id)\|>assistant(?![a-z])|"
     rf"<[|｜]?/?{_NAME}(?: [\w-]{{1,30}}=[^<>]{{0,4000}}| ?/)?>|<[|｜][^<>\n]{{1,60}}[|｜]>|<[|｜][\w▁]*\Z|◁/?{_NAME}▷|"
-    r"\[(?:/?[A-Z][A-Z_ ]{2,30}|/?think|\|\w{1,30}\||unused\d+)\]|\](?:~!?b[\]\[](?:ai\n)?|<\]minimax\[>\[)"
+    r"\[(?:/?(?!VALID|NONE|EMPTY)[A-Z][A-Z_ ]{2,30}|/?think|\|\w{1,30}\||unused\d+)\]|"
+    r"\](?:~!?b[\]\[](?:ai\n)?|<\]minimax\[>\[)"
 )
 # A marker that is more than one tag is first rewritten as one.
 _PHRASES = {marker: f"<|{role}|>" for marker, role in _ROLES.items() if not _TAG.fullmatch(marker)}

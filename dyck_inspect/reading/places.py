@@ -36,7 +36,7 @@ _TOKENS = {
 }
 # The words between a fault and its place name no other place, and no bound or cause.
 _GAP = r"(?:(?!\b(?:because|since|until|than|not at|not in)\b|因为|由于|之[前后]|不[在是])[^@]){0,120}?"
-_FIRST_FAULT = rf"(?:FIRST[^@#]{{0,90}}?{FAULT}|FIRST (?:\w+ )?bracket(?= that| is)|FIRST of them|其中FIRST)"
+_FIRST_FAULT = rf"(?:FIRST[^@#]{{0,90}}?{FAULT}|FIRST (?:\w+ )?bracket(?= that)|FIRST of them|其中FIRST)"
 _IS = r"(?: ?(?:position|index|location|occurs|is|at|be|should|therefore|[:=的记就是为在]|位置|下标|索引|应该?)){1,9} ?"
 _LATER = r"\b(?:also|another|(?:2th|next) ERROR|later|further|too|to fix|not the|answer in)\b|[另也]|后续|不是ERROR"
 
@@ -54,7 +54,8 @@ STATED = {
         unless=rf"^(?:(?!FIRST).)*(?:{_LATER})",
     ),
     "first fault is a number": Prose(
-        rf"(?:{_FIRST_FAULT}{_GAP}(?:\b(?:is|at|number)|[是为:]) ?|ERROR{_IS}(?<!^ERROR: ))(?P<value>{_FIGURE}){END}",
+        rf"(?:{_FIRST_FAULT}{_GAP}(?:\b(?:is|at|number)|[是为:]) ?|ERROR{_IS}(?<!^ERROR: )|WRONG at )"
+        rf"(?P<value>{_FIGURE}){END}",
         {"The position of the first error is 19.": "19"},
     ),
 }
@@ -69,7 +70,8 @@ DESCRIBED = {
         rf"{FAULT}{_GAP}(?P<value>{PLACE})", {"Unexpected ] at position 14.": "14"}, unless=_LATER, can_be_aside=True
     ),
     "place alone": Prose(
-        rf"^(?:WRONG[,: ]*|but |no, )?{LEAD_IN}(?:at |the |i get )?(?P<value>{PLACE}|{_FIGURE})(?: ?\.?$| \(| —)",
+        rf"^(?:WRONG[,: ]*|but |no, )?{LEAD_IN}(?:at |the |i get |the FIRST closing bracket is at )?"
+        rf"(?P<value>{PLACE}|{_FIGURE})(?: ?\.?$| \(| —)",
         {"Invalid. Position 9.": "9", "The answer is 5, no wait, 7.": "7"},
     ),
 }

@@ -23,12 +23,13 @@ _RUN = re.compile(rf"(?={_BRACKET})(?:(?!\(\w)(?!(?<=[a-z\d])(?<!is)\)){_BRACKET
 _ANY, _ONE = r"«[^«»]*+»", rf"«{_CLOSER}»"
 _SEVERAL = rf"«(?:={_CLOSER}++|{_CLOSER}{{2,}}+)»"
 _OVER_LINES = rf"{_ONE}(?: / (?:• )?{_ONE})++|«=» / «{_CLOSER}+»"  # a closer to a line, or the prefix and then closers
-_IS = r"(?:[^:«]|«=»){0,80}?(?:\b(?:is|are|be|becomes)\b[ :]*|[:=→是为] ?:? ?)(?:• )?"
+_ONE_BY_ONE = rf"{_ONE} ?\(?(?:to|for) [^«]*+(?:«[^«]*+|(?<=and ))«"  # "] to close [, and ) to close ("
+_IS = r"(?:[^:«]|«=»){0,80}?(?:\b(?:is|are|be|becomes)(?: therefore| thus)?\b[ :]*|[:=→是为] ?:? ?)(?:• )?"
 _ONE_STEP = r"^[•◦]|\b(?:first|then|next|finally|last|another|innermost|outermost|top|step|process|pop)\b|先|然后|栈顶"
 _NOT_THE_ANSWER = (
     r"(?:\b(?:not|never|instead of|so far|found|existing|already|contains?|read|position|input ends)\b[^,:«]*+"
-    r"|(?:input|stack|given)(?: is| was)?[ :]*|(?:不[是需能要]|已[有经]|遇到|读入|栈[为是:]|输入)[^,«]*+|^◦ )«[^«]*$"
-    r"|» ?(?:(?:is|are|would be) (?:wrong|incorrect|not)|at position|in the input|是错|不对)"
+    r"|(?:input|stack|given)(?: is| was)?[ :]*|(?:不[是需能要]|已[有经]|遇到|读入|栈[为是:]|输入)[^,«]*+|^◦ )"
+    r"«(?!=[^»])[^«]*$|» ?(?:(?:is|are|would be) (?:wrong|incorrect|not)|at position|in the input|是错|不对)"
 )
 
 _STATED = {
@@ -77,7 +78,7 @@ def read_closers(prefix: str, reply: str, ending: Ending = "normal", *, reader: 
 
 def closers_form(prefix: str) -> AnswerForm:
     """Return the form of the answers to one prefix."""
-    symbols, value = parse(prefix), f"{_OVER_LINES}|{_ANY}"
+    symbols, value = parse(prefix), f"{_OVER_LINES}|(?!{_ONE_BY_ONE}){_ANY}"
     return AnswerForm(partial(_simplify, symbols), value, _SEVERAL, _parse, _STATED, _DESCRIBED, sequence=symbols)
 
 

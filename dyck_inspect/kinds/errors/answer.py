@@ -36,7 +36,7 @@ _VALUE = rf"(?:at )?{PLACE}|#\d{{1,9}}|{_FIGURE}|{_SAYS_VALID}"
 _NOT_OF_THE_WHOLE = (
     rf"{FAULT}|UNCLOSED|FIRST \d|\b(?:up to|until|so far|before|prefix|otherwise|rest|other|except|apart|at FIRST"
     r"|initially|when|must|should|needs?|check|verify|ensure|determine|here|yet|not|step|would|corrected)\b"
-    r"|FAULTLESS时|through #|子串|这是正确的\W|前\d|前面|[之此目]前|其[余他它]|初看|需要|要求|必须|判断|步骤"
+    r"|FAULTLESS时|法则|through #|子串|这是正确的\W|前\d|前面|[之此目]前|其[余他它]|初看|需要|要求|必须|判断|步骤"
     r"|[除乍吗不却]|^[^—]*@(?!.*(?:whole|means|说明|整个))"
 )
 
@@ -46,6 +46,7 @@ _STATED = {
         rf"(?:\b(?:output|return|report)|(?:result|conclusion|verdict)(?: is| ?:)|输出|返回|回[报传]|结[果论] ?[是为:]"
         rf"|(?:correct|正确的)(?= ?@)|^(?:ERROR )?position ?:) ?(?P<value>{_VALUE}){END}",
         {"One bracket stays open, so I report 13.": "13", "因此应输出15。": "15"},
+        unless="^[•◦].*(?:valid|合法)",  # one step of a list
     ),
     "sequence is valid": Prose(
         r"(?:\b(?:sequence|string|input|expression|nesting|(?:the|your|all) brackets)\b[^\w@]*+"
