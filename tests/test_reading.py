@@ -184,6 +184,8 @@ def test_loops(reply, ending):
         ("ANSWER: 3\nSo the first error is at position 3.", "3", "marked"),
         ("ANSWER: 3\nThe ] at position 5 has no opener either.", "3", "marked"),
         ("ANSWER: 3\nSo the first error is at position 5.", "5", "stated"),
+        ("ANSWER: 3\nCounted from 0, the answer would be 2.", "3", "marked"),
+        ("ANSWER: 3\nThat pair is fine, so the answer would be 5.", "5", "marked"),
         ("ANSWER: 3\nBut the ] at position 2 has no opener.", "2", "described"),
     ],
 )
@@ -235,6 +237,7 @@ def test_sole_closers():
     form = closers_form("( [")
     assert {sole_answer(reply, form) for reply in ("] )", "]\n)", "ANSWER: ] )\n( [ ] )")} == {"] )"}
     guesses = ("] )\n) ]", "ANSWER: ) ] or ] )", ") ]\nANSWER: ] )", "ANSWER: ] )\n- ) ]", "( ( ] )", "] ) " * 40)
+    guesses += ("ANSWER: try ) ] and also ] )",)
     assert {sole_answer(reply, form) for reply in guesses} == {None}
 
 

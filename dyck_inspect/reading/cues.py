@@ -39,8 +39,8 @@ SECOND_THOUGHT = re.compile(
     r"|^alternatively|^it should be|^no,|^不,|^应该是|^或|等等|等一下|不对[,!.]|[更纠]正|改为|重新|抱歉|其实|我.?错了"
 )
 WITHDRAWAL = re.compile(
-    r"\b(?:wait|no|but|however|actually|oops|sorry)\W+(?:that|this)(?: answer)? (?:is|was) (?:still )?"
-    r"(?:wrong|incorrect|not (?:right|correct))|scratch that|i was wrong|\bno,? wait|我.?错了|^\W*不对[,!.]"
+    r"\b(?:wait|no|but|however|actually|oops|sorry)\W+(?:that|this)(?: answer| sequence)? (?:is|was) (?:still )?"
+    r"(?:wrong|incorrect|not (?:right|correct|prop))|scratch that|i was wrong|\bno,? wait|我.?错了|^\W*不对[,!.]"
     r"|that can ?not be right|\bi (?:can ?not|am unable to) (?:determine|tell|decide|answer)|^我?无法(?:确定|判断)"
 )
 SUPPOSITION = re.compile(
@@ -51,7 +51,7 @@ SUPPOSITION = re.compile(
     r"|假[如设]|是否|[例比]如|相比|[去删]掉|否则|以为[^,]{0,50}$|[先前才]的答案|不能?[认说]|请[直找判输检]"
     r"|(?:误|法|FAULTLESS ?)[时则]|[修改][正成复].{0,9}后(?!的)"
 )
-IN_PASSING = re.compile(r"^\(|\bwould\b")  # in parentheses, or what would hold in another case
+IN_PASSING = re.compile(r"^\(|^(?!so\b|th(?:us|erefore)).*\bwould\b")  # such as what would hold in another case
 HEDGE = re.compile(
     r"\b(?:maybe|perhaps|possibl[ye]|probably|likely|(?:might|may|could)(?! not)|either|guess|around|somewhere|roughly"
     r"|approximately|unsure|not (?:sure|certain)|alternatively|^or)\b|^或|可能|[也或]许|大[概约]|不确定|猜|要么"

@@ -25,7 +25,7 @@ class AnswerForm(NamedTuple):
     simplify: Callable[[str], str]  # rewrites a plain clause so that all spellings of an answer become one
     value: str  # the pattern of an answer in simplified text
     unmistakable: str  # the answers that cannot be a heading or a step, on a line in the middle of a reply
-    parse: Callable[[str], Reading]  # step 3: reads a value, or the empty string for "nothing is amiss"
+    parse: Callable[[str], Reading]  # reads a value, or the empty string for "nothing is amiss"
     stated: Mapping[str, Prose]  # by name, the forms that conclude
     described: Mapping[str, Prose]  # and those that count only where the reply ends on them
     fault: str = NEVER  # the words that go against "nothing is amiss"

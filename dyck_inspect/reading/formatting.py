@@ -50,6 +50,7 @@ def _json_field(field: re.Match[str]) -> str:
 # A sign, a pattern and its replacement. The pattern is tried only on text that holds the sign, which is far quicker.
 _Rewrite = tuple[str, str, str | Callable[[re.Match[str]], str]]
 _OF_REPLY: list[_Rewrite] = [
+    ("\x1b", r"\x1b\[[0-9;]{0,20}m", ""),
     ("```", r"```(?:\w+\n(?=[^`]{0,400}?(?:def |function |import |print\(|for \w+ in ))|\ndef )[^`]*", "(code)"),
     ("```", r"\A\s*```\w*\s*```\s*\Z", EMPTY),
     ('":', rf"(?=[{{,\"]){_JSON_FIELD}", _json_field),
@@ -86,7 +87,7 @@ _DECORATION = re.compile(r"""^#+ |["'`$_~|☀-➿🌀-🫿]+""")
 
 def plain_layout(reply: str) -> str:
     """Undo the formatting that can span lines."""
-    text = reply.lower().replace("\r", "\n").replace("\n\n", "\n")
+    text = reply.lower().replace("\x00", "").replace("\r", "\n").replace("\n\n", "\n")
     return _narrow(_rewrite(_narrow(text), _OF_REPLY))
 
 

@@ -5,10 +5,11 @@ from typing import Literal, get_args
 
 from dyck_inspect.outcome import UNREADABLE, Ending, Reading
 from dyck_inspect.reading import cues
-from dyck_inspect.reading.commitments import commitments_backwards, last_commitment
+from dyck_inspect.reading.commitments import last_commitment
 from dyck_inspect.reading.form import PROSE_RULES, AnswerForm
 from dyck_inspect.reading.formatting import BOX, plain_layout
 from dyck_inspect.reading.markup import without_markup
+from dyck_inspect.reading.parsing import commitments_backwards
 from dyck_inspect.reading.unfinished import repeated_end, stops_in_mid_sentence
 from dyck_inspect.validation import InputError, check_choice
 
