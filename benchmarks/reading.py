@@ -57,18 +57,21 @@ def seconds(work, repeats):
 
 
 def measure_real_replies(name, rows):
-    credits = false_credits = unlabelled_credits = answers = missed = 0
+    credits = false_credits = unlabelled_credits = unanswered = answers = missed = 0
     for row in rows:
         reading, (is_right, is_answer) = read_row(row), label_of(row)
         has_credit = reading.answer == target_of(row)
         credits += has_credit
         false_credits += has_credit and is_right is False
         unlabelled_credits += has_credit and is_right is None
+        has_no_answer = reading.reason not in (None, "altered_sequence")
+        unanswered += has_no_answer
         answers += is_answer
-        missed += is_answer and reading.answer is None and reading.reason != "altered_sequence"
+        missed += is_answer and has_no_answer
     each = seconds(lambda: [read_row(row) for row in rows], repeats=9) / len(rows)
     print(f"{name}: {len(rows)} replies, {each * 1e6:.0f} µs each")
     print(f"  {credits} credits, of which {false_credits} false and {unlabelled_credits} not labelled")
+    print(f"  {unanswered} replies with no answer")
     print(f"  {answers} labelled answers, of which {missed} called no answer")
 
 
