@@ -118,7 +118,7 @@ def test_reasoning_effort_gets_room_to_think(run, api):
 
 
 def test_a_default_cap_is_named(run, api, warnings):
-    api.script = lambda call: Reply("hm " * 3000)
+    api.script = lambda call: Reply(" ".join(f"{n:x}th" for n in range(3000)))
     log = run("dyck_language_chat", "together/model", TWO)
     assert (metrics(log)["n_cut_off"], log.samples[0].metadata["default_cap"]) == (2, 2048)
     assert sum("2,048 tokens" in warning and "--max-tokens" in warning for warning in warnings) == 1
