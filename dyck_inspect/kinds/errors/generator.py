@@ -1,12 +1,19 @@
 """Error-position items, after SynLogic's `dyck_language_errors` (Liu et al., 2025)."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 
 from dyck_inspect.brackets import OPENERS
-from dyck_inspect.kinds.errors.corruptions import Draw, edited_draws, most_edited, valid_draws
+from dyck_inspect.kinds.errors.corruptions import (
+    DEFAULT_CORRUPTIONS,
+    Draw,
+    chosen_corruptions,
+    edited_draws,
+    most_edited,
+    valid_draws,
+)
 from dyck_inspect.kinds.errors.item import ErrorItem
 from dyck_inspect.kinds.errors.prompts import WORDINGS
 from dyck_inspect.kinds.prompting import LANGUAGES, Language
@@ -47,6 +54,8 @@ class ErrorSettings:
     seed: int = 42
     language: str = "mixed"
     valid_fraction: float = 0.2
+    corruptions: Sequence[str] = DEFAULT_CORRUPTIONS
+    """A list or comma-separated text. It is kept as a tuple, in one fixed order."""
 
     def __post_init__(self) -> None:
         check_whole("n_types", self.n_types, 1, len(OPENERS))
@@ -58,6 +67,7 @@ class ErrorSettings:
         check_fraction("valid_fraction", self.valid_fraction)
         if self.total_length % 2 and self.valid_fraction == 1:
             raise InputError("valid_fraction=1 needs an even total_length; no odd length is valid.")
+        object.__setattr__(self, "corruptions", chosen_corruptions(self.corruptions, self.n_types, self.total_length))
         _check_supply(self)
 
     def valid_among(self, count: int) -> int:
@@ -108,7 +118,7 @@ def _phrasings(settings: ErrorSettings) -> Iterator[_Phrasing]:
 def _distinct_items(settings: ErrorSettings, stream: int, seen: set[str | bytes], request: str) -> Iterator[ErrorItem]:
     size = settings.n_types, settings.total_length
     valid = valid_draws(seeded(settings.seed, stream, 0), *size)
-    edited = edited_draws(seeded(settings.seed, stream, 1), *size)
+    edited = edited_draws(seeded(settings.seed, stream, 1), *size, settings.corruptions)
     answers: Counter[str] = Counter()
     valid_so_far = 0
     for count, phrasing in enumerate(_phrasings(settings), start=1):
@@ -160,7 +170,7 @@ def _check_supply(settings: ErrorSettings) -> None:
     valid = settings.valid_among(settings.num_of_data)
     for kind, needed, supply in (
         ("valid", valid, valid_words(length // 2, n_types) if valid else 0),
-        ("invalid", settings.num_of_data - valid, most_edited(n_types, length)),
+        ("invalid", settings.num_of_data - valid, most_edited(n_types, length, settings.corruptions)),
     ):
         if needed > supply:
             raise InputError(
