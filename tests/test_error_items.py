@@ -13,6 +13,7 @@ from hypothesis import strategies as st
 from conftest import checked_by_deletion
 from dyck_inspect import ErrorItem, ErrorSettings, InputError, Style, generate_errors, question
 from dyck_inspect.brackets import types_used
+from dyck_inspect.evals.tasks import dyck_language_errors
 from dyck_inspect.kinds import kind_of_prompt
 from dyck_inspect.kinds.errors.corruptions import edited_draws, most_edited
 from dyck_inspect.kinds.errors.generator import PRESETS, error_shots
@@ -66,6 +67,35 @@ def test_sequences_ignore_language_attempts_and_count():
     assert sequences(num_of_data=60, language="zh") == sequences(num_of_data=60, max_attempts=3) == base
     assert sequences(num_of_data=60, language="both") == [sequence for sequence in base for _ in range(2)]
     assert not set(sequences(seed=43)) & set(base)
+
+
+@pytest.mark.parametrize(("n_types", "length", "count"), [(2, 4, 12), (3, 10, 200), (4, 30, 200)])
+def test_no_count_reveals_a_swap(n_types, length, count):
+    for item in items(n_types, length, count, valid_fraction=0, corruptions="swap"):
+        assert (len(item.sequence), item.error_kind, item.counter_guess()) == (length, "wrong_closer", "")
+        at = int(item.target) - 1
+        mended = item.sequence[:at] + item.sequence[at + 1] + item.sequence[at] + item.sequence[at + 2 :]
+        assert checked_by_deletion(mended) == ""
+
+
+@pytest.mark.parametrize("spelling", ["add,swap", " Swap, ADD,", ["swap", "add", "swap"], ("swap,add",)])
+def test_corruptions_in_any_spelling(spelling):
+    assert ErrorSettings(corruptions=spelling) == ErrorSettings(corruptions=["add", "swap"])
+
+
+def test_corruptions_choose_the_edits():
+    assert sequences(corruptions="add,remove,replace") == sequences()
+    assert {item.error_kind for item in items(valid_fraction=0, corruptions="replace")} == {"wrong_closer"}
+    assert {item.counter_guess() == "" for item in items(valid_fraction=0, corruptions="swap,add")} == {True, False}
+
+
+def test_only_unusual_corruptions_show_in_the_settings():
+    usual, unusual = (
+        dyck_language_errors(num_of_data=2, corruptions=given).metadata["settings"]
+        for given in ("add,replace,remove", ["swap", "add"])
+    )
+    assert "corruptions" not in usual
+    assert unusual == usual | {"corruptions": "add,swap"}
 
 
 def test_languages_and_wordings():
@@ -126,6 +156,13 @@ def test_same_items_under_another_hash_seed():
         ({"num_of_data": 10_000_001}, "num_of_data"),
         ({"num_of_data": "ten"}, "num_of_data"),
         ({"language": False}, "language must be one of mixed, en, zh, both"),
+        ({"corruptions": "swap,cross"}, "corruptions must be one of replace, remove, add, swap, not 'cross'"),
+        ({"corruptions": []}, "corruptions must name one or more"),
+        ({"corruptions": "add,swap", "n_types": 1}, "swap needs two bracket types"),
+        ({"corruptions": "replace", "n_types": 1}, "replace needs two bracket types"),
+        ({"corruptions": "swap", "total_length": 2}, "even total_length of 4 or more"),
+        ({"corruptions": "swap", "total_length": 15}, "even total_length of 4 or more"),
+        ({"corruptions": "swap", "total_length": 4}, "num_of_data=100 .* no more than"),
         ({"valid_fraction": 1.5}, "valid_fraction"),
         ({"valid_fraction": 1, "total_length": 15}, "even total_length"),
         ({"n_types": 1, "total_length": 10, "num_of_data": 1000}, "num_of_data=1,000 .* no more than 168"),

@@ -32,6 +32,7 @@ _HELP = {
     "seed": "The same seed gives the same bytes.",
     "language": f"One of {', '.join(LANGUAGE_CHOICES)}.",
     "valid_fraction": "Share of valid sequences, at even lengths.",
+    "corruptions": "What breaks a sequence: any of replace, remove, add and swap, with commas between.",
     "length": "Symbols that each trace reads.",
     "faultless_fraction": "Share of traces with no mistake.",
     "num_parenthesis_pairs": "Bracket types, 1 to 4.",

@@ -1,5 +1,6 @@
 """The tasks with a fixed list of items. docs/tasks.md describes every argument."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from inspect_ai import Task, task
@@ -111,10 +112,13 @@ def dyck_language_errors(
     cot: bool = False,
     dataset: str | None = None,
     reader: Reader = "rules",
+    corruptions: str | Sequence[str] = ErrorSettings.corruptions,
 ) -> Task:
     """Find the position of the first error in a bracket sequence, asked in English and Chinese."""
     style = Style(cot, valid_answer)
-    settings = ErrorSettings(n_types, total_length, num_of_data, max_attempts, seed, language, valid_fraction)
+    settings = ErrorSettings(
+        n_types, total_length, num_of_data, max_attempts, seed, language, valid_fraction, corruptions
+    )
     data = errors_data(settings, shots, style, dataset_path(dataset))
     return fixed_task(
         "dyck_language_errors",
@@ -127,6 +131,7 @@ def dyck_language_errors(
             "language": None if language == ErrorSettings.language else language,
             "valid": None if style.valid_answer == "empty" else style.valid_answer,
             "cot": cot,
+            **({"corruptions": chosen} if (chosen := settings.unusual_corruptions) else {}),
         },
     )
 

@@ -54,7 +54,7 @@ class ErrorSettings:
     seed: int = 42
     language: str = "mixed"
     valid_fraction: float = 0.2
-    corruptions: Sequence[str] = DEFAULT_CORRUPTIONS
+    corruptions: str | Sequence[str] = ",".join(DEFAULT_CORRUPTIONS)
     """A list or comma-separated text. It is kept as a tuple, in one fixed order."""
 
     def __post_init__(self) -> None:
@@ -69,6 +69,11 @@ class ErrorSettings:
             raise InputError("valid_fraction=1 needs an even total_length; no odd length is valid.")
         object.__setattr__(self, "corruptions", chosen_corruptions(self.corruptions, self.n_types, self.total_length))
         _check_supply(self)
+
+    @property
+    def unusual_corruptions(self) -> str | None:
+        """The corruptions as text, unless they are the default ones."""
+        return None if self.corruptions == DEFAULT_CORRUPTIONS else ",".join(self.corruptions)
 
     def valid_among(self, count: int) -> int:
         """Return how many of the first `count` sequences are valid."""
