@@ -34,5 +34,5 @@ def item_name(axis: Axis, size: int, index: int) -> str:
 
 
 def chance_level(kind: str, axis: Axis, size: int) -> float:
-    """Return the share of items at a size that one constant answer gets right."""
+    """Return the floor: the most that guessing gets at a size, with the help of counts. docs/horizon.md says more."""
     return HORIZON_KINDS[kind].chance_level(axis, size)

@@ -1,37 +1,95 @@
-"""Faulty sequences of a requested length or depth."""
+"""Faulty sequences of a requested length or depth, whose error counts and a window do not give away.
+
+A sequence starts with guards, one opener of each type that is never closed, so that no count returns to zero. Then come
+mountains: a chain of nested pairs around a peak, which keeps each closer of the chain far from its opener. One such
+closer changes places with its parent's. All types are drawn independently, so the closers look just as random after
+the swap as before it, and every pair of unequal neighbours in a chain is as likely as any other to be the error.
+"""
+
+from math import isqrt
+from typing import NamedTuple
 
 import numpy as np
 from numpy.random import RandomState
 
 from dyck_inspect.kinds.base import HorizonItems
-from dyck_inspect.sampling.stretches import ALL_TYPES, DEPTH_LIMIT, Axis, stretch
-from dyck_inspect.sampling.words import TYPES, paint, spell
+from dyck_inspect.sampling.stretches import Axis, closing, length_at_depth, random_types, with_stretches
+from dyck_inspect.sampling.words import TYPES, Ints
 
 _SYMBOLS_PER_LEVEL = 8
+_FULL_PEAK = 8
+_MOST_MOUNTAINS = 5
+_HIGHEST_MOUNTAIN = 28
+# Three in four neighbours differ in type. Counting on fewer allows for the odd place that a fixed position settles.
+_SHARE_OF_SUSPECTS = 0.6
 
 
-def _error_positions(axis: Axis, size: int) -> range:
-    length = size if axis == "length" else size * _SYMBOLS_PER_LEVEL
-    window = length // 2 if axis == "length" else length // 4
-    return range(length - window + 1, length + 1)
+class _Plan(NamedTuple):
+    length: int
+    guards: int
+    mountains: int
+    chain: int
+    peak: int
+
+    @property
+    def places(self) -> int:
+        """The closers that may be the error: all of a chain but the outermost, whose parent is a guard."""
+        return self.mountains * (self.chain - 1)
+
+
+def _plan_for_length(length: int) -> _Plan:
+    guards = min(TYPES, (length - 8) // 4)
+    mountains = min(_MOST_MOUNTAINS, max(1, isqrt(length // 32)))
+    width = (length - guards) // mountains
+    # Some of the width is left to stretches.
+    height = min(_HIGHEST_MOUNTAIN, width // 2 - width // 15)
+    peak_height = min(_FULL_PEAK, (height - 2) // 3)
+    return _Plan(length, guards, mountains, height - peak_height, peak_height)
+
+
+def _plan_for_depth(depth: int) -> _Plan:
+    length = length_at_depth(depth, _SYMBOLS_PER_LEVEL)
+    guards = min(TYPES, depth // 4)
+    height = depth - guards
+    peak_height = max(3 * depth // 8, min(_FULL_PEAK, height - 4))
+    mountains = (3 * length // 4) // (2 * height)
+    return _Plan(length, guards, mountains, height - peak_height, peak_height)
+
+
+def _plan(axis: Axis, size: int) -> _Plan:
+    return _plan_for_length(size) if axis == "length" else _plan_for_depth(size)
 
 
 def _build(rng: RandomState, axis: Axis, size: int) -> str:
-    """Close a spine bracket wrongly. A stretch lies between it and its opener, so no neighbour shows it."""
-    positions = _error_positions(axis, size)
-    before = positions[rng.randint(len(positions), dtype=np.int64)] - 1
-    if axis == "length":
-        spine, limit = [1] * (2 + before % 2), DEPTH_LIMIT
-    else:
-        # Down again by at least half, so that the opener was pushed before the deepest point.
-        descents = [n for n in range((size - 1) // 2, size - 1) if (size - 1 + n) % 2 == before % 2]
-        spine, limit = [1] * (size - 1) + [-1] * descents[rng.randint(len(descents), dtype=np.int64)], size
-    head = stretch(rng, spine, (before - len(spine)) // 2, limit)
-    still_open, after = sum(spine) - 1, positions[-1] - before - 1
-    tail = stretch(rng, [-1] * still_open, max(0, after - still_open + 1) // 2, limit, still_open)
-    codes = paint(rng, np.concatenate([head, [-1], tail])[None], ALL_TYPES)
-    codes[0, before] = (codes[0, before] + rng.randint(1, TYPES, dtype=np.int64)) % TYPES + TYPES
-    return spell(codes[:, : positions[-1]])[0]
+    plan = _plan(axis, size)
+    faulty_mountain, place = divmod(int(rng.randint(plan.places, dtype=np.int64)), plan.chain - 1)
+    parts = [rng.permutation(TYPES)[: plan.guards]]
+    for mountain in range(plan.mountains):
+        openers = random_types(rng, plan.chain)
+        closed_as = openers.copy()
+        if mountain == faulty_mountain:
+            parent, child = place, place + 1
+            openers[child] = (openers[parent] + rng.randint(1, TYPES, dtype=np.int64)) % TYPES
+            closed_as[[parent, child]] = openers[[child, parent]]
+        parts += [openers, _peak(rng, plan.peak), closing(closed_as)]
+    pairs, odd = divmod(plan.length - sum(map(len, parts)), 2)
+    spine = np.concatenate([*parts, random_types(rng, odd)])
+    # With two pairs and the guards first, the first eight symbols hold no opener of a chain.
+    return with_stretches(rng, spine, pairs, plan.guards + plan.chain + plan.peak, leading=min(2, pairs // 2))
 
 
-HORIZON_ITEMS = HorizonItems(1, _SYMBOLS_PER_LEVEL, _build, lambda axis, size: 1 / len(_error_positions(axis, size)))
+def _peak(rng: RandomState, height: int) -> Ints:
+    """Nest `height` pairs in one another, which no window, and no fewer rounds of deleting pairs, can see across.
+
+    The innermost are one of each type, so that the order in which types were last opened starts afresh.
+    """
+    openers = np.concatenate([random_types(rng, height), rng.permutation(TYPES)])[TYPES:]
+    return np.concatenate([openers, closing(openers)])
+
+
+def _chance_level(axis: Axis, size: int) -> float:
+    """Return a bound on the chance of a guess among the closers that may be the error."""
+    return min(0.5, 1 / (_SHARE_OF_SUSPECTS * _plan(axis, size).places))
+
+
+HORIZON_ITEMS = HorizonItems(1, _SYMBOLS_PER_LEVEL, _build, _chance_level)
