@@ -9,7 +9,7 @@ from inspect_ai.model import ChatMessage, GenerateConfig, ModelAPI, ModelOutput,
 from inspect_ai.tool import ToolChoice, ToolInfo
 
 from dyck_inspect.brackets import max_depth
-from dyck_inspect.horizon.estimate import success_curve
+from dyck_inspect.horizon.curve import success_curve
 from dyck_inspect.kinds import kind_of_prompt
 from dyck_inspect.kinds.base import Item
 from dyck_inspect.kinds.prompting import Style, valid_answer_asked

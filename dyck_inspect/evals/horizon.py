@@ -18,7 +18,8 @@ from dyck_inspect.evals.assembly import assemble
 from dyck_inspect.evals.metrics import horizon, replies, trial_of
 from dyck_inspect.evals.samples import to_sample
 from dyck_inspect.evals.solvers import few_shot_turns
-from dyck_inspect.horizon.estimate import Trial, describe_horizon, estimate_horizon
+from dyck_inspect.horizon.curve import Trial
+from dyck_inspect.horizon.estimate import describe_horizon, estimate_horizon
 from dyck_inspect.horizon.items import chance_level, controlled_item, item_name
 from dyck_inspect.horizon.search import HorizonSettings, Probe, next_probes
 from dyck_inspect.kinds import KINDS
@@ -54,7 +55,7 @@ def dyck_horizon(
         {"item_seed": seed, "budget": budget},
         # Accuracy is near one half by design, so an interval or a floor for it would mislead.
         metrics=[horizon(), replies()],
-        headline_metric=HeadlineMetric(metric="horizon"),
+        headline_metric=HeadlineMetric(metric="horizon_or_bound"),
     )
 
 

@@ -6,7 +6,8 @@ from typing import Any
 
 from inspect_ai.scorer import Metric, SampleScore, Score, Value, metric, value_to_float
 
-from dyck_inspect.horizon.estimate import Trial, estimate_horizon
+from dyck_inspect.horizon.curve import Trial
+from dyck_inspect.horizon.estimate import estimate_horizon
 from dyck_inspect.kinds import Kind, kind_of_sample
 from dyck_inspect.outcome import LIMITS, REASONS
 from dyck_inspect.tally import Figures, Result, tally
@@ -21,9 +22,8 @@ def success(score: Score) -> float:
 
 def trial_of(score: Score, metadata: Mapping[str, Any]) -> Trial:
     """Return a horizon sample's result."""
-    return Trial(
-        metadata["size"], success(score), metadata["chance_level"], score.reason in LIMITS or "prompt_cut" in metadata
-    )
+    limited = score.reason in LIMITS or "prompt_cut" in metadata
+    return Trial(metadata["size"], success(score), metadata["chance_level"], limited, metadata.get("sequence_id"))
 
 
 def result_of(score: Score, scorer: str, sample: Hashable, metadata: Mapping[str, Any]) -> Result:
@@ -96,7 +96,7 @@ def replies() -> Metric:
 
 @metric(scores="unreduced")
 def horizon() -> Metric:
-    """The size at which half the items are right, with its 95% interval. NaN if outside the sizes tried."""
+    """The size at which half the items are right, with its 95% interval. NaN if the sizes tried do not show it."""
 
     def compute(scores: list[SampleScore]) -> Value:
         if not scores:

@@ -3,9 +3,10 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import cycle, islice
 from math import log2
 
-from dyck_inspect.horizon.estimate import Trial, fit_curve
+from dyck_inspect.horizon.curve import Fit, Trial, fit_curve, per_item
 from dyck_inspect.horizon.items import HORIZON_KINDS, size_range
 from dyck_inspect.sampling.stretches import AXES, Axis
 from dyck_inspect.validation import MAX_SEED, InputError, check_choice, check_whole
@@ -21,6 +22,8 @@ _RUNGS_PER_DOUBLING = 8
 _CLIMB_BATCH = 8
 _ROUNDS = 6
 _MIN_BATCH = 16
+# The search goes on testing whether the results fall at all until a flat line is less likely than this.
+_FLATNESS_RULED_OUT = 0.02
 
 
 @dataclass(frozen=True)
@@ -53,11 +56,11 @@ def next_probes(settings: HorizonSettings, asked: Sequence[Probe], trials: Seque
     left = settings.budget - len(asked)
     used = Counter(size for size, _ in asked)
     if settings.sizes:
-        sizes = [settings.sizes[turn % len(settings.sizes)] for turn in range(left)]
-    elif asked and not trials:
-        sizes = []
+        sizes = list(islice(cycle(settings.sizes), left))
+    elif not asked:
+        sizes = _climb(settings, size_range(settings.kind, settings.axis)[0])
     else:
-        sizes = _climb(settings, used, trials) or _refine(settings, trials)
+        sizes = _next_sizes(settings, max(used), per_item(trials)) if trials and left else []
     probes = []
     for size in sizes[:left]:
         probes.append((size, used[size]))
@@ -65,31 +68,42 @@ def next_probes(settings: HorizonSettings, asked: Sequence[Probe], trials: Seque
     return probes
 
 
-def _climb(settings: HorizonSettings, used: Counter[int], trials: Sequence[Trial]) -> list[int]:
-    """Try the next two doublings, until the largest size so far fails half the time."""
-    batch = min(_CLIMB_BATCH, max(2, settings.budget // 24 * 2))
-    top = max(used, default=0)
-    at_top = [trial.success for trial in trials if trial.size == top]
-    has_refined = used.total() > batch * len(used) / 2
-    if top and (top == settings.max_size or has_refined or 2 * sum(at_top) <= len(at_top)):
-        return []
-    start = 2 * top or size_range(settings.kind, settings.axis)[0]
-    return [min(size, settings.max_size) for size in (start, 2 * start)] * (batch // 2)
+def _next_sizes(settings: HorizonSettings, top: int, items: Sequence[Trial]) -> list[int]:
+    """Climb while the largest size so far is not plainly too hard; then test for a fall; then find the crossing."""
+    fit = fit_curve(items)
+    may_be_flat = fit.flatness > _FLATNESS_RULED_OUT
+    at_top = [item.success for item in items if item.size == top]
+    if top < settings.max_size and 3 * sum(at_top) > len(at_top) and (may_be_flat or 2**fit.high > top):
+        return _climb(settings, 2 * top)
+    return _test_for_a_fall(settings, top, len(items)) if may_be_flat else _refine(settings, fit, items)
 
 
-def _refine(settings: HorizonSettings, trials: Sequence[Trial]) -> list[int]:
+def _small_batch(settings: HorizonSettings) -> int:
+    return min(_CLIMB_BATCH, max(2, settings.budget // 24 * 2))
+
+
+def _climb(settings: HorizonSettings, start: int) -> list[int]:
+    """Try two doublings."""
+    return [min(size, settings.max_size) for size in (start, 2 * start)] * (_small_batch(settings) // 2)
+
+
+def _test_for_a_fall(settings: HorizonSettings, top: int, done: int) -> list[int]:
+    """Set the largest size so far against much smaller ones, in batches that grow while the doubt lasts."""
+    rungs = [top, _rung(settings, log2(top) - 3), top, _rung(settings, log2(top) - 4)]
+    return list(islice(cycle(rungs), max(_small_batch(settings), done // 4)))
+
+
+def _refine(settings: HorizonSettings, fit: Fit, items: Sequence[Trial]) -> list[int]:
     """Ask at the crossing and to either side of it, where an item says most about place and slope."""
-    fit = fit_curve(trials)
     smallest = size_range(settings.kind, settings.axis)[0]
     bound = settings.max_size if 2**fit.low > settings.max_size else smallest if 2**fit.high < smallest else None
-    if sum(trial.size == bound for trial in trials) >= _MIN_BATCH:
+    if sum(item.size == bound for item in items) >= _MIN_BATCH:
         # There is no crossing to spend the rest of the budget on.
         return []
     reach = min(1.0, max(0.7 / fit.gentlest_slope, (fit.high - fit.low) / 4, 1 / _RUNGS_PER_DOUBLING))
     rungs = [_rung(settings, fit.centre + offset * reach) for offset in (-1, 1, -0.4, 0.4)]
-    batch = max(_MIN_BATCH, settings.budget // _ROUNDS)
-    sizes = [rungs[turn % len(rungs)] for turn in range(batch)]
-    if max(trial.size for trial in trials) < min(2 ** (fit.centre + 0.75), settings.max_size):
+    sizes = list(islice(cycle(rungs), max(_MIN_BATCH, settings.budget // _ROUNDS)))
+    if max(item.size for item in items) < min(2 ** (fit.centre + 0.75), settings.max_size):
         # An interval stays open above the largest size tried, so one item goes well past the crossing.
         sizes[0] = _rung(settings, fit.centre + 1)
     return sizes

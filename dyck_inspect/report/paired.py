@@ -8,7 +8,7 @@ from statistics import NormalDist, fmean
 import numpy as np
 from scipy import special
 
-from dyck_inspect.horizon.estimate import Fit
+from dyck_inspect.horizon.curve import Fit
 from dyck_inspect.tally import Z_95, Result
 
 LEVEL = 0.05

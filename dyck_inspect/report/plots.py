@@ -14,7 +14,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter, ScalarFormatter
 
-from dyck_inspect.horizon.estimate import success_curve
+from dyck_inspect.horizon.curve import success_curve
 from dyck_inspect.report.document import Document
 from dyck_inspect.report.runs import Setting
 from dyck_inspect.report.tables import Entry, Table
@@ -174,7 +174,11 @@ def _horizon_curves(table: Table) -> Figure:
         if (found := entry.run.horizon) and found.value:
             smooth = np.geomspace(sizes[0], sizes[-1], 200)
             floors = np.interp(smooth, sizes, [by_size[size][0].floor for size in sizes])
-            axes.plot(smooth, success_curve(smooth, found.fit.centre, found.fit.slope, floors), color=colour)
+            axes.plot(
+                smooth,
+                success_curve(smooth, found.fit.centre, found.fit.slope, floors, found.fit.ceiling),
+                color=colour,
+            )
             axes.axvspan(max(found.low, sizes[0]), min(found.high, sizes[-1]), color=colour, alpha=0.12, linewidth=0)
     axes.set_xscale("log", base=2)
     axes.xaxis.set_major_formatter(ScalarFormatter())

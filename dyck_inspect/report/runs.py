@@ -9,7 +9,8 @@ from inspect_ai.log import EvalLog, EvalSampleSummary, EvalSpec, read_eval_log_s
 
 from dyck_inspect.evals.assembly import describe_settings
 from dyck_inspect.evals.metrics import result_of, trial_of
-from dyck_inspect.horizon.estimate import Horizon, Trial, estimate_horizon
+from dyck_inspect.horizon.curve import Trial
+from dyck_inspect.horizon.estimate import Horizon, estimate_horizon
 from dyck_inspect.horizon.search import HorizonSettings
 from dyck_inspect.kinds import kind_of_sample
 from dyck_inspect.kinds.base import fingerprint

@@ -15,7 +15,7 @@ from dyck_inspect.evals.datasets import dataset_path
 from dyck_inspect.evals.horizon import listed_sizes
 from dyck_inspect.evals.providers import is_raw_by_name
 from dyck_inspect.files.records import read_records
-from dyck_inspect.horizon.estimate import Trial
+from dyck_inspect.horizon.curve import Trial
 from dyck_inspect.horizon.items import chance_level, controlled_item
 from dyck_inspect.horizon.search import HorizonSettings, Probe, next_probes
 from dyck_inspect.kinds.prompting import Style

@@ -1,0 +1,147 @@
+"""Fits success against log2 of size.
+
+    P(right) = floor + (1 - floor) * ceiling / (1 + (2 * ceiling - 1) * exp(slope * log2(size / horizon)))
+
+Whatever the ceiling, the curve is halfway between the floor and perfect at the horizon. The fit is a posterior on a
+grid. Unlike a maximum-likelihood fit, it has an answer and an interval when the results are a clean step.
+"""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from math import exp
+from statistics import fmean
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.floating]
+
+# The steepest are a step between two neighbouring sizes.
+_SLOPES = np.geomspace(0.5, 512, 21)
+_CEILINGS = np.array([0.55, 0.6, 0.65, 0.7, 0.75, 0.8, 0.85, 0.9, 0.94, 0.97, 0.99, 1])
+# A third of the prior says that a model never slips. The rest is flat.
+_CEILING_PRIOR = 2 / 3 * np.gradient(_CEILINGS) / np.gradient(_CEILINGS).sum() + (_CEILINGS == 1) / 3
+_COARSE_STEP = 1 / 8
+_FINE_POINTS = 80
+# The grid runs this many doublings past the sizes tried, so that a horizon outside them can show.
+_GRID_MARGIN = 3
+# The rival of the curve: one level at every size, as a share of the way from the floor to perfect.
+_LEVELS = np.linspace(0.0025, 0.9975, 200)
+_IS_MIDDLING = (_LEVELS > 0.15) & (_LEVELS < 0.825)
+
+
+@dataclass(frozen=True)
+class Trial:
+    """One graded reply. `limited` means that a token cap or the context window left it without an answer."""
+
+    size: int
+    success: float
+    floor: float
+    limited: bool = False
+    item: str | None = None
+    """Trials of one item, as over epochs, count as one. A trial without a name is an item of its own."""
+
+
+@dataclass(frozen=True)
+class Fit:
+    """The fitted curve, in doublings. It may lie outside the sizes that were tried."""
+
+    centre: float
+    low: float
+    high: float
+    slope: float
+    gentlest_slope: float
+    """The slope's 10% quantile."""
+    ceiling: float
+    flatness: float
+    """The probability that the results do not fall at all, and stay well between the floor and perfect."""
+
+
+class _Counts(NamedTuple):
+    """The items at each size."""
+
+    sizes: Floats
+    floors: Floats
+    right: Floats
+    wrong: Floats
+
+
+def per_item(trials: Sequence[Trial]) -> list[Trial]:
+    """Return one trial for each item, with its mean success, in an order that does not depend on when replies came."""
+    repeats = defaultdict(list)
+    for number, trial in enumerate(trials):
+        repeats[trial.size, trial.item or number].append(trial)
+    items = [
+        first if not others else replace(first, success=fmean(trial.success for trial in (first, *others)))
+        for first, *others in repeats.values()
+    ]
+    return sorted(items, key=lambda item: (item.size, item.success))
+
+
+def success_curve(
+    sizes: Floats, centre: float | Floats, slope: float | Floats, floors: Floats, ceiling: float | Floats = 1
+) -> Floats:
+    """Return the chance of a right answer at each size."""
+    odds_against = np.exp(np.clip(slope * (np.log2(sizes) - centre), -30, 30))
+    chance: Floats = floors + (1 - floors) * ceiling / (1 + (2 * ceiling - 1) * odds_against)
+    return chance
+
+
+def fit_curve(trials: Sequence[Trial]) -> Fit:
+    """Return the posterior median and central 95% of the crossing, and what else the search and the report need."""
+    counts = _count(per_item(trials))
+    first, last = np.log2(counts.sizes[[0, -1]])
+    coarse = np.arange(first - _GRID_MARGIN, last + _GRID_MARGIN + _COARSE_STEP / 2, _COARSE_STEP, dtype=float)
+    # A first pass finds where the crossing lies, so that only that part needs a fine grid.
+    start, end = _quantiles(coarse, _posterior(counts, coarse)[0].sum(axis=(1, 2)), [0.005, 0.995])
+    fine = np.linspace(start - _COARSE_STEP / 2, end + _COARSE_STEP / 2, _FINE_POINTS)
+    centres = np.concatenate([coarse[coarse < fine[0]], fine, coarse[coarse > fine[-1]]])
+    posterior, log_evidence = _posterior(counts, centres)
+    low, centre, high = _quantiles(centres, posterior.sum(axis=(1, 2)), [0.025, 0.5, 0.975])
+    slope, gentlest = map(exp, _quantiles(np.log(_SLOPES), posterior.sum(axis=(0, 2)), [0.5, 0.1]))
+    ceiling = float(posterior.sum(axis=(0, 1)) @ _CEILINGS)
+    return Fit(centre, low, high, slope, gentlest, ceiling, _flatness(counts, log_evidence))
+
+
+def _count(items: Sequence[Trial]) -> _Counts:
+    sizes, first, group = np.unique([item.size for item in items], return_index=True, return_inverse=True)
+    right = np.bincount(group, weights=[item.success for item in items])
+    columns = sizes, [items[index].floor for index in first], right, np.bincount(group) - right
+    # Single precision is ample, and several times as quick.
+    return _Counts(*np.array(columns, dtype=np.float32))
+
+
+def _posterior(counts: _Counts, centres: Floats) -> tuple[Floats, float]:
+    """Return the posterior by centre, slope and ceiling, and the log of the results' probability under the prior."""
+    centre, slope, ceiling = (axis.astype(np.float32).ravel() for axis in (centres, _SLOPES, _CEILINGS))
+    sizes, floors = counts.sizes[:, None, None, None], counts.floors[:, None, None, None]
+    chance = success_curve(sizes, centre, slope[:, None], floors, ceiling[:, None, None])
+    log_likelihood = _log_likelihood(counts, chance).T
+    widths = np.gradient(centres)
+    prior = (widths / widths.sum())[:, None, None] * _CEILING_PRIOR / len(_SLOPES)
+    weights = prior * np.exp(log_likelihood - log_likelihood.max())
+    return weights / weights.sum(), float(np.log(weights.sum()) + log_likelihood.max())
+
+
+def _flatness(counts: _Counts, curve_log_evidence: float) -> float:
+    """Weigh a flat line against the curve, at even prior odds."""
+    if len(counts.sizes) == 1:
+        return 0
+    floors = counts.floors[:, None]
+    log_weights = _log_likelihood(counts, floors + (1 - floors) * _LEVELS) - np.log(len(_LEVELS))
+    log_total = np.logaddexp(np.logaddexp.reduce(log_weights), curve_log_evidence)
+    return float(np.exp(log_weights[_IS_MIDDLING] - log_total).sum())
+
+
+def _log_likelihood(counts: _Counts, chance: Floats) -> Floats:
+    """Sum over the sizes, which are the first axis."""
+    chance = chance.clip(1e-6, 1 - 1e-6)
+    total: Floats = np.tensordot(counts.right, np.log(chance), 1) + np.tensordot(counts.wrong, np.log(1 - chance), 1)
+    return total
+
+
+def _quantiles(points: Floats, weights: Floats, levels: list[float]) -> list[float]:
+    cumulative = (weights.cumsum() - weights / 2) / weights.sum()
+    return [float(value) for value in np.interp(levels, cumulative, points)]
