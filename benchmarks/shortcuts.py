@@ -16,6 +16,8 @@ from dyck_inspect.horizon.items import chance_level, controlled_item
 
 TEST_ITEMS = 2000
 TRAINING_ITEMS = 6000
+# Items with more symbols than this are slow to attack, so they get a quarter as many.
+LONG = 256
 WINDOWS = (2, 4, 8, 12)
 ROUNDS = (1, 2, 3, 4, 5)
 SIZES = [("length", 64), ("length", 512), ("depth", 16), ("depth", 64)]
@@ -227,8 +229,10 @@ def learned_score(training, tests):
 def main():
     chosen = [argument.split(":") for argument in sys.argv[1:]]
     for kind, axis, size in chosen or [(kind, *size) for kind in ("completion", "errors") for size in SIZES]:
-        items = [controlled_item(int(size), n, kind=kind, axis=axis) for n in range(TEST_ITEMS + TRAINING_ITEMS)]
-        tests, training = items[:TEST_ITEMS], items[TEST_ITEMS:]
+        item = partial(controlled_item, int(size), kind=kind, axis=axis)
+        fewer = 4 if len(item().symbols) > LONG else 1
+        tests = [item(index) for index in range(TEST_ITEMS // fewer)]
+        training = [item(TEST_ITEMS + index) for index in range(TRAINING_ITEMS // fewer)]
         rule, best = max(rule_scores(tests).items(), key=lambda scored: scored[1])
         print(
             f"{kind}, {axis} {size}: floor {chance_level(kind, axis, int(size)):.1%}, "
