@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from typing import Literal
 
-from dyck_inspect.brackets import CLOSERS, OPENERS, WIDE_BRACKETS, parse, spaced, stacks
+from dyck_inspect.brackets import CLOSERS, OPENERS, WIDE_BRACKETS, parse, spaced, stack_after, stacks
 from dyck_inspect.validation import InputError, check_choice, check_flag, excerpt
 
 Language = Literal["en", "zh"]
@@ -23,9 +23,18 @@ _TRACE_WORDS: dict[Language, tuple[str, str, str]] = {
     "zh": ("栈：", "空", "无法配对"),
 }
 
+MENTIONS_BRACKETS = re.compile("bracket|parenthes|dyck|括号", re.IGNORECASE)
 _BRACKET = re.escape(OPENERS + CLOSERS + "".join(WIDE_BRACKETS))
-_LABELLED_SEQUENCE = re.compile(rf"(?:input|sequence|string|序列|输入)[\w ]{{0,20}}[:：]\s*(?=[{_BRACKET}])(.*)", re.I)
-_BARE_SEQUENCE = re.compile(rf"(?:^|[:：])[ \t]*([{_BRACKET}][{_BRACKET} \t]*)\r?$", re.MULTILINE)
+# Spelling out the cases makes the search several times as fast as IGNORECASE does.
+_LABEL = "input|Input|INPUT|sequence|Sequence|SEQUENCE|string|String|STRING|序列|输入"
+_LABELLED_SEQUENCE = re.compile(rf"(?:{_LABEL})[\w ]{{0,20}}[:：]\s*[`\"']?(?P<sequence>[{_BRACKET}].*)")
+_BARE_SEQUENCE = re.compile(rf"(?:^|[:：])[ \t]*(?P<sequence>[{_BRACKET}][{_BRACKET} \t]*)\r?$", re.MULTILINE)
+_ANSWER_WORD = r"(?:\bA|answer|output|答案|输出)"
+_ANSWER_LINE = re.compile(rf'\s*{_ANSWER_WORD}[:：][ \t]*(?:[-\d"{_BRACKET}][\d" {_BRACKET}]*|valid)\r?$', re.I | re.M)
+_NOT_AN_ITEM = re.compile(rf"(?:{_ANSWER_WORD}|types|pairs|类型)\Z", re.IGNORECASE)
+_ANNOUNCES_EXAMPLE = re.compile(r"example|\bform(?:at)?\b|like this|e\.g\.|例|格式|这样", re.IGNORECASE)
+# A stored prompt may still be inside its chat template.
+_CHAT_TEMPLATE = re.compile(r"<[|｜]|<end_of_turn>|\[/INST\]")
 _CHINESE = re.compile("[\u4e00-\u9fff]")
 
 
@@ -56,11 +65,46 @@ def worked_reply(symbols: str, answer: str, language: Language) -> str:
 
 
 def sequence_in(prompt: str) -> str:
-    """Return the unspaced sequence that a prompt asks about: the last one, after any demonstrations."""
-    found = _LABELLED_SEQUENCE.findall(prompt) or _BARE_SEQUENCE.findall(prompt)
-    if not found:
+    """Return the unspaced sequence that a prompt asks about: after any demonstrations, and before any example."""
+    labelled = _before_examples(list(_LABELLED_SEQUENCE.finditer(prompt)), prompt)
+    if labelled and not _is_answered(labelled[-1]):
+        return _symbols(labelled[-1])
+    unlabelled = _BARE_SEQUENCE.finditer(prompt, labelled[-1].end() if labelled else 0)
+    candidates = _before_examples(list(filter(_may_be_item, unlabelled)), prompt) or labelled
+    if not candidates or _is_lone_brace(candidates[-1]):
         raise InputError(f"no bracket sequence found in {excerpt(prompt)!r}")
-    return parse(found[-1])
+    return _symbols(candidates[-1])
+
+
+def _symbols(found: re.Match[str]) -> str:
+    return parse(_CHAT_TEMPLATE.split(found["sequence"], 1)[0].rstrip(" \r`\"'.。"))
+
+
+def _is_answered(found: re.Match[str]) -> bool:
+    return bool(_ANSWER_LINE.match(found.string, found.end()))
+
+
+def _may_be_item(found: re.Match[str]) -> bool:
+    """Pass over an answer, and a list of the bracket types."""
+    return not _NOT_AN_ITEM.search(found.string, max(0, found.start() - 20), found.start())
+
+
+def _is_lone_brace(found: re.Match[str]) -> bool:
+    """Tell a line of some program's code from a short sequence."""
+    return found[0].strip() in ("{", "}", "]", ")", "})", "}]") and not MENTIONS_BRACKETS.search(found.string)
+
+
+def _before_examples(found: list[re.Match[str]], prompt: str) -> list[re.Match[str]]:
+    """Drop the examples that follow the item. They are announced, and are answered or already finished."""
+    kept = len(found)
+    for index in range(len(found) - 1, 0, -1):
+        before, this = found[index - 1 : index + 1]
+        is_finished = this.re is _BARE_SEQUENCE and stack_after(_symbols(this)) == "" != stack_after(_symbols(before))
+        if not is_finished and not _is_answered(this):
+            break
+        if _ANNOUNCES_EXAMPLE.search(prompt, before.end(), this.start("sequence")) and not _is_answered(before):
+            kept = index
+    return found[:kept]
 
 
 def valid_answer_asked(prompt: str) -> ValidAnswer:

@@ -63,7 +63,8 @@ class CompletionItem(Item):
 
     def has_label(self, label: str) -> bool:
         try:
-            return not label or brackets.spaced(brackets.parse(label)) == self.target
+            # SynLogic's label is the whole finished sequence.
+            return not label or brackets.spaced(brackets.parse(label).removeprefix(self.symbols)) == self.target
         except InputError:
             return False
 
