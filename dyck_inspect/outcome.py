@@ -47,7 +47,7 @@ _STOP_REASONS: dict[Ending | Literal["failed"], str] = {
     "cut_off": "length max_length max_len max_tokens max_output_tokens incomplete",
     "filtered": "content_filter content_filtered safety refusal recitation blocklist prohibited_content spii "
     "model_armor guardrail_intervened sensitive error_toxic",
-    "context_overflow": "model_length model_context_window_exceeded max_context error_limit",
+    "context_overflow": "model_length model_context_window_exceeded max_context error_limit context_length_exceeded",
     FAILED: "error errored error_finish network_error server_error internal_error engine_overloaded failed abort "
     "aborted cancelled canceled user_cancel expired timeout time_limit reasoning_deadline_exceeded "
     "insufficient_system_resource malformed_response malformed_model_output other",
