@@ -48,6 +48,8 @@ FORMS = {
     "blank rows": table().replace("\n([])", "\n\n,,\n([])").encode(),
     "title": ("Results, run 3 (final)\n\n" + table()).encode(),
     "comment above jsonl": ("# run 3\n" + lines()).encode(),
+    "fenced csv": f"```csv\n{table()}```\n".encode(),
+    "fenced jsonl": f"```json\n{lines()}```\n".encode(),
     "exponents": table().replace(",3,", ",3.0E+00,").encode(),
     "colour codes": lines().replace('"1"', '"\\u001b[32m1\\u001b[0m"').encode(),
     "numbers": lines().replace('"3"', "3.0").replace('"4"', "4").replace('"1"', "1.0").encode(),
@@ -77,7 +79,7 @@ def test_every_way_of_saving_gives_the_same_result(score, form):
 def test_json_across_chunk_boundaries(score, monkeypatch, form):
     whole = score(FORMS[form])
     for size in (1, 7, 50):
-        monkeypatch.setattr(json_rows, "_CHUNK", size)
+        monkeypatch.setattr(json_rows, "CHUNK", size)
         assert score(FORMS[form]) == whole
 
 
@@ -109,8 +111,8 @@ def test_wrong_labels_are_located(score, form, line):
         ("sequence,reply\n(([,hm\n", "line 2: the rows could be either task"),
         ("input,target,reply\n( [,] ),] )\n( [,] ),x\n( ],),)\n", "line 4: .* cannot be completed"),
         (lines().encode() + b'{"reply": "\xff"}', "line 5: the text is not utf-8"),
-        ("sequence,reply\n(],It’s 2\n".encode("cp1252"), "line 2: the text is not utf-8.*cp1252"),
-        (json.dumps({"sequence": {"0": "(]"}, "reply": {"0": "2"}}), "line 1: .* one object for each row"),
+        ("sequence,reply\n(],voilà 2 \n".encode("cp1252"), "line 2: the text is not utf-8.*cp1252"),
+        (json.dumps({"sequence": ["(]", "()"], "reply": ["2"]}), "line 1: the columns do not all have the same rows"),
         (b"PK\x03\x04", "spreadsheet"),
         ("sequence,reply\n" + "(" * 1_000_001 + ",1\n", "line 2: .* limit is 1,000,000"),
     ],

@@ -1,10 +1,9 @@
 """`dyck score`."""
 
-import csv
 import json
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from dataclasses import asdict
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
+from functools import partial
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -12,21 +11,24 @@ from typing import Any
 import click
 
 from dyck_inspect.cli.common import PATH, force_option, with_progress
+from dyck_inspect.files.batches import read_requests
 from dyck_inspect.files.columns import Columns
+from dyck_inspect.files.entries import Gaps
 from dyck_inspect.files.records import Record, describe_wrong_labels, read_records
 from dyck_inspect.files.scoring import FileGrader, headline_scorer
-from dyck_inspect.files.writing import csv_cell, output, refuse_inputs
+from dyck_inspect.files.unpacking import STANDARD_INPUT
+from dyck_inspect.files.verdicts import VerdictWriter
+from dyck_inspect.files.writing import output, refuse_inputs
 from dyck_inspect.kinds import KINDS
 from dyck_inspect.kinds.base import Item
-from dyck_inspect.outcome import FAILED, Verdict
 from dyck_inspect.reading import READERS, Reader
 from dyck_inspect.tally import describe_beyond, describe_failures
-
-_DELIMITERS = {".csv": ",", ".tsv": "\t"}
+from dyck_inspect.validation import InputError, excerpt
 
 
 @click.command()
-@click.argument("file", type=PATH)
+@click.argument("files", type=PATH, nargs=-1, required=True)
+@click.option("--items", type=PATH, help="The file with a batch's requests, which are joined to its results by id.")
 @click.option("--task", "kind", type=click.Choice(list(KINDS)), help="Default: recognised from the rows.")
 @click.option(
     "--scorer",
@@ -43,9 +45,10 @@ _DELIMITERS = {".csv": ",", ".tsv": "\t"}
 @click.option("--encoding", help="Default: UTF-8, UTF-16, UTF-32 or GBK, recognised from the bytes.")
 @click.option("--output", "-o", "verdicts", type=PATH, help="Write a verdict for each row: .jsonl, .csv or .tsv.")
 @force_option
-@click.option("--json", "as_json", is_flag=True, help="Print the figures as one JSON object.")
+@click.option("--json", "as_json", is_flag=True, help="Print the figures as JSON: one object a line, for each file.")
 def score(
-    file: Path,
+    files: tuple[Path, ...],
+    items: Path | None,
     kind: str | None,
     scorer: str | None,
     reader: Reader,
@@ -57,45 +60,72 @@ def score(
     force: bool,
     as_json: bool,
 ) -> None:
-    """Grade the stored replies in FILE: JSONL, JSON, CSV or TSV."""
-    refuse_inputs(verdicts, [file])
+    """Grade the stored replies in each of FILES, or in standard input (-).
+
+    A file is JSONL, JSON, CSV, TSV, Parquet or Excel, and may be packed with gzip.
+    """
+    _check_inputs([*files, items] if items else files, verdicts)
     columns = Columns(sequence_column, reply_column, label_column)
-    records = read_records(file, KINDS.get(kind or ""), with_replies=True, columns=columns, encoding=encoding)
+    requests = read_requests(items, columns, encoding) if items else None
+    read = partial(read_records, with_replies=True, columns=columns, encoding=encoding, requests=requests)
+    is_several, is_stdout_taken, refused = len(files) > 1, str(verdicts) == "-", 0
+    with ExitStack() as outputs:
+        writer = None
+        if verdicts:
+            writer = VerdictWriter(outputs.enter_context(output(verdicts, force)), verdicts, is_several)
+        for path in files:
+            gaps = Gaps()
+            try:
+                figures = _grade(path, read(path, KINDS.get(kind or ""), gaps=gaps), scorer, reader, writer)
+            except InputError as error:
+                if not is_several:
+                    raise
+                refused += 1
+                InputError(error.message if str(path) in error.message else f"{path}: {error.message}").show()
+                continue
+            figures |= gaps.figures()
+            text = f"{path}\n{_describe(figures)}\n" if is_several else _describe(figures)
+            click.echo(json.dumps(figures) if as_json else text, err=is_stdout_taken)
+            for note in _notes(figures, gaps, items or path):
+                click.echo(note, err=as_json or is_stdout_taken)
+        if refused:
+            unwritten = f", so {verdicts} was not written" if verdicts and not is_stdout_taken else ""
+            raise InputError(f"{refused} of {len(files)} files could not be graded{unwritten}.")
+
+
+def _check_inputs(inputs: Sequence[Path], verdicts: Path | None) -> None:
+    if inputs.count(STANDARD_INPUT) > 1:
+        raise InputError("Standard input (-) can be read only once.")
+    # Standard input may have been redirected from a file.
+    refuse_inputs(verdicts, [Path("/dev/stdin") if path == STANDARD_INPUT else path for path in inputs])
+
+
+def _grade(
+    path: Path, records: Iterator[Record[Item]], scorer: str | None, reader: Reader, writer: VerdictWriter | None
+) -> dict[str, Any]:
     first = next(records)
     grader = FileGrader(headline_scorer(first, scorer), reader)
-    with _verdict_writer(verdicts, force) as write:
-        for record in with_progress(chain([first], records)):
-            write(record, grader.grade(record))
-    figures = {"task": first.item.kind, **grader.figures()}
-    click.echo(json.dumps(figures) if as_json else _describe(figures), err=str(verdicts) == "-")
-    if grader.wrong_label_lines:
-        click.echo(describe_wrong_labels(file, grader.wrong_label_lines), err=as_json or str(verdicts) == "-")
-    if grader.blank_replies == figures["n"]:
-        click.echo(f"{file}: every reply is blank. Are they in another column (--reply-column)?", err=True)
+    for record in with_progress(chain([first], records)):
+        if record.is_repeat:
+            grader.compare_repeat(record)
+            continue
+        verdict = grader.grade(record)
+        if writer:
+            writer.write(path, record, verdict)
+    figures: dict[str, Any] = {"file": str(path), "task": first.item.kind, **grader.figures()}
+    if doubt := grader.doubt(figures["n"]):
+        click.echo(f"{path}: {doubt}", err=True)
+    return figures
 
 
-@contextmanager
-def _verdict_writer(path: Path | None, force: bool) -> Iterator[Callable[[Record[Item], Verdict | None], object]]:
-    if path is None:
-        yield lambda record, verdict: None
-        return
-    with output(path, force) as file:
-        if delimiter := _DELIMITERS.get(path.suffix.lower()):
-            sheet = csv.writer(file, delimiter=delimiter)
-            sheet.writerow(["line", "sequence", "reply", *Verdict.__dataclass_fields__])
-            yield lambda *row: sheet.writerow(map(csv_cell, _verdict_row(*row).values()))
-        else:
-            yield lambda *row: file.write(json.dumps(_verdict_row(*row), ensure_ascii=False) + "\n")
-
-
-def _verdict_row(record: Record[Item], verdict: Verdict | None) -> dict[str, object]:
-    failed = dict.fromkeys(Verdict.__dataclass_fields__) | {"expected": record.item.target, "reason": FAILED}
-    return {
-        "line": record.line,
-        "sequence": record.item.sequence,
-        "reply": record.reply,
-        **(asdict(verdict) if verdict else failed),
-    }
+def _notes(figures: dict[str, Any], gaps: Gaps, questions: Path) -> Iterator[str]:
+    if figures["wrong_labels"]:
+        yield describe_wrong_labels(questions, figures["wrong_label_lines"])
+    if gaps.other_tasks:
+        yield f"{figures['file']}: rows of other tasks are left out: {gaps.describe_other_tasks()}."
+    if ids := gaps.requests_without_result:
+        shown = excerpt(", ".join(ids), 200)
+        yield f"{figures['file']}: no result for {len(ids):,} of the requests, counted as failed: {shown}."
 
 
 def _describe(figures: dict[str, Any]) -> str:
@@ -115,4 +145,8 @@ def _describe(figures: dict[str, Any]) -> str:
         lines.append(f"  {name.replace('_', ' '):<20}{group['accuracy']:>7.1%}  {group['correct']}/{group['n']}")
     lines.append(f"  {'read from prose':<20}{figures['read_from_prose']:>7.1%}")
     reasons = ", ".join(f"{count} {reason}" for reason, count in figures["no_answer_reasons"].items())
-    return "\n".join([*lines, f"  {'no answer':<20}{figures['no_answer']:>7.1%}  {reasons}".rstrip()])
+    lines.append(f"  {'no answer':<20}{figures['no_answer']:>7.1%}  {reasons}".rstrip())
+    for source, own in figures["own_verdicts"].items():
+        changed = f"{own['wrong_to_right']:,} from wrong to right, and {own['right_to_wrong']:,} from right to wrong"
+        lines += ["", f"The file's own {source} has {own['correct']}/{own['n']} right. We change {changed}."]
+    return "\n".join(lines)

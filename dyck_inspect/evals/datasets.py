@@ -10,6 +10,7 @@ from inspect_ai.dataset import Sample
 
 from dyck_inspect.brackets import parse, spaced, types_used
 from dyck_inspect.evals.samples import headed_question, to_sample
+from dyck_inspect.files.columns import choices_of
 from dyck_inspect.files.records import ItemT, Record, describe_wrong_labels, read_records
 from dyck_inspect.files.text import RowError
 from dyck_inspect.kinds.base import Item
@@ -200,9 +201,9 @@ def _sequence_or_none(question: str) -> str | None:
 
 
 def _choices(record: Record[Item], path: Path) -> list[str]:
-    own = record.cells.get("choices")
+    own = choices_of(record.cells)
     try:
-        choices = [spaced(parse(choice)) for choice in own.split("\n")] if own else BIGBENCH_CHOICES
+        choices = [spaced(parse(choice)) for choice in own] if own else BIGBENCH_CHOICES
     except InputError as error:
         raise RowError(path, record.line, f"in the choices, {error.message}") from error
     if record.item.target not in choices:

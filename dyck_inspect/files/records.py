@@ -1,23 +1,24 @@
 """The one reader of users' files: rows to items, with labels recomputed and checked."""
 
-from collections.abc import Iterator, Sequence
+import logging
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import chain, islice
 from pathlib import Path
 from typing import Generic, Literal, TypeVar, cast
 
-from dyck_inspect.brackets import OPENERS
-from dyck_inspect.files.columns import Cells, Columns, prompt_of
-from dyck_inspect.files.rows import Row, column_name, read_rows
-from dyck_inspect.files.stop_reasons import stop_reason_of
-from dyck_inspect.files.text import RowError
-from dyck_inspect.kinds import KINDS, Kind, kind_of_rows, kind_of_task
-from dyck_inspect.kinds.base import Clues, Item
-from dyck_inspect.kinds.prompting import Language, language_of
-from dyck_inspect.outcome import Ending, ending_of
+from dyck_inspect.files.batches import Requests, id_of, joined
+from dyck_inspect.files.cells import Cells
+from dyck_inspect.files.columns import Columns, own_verdicts
+from dyck_inspect.files.entries import Entry, Gaps, read_entries
+from dyck_inspect.files.file_kind import with_items
+from dyck_inspect.files.rows import Row, read_rows
+from dyck_inspect.kinds.base import Item
+from dyck_inspect.kinds.prompting import Language
+from dyck_inspect.outcome import Ending
 from dyck_inspect.validation import InputError
 
-_ROWS_TO_JUDGE_KIND = 200
+logger = logging.getLogger(__name__)
+
 _LINES_NAMED = 50
 
 ItemT = TypeVar("ItemT", bound=Item, covariant=True)
@@ -25,10 +26,11 @@ ItemT = TypeVar("ItemT", bound=Item, covariant=True)
 
 @dataclass(frozen=True, slots=True)
 class Record(Generic[ItemT]):
-    """One row of a file."""
+    """One row of a file or, where a row holds several replies, one of them."""
 
     line: int
     item: ItemT
+    has_label: bool
     label_is_wrong: bool
     prompt: str | None
     language: Language | None
@@ -36,6 +38,10 @@ class Record(Generic[ItemT]):
     reply: str | None
     ending: Ending | Literal["failed"]
     cells: Cells = field(repr=False)
+    own_verdict: tuple[str, bool] | None = None
+    """The harness's verdict on the reply, after the name under which it stands."""
+    is_repeat: bool = False
+    """Whether the file has shown this very reply before, under another of the harness's filters."""
 
 
 def read_records(
@@ -45,18 +51,30 @@ def read_records(
     with_replies: bool = False,
     columns: Columns = Columns(),  # noqa: B008
     encoding: str | None = None,
+    requests: Requests | None = None,
+    gaps: Gaps | None = None,
 ) -> Iterator[Record[ItemT]]:
-    """Yield a record for every row, or raise an error that names the line. Without `kind`, the rows decide it."""
-    rows = read_rows(path, columns.sequence_names, encoding)
-    head = list(islice(rows, _ROWS_TO_JUDGE_KIND))
-    if not head:
-        raise InputError(f"{path} holds no rows.")
-    chosen = kind or cast(type[ItemT], _judge_kind(head, columns, path))
-    for line, cells in chain(head, rows):
-        try:
-            yield _record(line, cells, chosen, columns, with_replies)
-        except InputError as error:
-            raise RowError(path, line, error.message) from error
+    """Yield a record for every row or reply, or raise an error that names the line.
+
+    Without `kind` the rows decide it: replies are all of one kind, and questions alone may be of several. Rows of
+    other tasks are left out, and counted in `gaps` or else in a warning.
+    """
+    found = gaps or Gaps()
+    rows: Iterable[tuple[Row, Row | None]]
+    if requests:
+        rows = joined(requests, path, encoding)
+    else:
+        rows = ((row, row) for row in read_rows(path, columns.question_names, encoding))
+    entries = read_entries(rows, columns, with_replies, found)
+    is_empty = True
+    for record in _records(with_items(entries, kind, with_replies, found), found):
+        if with_replies or not record.is_repeat:
+            is_empty = False
+            yield cast(Record[ItemT], record)
+    if is_empty:
+        raise InputError(f"{path} holds only rows of another task: {found.describe_other_tasks()}.")
+    if found.other_tasks and not gaps:
+        logger.warning("%s: rows of other tasks are left out: %s.", path, found.describe_other_tasks())
 
 
 def describe_wrong_labels(path: Path, lines: Sequence[int]) -> str:
@@ -67,41 +85,21 @@ def describe_wrong_labels(path: Path, lines: Sequence[int]) -> str:
     return f"{path}: {count} {shown}{more}. The recomputed labels are used."
 
 
-def _record(line: int, cells: Cells, kind: type[ItemT], columns: Columns, with_replies: bool) -> Record[ItemT]:
-    symbols, prompt = columns.sequence_of(cells), prompt_of(cells)
-    if (named := kind_of_task(cells.get("task") or "")) and named != kind and not kind.needs_prompt:
-        raise InputError(f"this row's task is {cells['task']!r}, but the file is read as {kind.kind}; split it by task")
-    language = _language(cells, prompt)
-    item = kind.from_prompt(prompt) if prompt and kind.needs_prompt else kind.from_row(symbols, language or "en")
-    label_is_wrong = not all(item.has_label((label or "").strip()) for label in columns.labels_of(cells))
-    reply = columns.reply_of(cells) if with_replies else None
-    ending = ending_of(stop_reason_of(cells, column_name(columns.reply or "")), reply)
-    return Record(line, item, label_is_wrong, prompt, language, reply, ending, cells)
-
-
-def _language(cells: Cells, prompt: str | None) -> Language | None:
-    if prompt:
-        return language_of(prompt)
-    named = (cells.get("language") or "").strip().lower()
-    return "zh" if named.startswith(("zh", "chinese")) else "en" if named.startswith("en") else None
-
-
-def _judge_kind(rows: Sequence[Row], columns: Columns, path: Path) -> Kind:
-    shown = []
-    for line, cells in rows:
-        try:
-            shown.append((cells.get("task") or "", prompt_of(cells) or "", _clues(cells, columns)))
-        except InputError as error:
-            raise RowError(path, line, error.message) from error
-    if not (kind := kind_of_rows(shown)):
-        raise RowError(path, rows[0].line, f"the rows could be either task; say --task {' or --task '.join(KINDS)}")
-    return kind
-
-
-def _clues(cells: Cells, columns: Columns) -> Clues:
-    return Clues(
-        symbols=columns.sequence_of(cells),
-        is_spaced=any(f"{opener} " in (cells.get(name) or "") for opener in OPENERS for name in columns.sequence_names),
-        label="".join(text or "" for text in columns.labels_of(cells)).strip(),
-        reply=columns.reply_of(cells) or "",
-    )
+def _records(entries: Iterable[tuple[Entry, Item]], gaps: Gaps) -> Iterator[Record[Item]]:
+    first_filters: dict[int, str] = {}
+    for entry, item in entries:
+        row, replies, is_repeat = entry.row, entry.replies, False
+        if own_filter := row.cells.get("filter"):
+            sample = hash((row.cells.get("doc_id"), item.key, *replies))
+            is_repeat = "doc_id" in row.cells.values and first_filters.setdefault(sample, own_filter) != own_filter
+        if entry.result is None:
+            gaps.requests_without_result.append(id_of(row))
+        verdicts = own_verdicts(entry.result.cells, len(replies)) if entry.result else [None]
+        is_wrong = entry.label is not None and not item.has_label(entry.label)
+        asked = entry.question.prompt, entry.language
+        for reply, verdict in zip(replies, verdicts, strict=True):
+            yield Record(
+                row.line, item, entry.label is not None, is_wrong, *asked, *reply, row.cells, verdict, is_repeat
+            )
+            # A row has one label, however many replies.
+            is_wrong = False

@@ -1,26 +1,22 @@
-"""Opens a text file in whichever encoding it was saved."""
+"""Turns a file's bytes into text."""
 
 import codecs
 import logging
 import re
-from functools import partial
+from io import TextIOWrapper
 from pathlib import Path
-from typing import TextIO
+from typing import BinaryIO, TextIO
 
+from charset_normalizer import from_bytes
+
+from dyck_inspect.files.unpacking import CHUNK
 from dyck_inspect.validation import InputError
 
 logger = logging.getLogger(__name__)
 
-_CHUNK = 1 << 20
-# UTF-32's mark begins with UTF-16's, so it is tried first.
-_BYTE_ORDER_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-    (codecs.BOM_UTF8, "utf-8-sig"),
-)
-_BINARY_STARTS = (b"PK\x03\x04", b"\x1f\x8b", b"PAR1", b"\xd0\xcf\x11\xe0")
+_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "gb18030"]
+# At a multiple of four bytes, these two end a character in each of the encodings.
+_CHARACTER_END = re.compile(rb"[^0-9\x80-\xff]{2}")
 
 
 class RowError(InputError):
@@ -30,71 +26,42 @@ class RowError(InputError):
         super().__init__(f"{path}, line {line:,}: {cause}")
 
 
-def open_text(path: Path, encoding: str | None = None) -> TextIO:
-    """Open a file whose every byte is known to decode. Line ends are kept, as the csv module needs."""
-    try:
-        if path.exists() and not path.is_file():
-            raise InputError(f"{path} is not a regular file. Give the path of one file, not a folder or a pipe.")
-        return path.open(encoding=_working_encoding(path, encoding), newline="")
-    except OSError as error:
-        raise InputError(f"Cannot read {path}: {error.strerror}.") from error
+def as_text(file: BinaryIO, path: Path, encoding: str | None) -> TextIO:
+    """Wrap a file whose every byte is known to decode. Line ends are kept, as the csv module needs."""
+    name = _codec_name(encoding or _detected(file))
+    if not encoding and name != "utf-8":
+        shown = "GBK" if name == "gb18030" else name.upper()
+        logger.warning("%s is not UTF-8, so it is read as %s. If that is wrong, name its --encoding.", path, shown)
+    _refuse_bad_bytes(file, path, name)
+    file.seek(0)
+    return TextIOWrapper(file, encoding="utf-8-sig" if name == "utf-8" else name, newline="")
 
 
-def _working_encoding(path: Path, asked: str | None) -> str:
-    candidates = [_known(asked)] if asked else _candidates(path)
-    bad_lines = []
-    for encoding in candidates:
-        if (line := _first_bad_line(path, encoding)) is None:
-            if encoding != candidates[0]:
-                logger.warning("%s is not UTF-8, so it is read as GBK. If that is wrong, save it as UTF-8.", path)
-            return encoding
-        bad_lines.append(line)
-    raise RowError(
-        path,
-        max(bad_lines),
-        f"the text is not {' or '.join(candidates)}. Save the file as UTF-8, or name its encoding "
-        "(dyck score --encoding cp1252).",
-    )
+def _detected(file: BinaryIO) -> str:
+    head = file.read(CHUNK)
+    if len(head) == CHUNK:
+        head = head[: next((end for end in range(CHUNK, 0, -4) if _CHARACTER_END.match(head, end - 2)), CHUNK)]
+    match = from_bytes(head, threshold=1.0, cp_isolation=_ENCODINGS, preemptive_behaviour=False).best()
+    return match.encoding if match else "utf-8"
 
 
-def _known(encoding: str) -> str:
+def _codec_name(encoding: str) -> str:
     try:
         "".encode(encoding)
-        name = codecs.lookup(encoding).name
     except LookupError as error:
         raise InputError(f"{encoding!r} is not a known text encoding.") from error
-    return "utf-8-sig" if name == "utf-8" else name
+    return codecs.lookup(encoding).name
 
 
-def _candidates(path: Path) -> list[str]:
-    with path.open("rb") as file:
-        head = file.read(_CHUNK)
-    if head.startswith(_BINARY_STARTS):
-        raise InputError(f"{path} is a spreadsheet, an archive or Parquet. Save it as JSONL, JSON, CSV or TSV.")
-    for mark, encoding in _BYTE_ORDER_MARKS:
-        if head.startswith(mark):
-            return [encoding]
-    if head.count(0) > len(head) // 8:
-        return ["utf-16-le" if head[1::2].count(0) > head[0::2].count(0) else "utf-16-be"]
-    # Much damaged UTF-8 also decodes as GBK, into other characters, so mostly sound UTF-8 stays UTF-8.
-    as_utf8 = head.decode(errors="replace")
-    damaged = as_utf8.count("\ufffd")
-    sound = len(as_utf8) - len(as_utf8.encode("ascii", errors="ignore")) - damaged
-    # So does Western text: Windows-1252's `’s` is one GBK character. Chinese text has high bytes side by side.
-    is_western = damaged and not re.search(rb"[\xa1-\xfe]{2}", head)
-    return ["utf-8"] if sound > 4 * damaged or is_western else ["utf-8", "gb18030"]
-
-
-def _first_bad_line(path: Path, encoding: str) -> int | None:
-    decoder = codecs.getincrementaldecoder(encoding)()
-    line = 1
-    with path.open("rb") as file:
-        try:
-            for chunk in iter(partial(file.read, _CHUNK), b""):
-                line += decoder.decode(chunk).count("\n")
-            decoder.decode(b"", final=True)
-        except UnicodeDecodeError as error:
-            return line + error.object[: error.start].count(b"\n")
-        except UnicodeError:
-            return line
-    return None
+def _refuse_bad_bytes(file: BinaryIO, path: Path, encoding: str) -> None:
+    decoder, line = codecs.getincrementaldecoder(encoding)(), 1
+    file.seek(0)
+    try:
+        while chunk := file.read(CHUNK):
+            line += decoder.decode(chunk).count("\n")
+        decoder.decode(b"", final=True)
+    except UnicodeError as error:
+        if isinstance(error, UnicodeDecodeError):
+            line += error.object[: error.start].count(b"\n")
+        remedy = "Save the file as UTF-8, or name its encoding (dyck score --encoding cp1252)."
+        raise RowError(path, line, f"the text is not {encoding}. {remedy}") from error

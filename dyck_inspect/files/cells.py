@@ -1,0 +1,144 @@
+"""A row's values, which may be nested, and how to reach them by a name such as `metadata.bracket_string`."""
+
+import ast
+import json
+import re
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from functools import cache, lru_cache
+from typing import Any
+
+from dyck_inspect.validation import InputError, excerpt
+
+Names = tuple[str, ...]
+
+_SAVED_AS_TEXT = re.compile(r"""\[*(?:\[['"]|\{['"]\w|\[[\[(]-\d)""")
+_LONGEST_SAVED_AS_TEXT = 1 << 22
+
+
+class Cells:
+    """The values of one row, by column name."""
+
+    __slots__ = ("_possible", "values")
+
+    def __init__(self, pairs: Iterable[tuple[str, Any]]) -> None:
+        headers, values = zip(*pairs, strict=True)
+        names, is_flat, self._possible = _layout(headers)
+        self.values = dict(zip(names, values, strict=True)) if is_flat else _nested(zip(names, values, strict=True))
+
+    def trail(self, name: str) -> list[Any]:
+        """Return the values on the way to a name, from the row to the name's own. A missing name has none."""
+        if name in self.values:
+            return [self.values, self.values[name]]
+        trail: list[Any] = [self.values]
+        for step in name.split("."):
+            holder = restored(trail[-1])
+            if isinstance(holder, dict) and (step in holder or step in (holder := with_column_names(holder))):
+                trail[-1:] = holder, holder[step]
+            elif isinstance(holder, list) and step.isdecimal() and int(step) < len(holder):
+                trail.append(holder[int(step)])
+            else:
+                return []
+        return trail
+
+    def among(self, names: Names) -> list[tuple[str, Any]]:
+        """Return those of the names that the row has, in order, with their values."""
+        found = []
+        for name in self._possible(names):
+            if name in self.values:
+                found.append((name, self.values[name]))
+            elif trail := self.trail(name):
+                found.append((name, trail[-1]))
+        return found
+
+    def may_have(self, names: Names) -> bool:
+        """Tell quickly, from the headers alone, whether any of the names is worth looking for."""
+        return bool(self._possible(names))
+
+    def value(self, name: str) -> Any:
+        """Return a value of any type, or None."""
+        return trail[-1] if self._possible((name,)) and (trail := self.trail(name)) else None
+
+    def get(self, *names: str) -> str | None:
+        """Return the first plain value, as text."""
+        for _, value in self.among(names) if self._possible(names) else ():
+            if (text := text_of(value)) is not None:
+                return text
+        return None
+
+
+@lru_cache(maxsize=1024)
+def column_name(header: str) -> str:
+    """Spell a header in one way: ` Bracket String` and `bracketString` are both `bracket_string`."""
+    words = re.sub(r"(?<=[a-z])(?=[A-Z])", "_", header).lower()
+    return ".".join(re.sub(r"[\W_]+", "_", part).strip("_") for part in words.split("."))
+
+
+def with_column_names(holder: dict[Any, Any]) -> dict[str, Any]:
+    """Respell the keys of a nested object."""
+    keys = tuple(holder)
+    names = _layout(keys)[0]
+    return holder if names == keys else dict(zip(names, holder.values(), strict=True))
+
+
+def text_of(value: object) -> str | None:
+    """Return a plain value as text. A null, a NaN, a list and an object have none."""
+    if value is None or isinstance(value, str):
+        return value
+    if isinstance(value, dict | list | tuple) or str(value) == "nan":
+        return None
+    if isinstance(value, bytes):
+        return value.decode(errors="replace")
+    return str(value).lower() if isinstance(value, bool) else str(value)
+
+
+def restored(value: Any) -> Any:
+    """Return the list or object that a table holds as JSON or as Python's own spelling, or else the value."""
+    if not isinstance(value, str) or not _SAVED_AS_TEXT.match(value) or len(value) > _LONGEST_SAVED_AS_TEXT:
+        return value
+    return _parsed(value)
+
+
+def refuse_unrestored(name: str, value: object) -> None:
+    """Refuse a list that was saved as text in a spelling that cannot be undone."""
+    if isinstance(value, str) and value.startswith("[") and _SAVED_AS_TEXT.match(value):
+        raise InputError(f"{name!r} is a list that was saved as text, {excerpt(value)}; save the rows as JSONL")
+
+
+@lru_cache(maxsize=8)
+def _parsed(text: str) -> Any:
+    with suppress(ValueError, RecursionError):
+        return json.loads(text)
+    with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+        # NumPy leaves out the commas, and Python would join such strings into one.
+        if repr(value := ast.literal_eval(text)) == text:
+            return json.loads(json.dumps(value))  # Turns tuples into lists.
+    return text
+
+
+@lru_cache(maxsize=256)
+def _layout(headers: tuple[Any, ...]) -> tuple[Names, bool, Callable[[Names], Names]]:
+    """Work out, once for all rows with these headers, their names and which names cannot be among them."""
+    names = tuple(column_name(str(header)) for header in headers)
+    outermost = {name.partition(".")[0] for name in names}
+
+    @cache
+    def possible(wanted: Names) -> Names:
+        return tuple(name for name in wanted if name.partition(".")[0] in outermost)
+
+    return names, len(outermost) == len(names) and outermost.issuperset(names), possible
+
+
+def _nested(pairs: Iterable[tuple[str, Any]]) -> dict[str, Any]:
+    """Give flattened names, such as `result.text`, their nesting back, and refuse a name with two values."""
+    row: dict[str, Any] = {}
+    for name, value in pairs:
+        *parents, last = name.split(".")
+        holder = row
+        for parent in parents:
+            if not last or not isinstance(holder := holder.setdefault(parent, {}), dict):
+                holder, last = row, name
+                break
+        if holder.setdefault(last, value) != value and name and not isinstance(value, dict):
+            raise InputError(f"two columns are named {name!r}, and they differ")
+    return row
