@@ -150,6 +150,11 @@ def test_a_head_that_ends_inside_a_character(monkeypatch, caplog, encoding):
     assert ("is not UTF-8" in caplog.text) == (encoding != "utf-8")
 
 
+@pytest.mark.parametrize("padding", [b"", b"\n"])
+def test_a_models_loop_does_not_hide_the_encoding(padding):
+    assert figures_of(as_json({"sequence": "(]", "reply": "\n" * 3000 + "2"}) + padding)["correct"] == 1
+
+
 def test_bytes_that_do_not_decode_after_the_head(monkeypatch):
     monkeypatch.setattr(text, "CHUNK", 40)
     content = ("sequence,reply\n" + "(],2\n" * 20 + "(],第2位\n").encode("gbk")

@@ -89,6 +89,7 @@ SHAPES = {
         "response": {"candidates": [{"content": {"parts": [{"text": RIGHT}, {"text": DECOY, "thought": True}]}}]},
     },
     "reasoning apart": {"prompt": ASK, "response": {"choices": [choice(reasoning_content=DECOY)]}},
+    "flattened": {"doc.input": ASK, "resps.0.0": RIGHT},
     "notes beside a row": {"sequence": "( [", "query": 3, "details": [{"note": ""}], "reply": RIGHT},
     "a question's choices": {"prompt": ASK, "choices": [WRONG, RIGHT], "messages": [user(), assistant()]},
     "nulls, as in Parquet": {
@@ -170,6 +171,8 @@ def test_nested_values_that_a_table_holds_as_text(dyck, tmp_path):
         ([{"prompt": "How deep is it? Sequence: (())", "label": 2, "output": "-1"}], "another task .*How deep"),
         ([{"prompt": ASK, "output": RIGHT, "generations": [WRONG]}], "'output' may be the label"),
         ([{"prompt": ASK, "answer": "4,7", "reply": "4,7"}] * 3, "another task"),
+        ([{"prompt": 'Input: (\nThought 1: ( ; stack: (\nAny mistakes, as in "2,5,8"?', "output": ""}], "every faulty"),
+        ([{"prompt": ASK, "response": {"content": json.loads("[" * 99 + "]" * 99)}}], "nested too deeply"),
         ([{"prompt": ASK, "choices": [RIGHT, WRONG]}], "no reply column"),
         ([{"messages": [user(), assistant(), user()]}], "no reply column"),
         ([{"prompt": ASK, "responses": "['] )' ') ]']"}], "a list that was saved as text"),
@@ -190,6 +193,11 @@ def test_another_task_is_refused_without_its_metadata(score, name):
 def test_wrong_labels_and_poor_replies_to_our_own_question_are_graded(score):
     assert score([{"prompt": ASK, "answer": WRONG, "reply": WRONG}] * 3)["wrong_labels"] == 3
     assert score([{"prompt": ASK_POSITION, "reply": reply} for reply in ("valid", "invalid")])["correct"] == 1
+
+
+def test_labels_in_place_of_replies_are_doubted(dyck, tmp_path):
+    path = write_jsonl(tmp_path / "rows.jsonl", [{"input": ASK, "output": RIGHT}] * 20)
+    assert "Are these the labels" in dyck("score", path).stderr
 
 
 def test_rows_of_other_tasks_are_counted_wherever_ours_begin(score):

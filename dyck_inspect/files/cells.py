@@ -32,7 +32,7 @@ class Cells:
             return [self.values, self.values[name]]
         trail: list[Any] = [self.values]
         for step in name.split("."):
-            holder = restored(trail[-1])
+            holder = restored(trail[-1]) if isinstance(trail[-1], str) else trail[-1]
             if isinstance(holder, dict) and (step in holder or step in (holder := with_column_names(holder))):
                 trail[-1:] = holder, holder[step]
             elif isinstance(holder, list) and step.isdecimal() and int(step) < len(holder):

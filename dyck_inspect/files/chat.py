@@ -3,9 +3,11 @@
 from typing import Any
 
 from dyck_inspect.files.cells import text_of
+from dyck_inspect.validation import InputError
 
+MAX_NESTING = 16
 _ROLES = {"human": "user", "developer": "system", "bot": "assistant", "gpt": "assistant", "model": "assistant"}
-_CONTENT = ("content", "parts", "prompt", "value", "text")
+_CONTENT = ("content", "parts", "prompt", "value", "text", "refusal")
 _TEXT_PARTS = (None, "text", "input_text", "output_text", "refusal", "message")
 _REASONING_PARTS = ("reasoning", "thinking", "redacted_thinking")
 
@@ -44,12 +46,14 @@ def is_reasoning(part: object) -> bool:
     return isinstance(part, dict) and (part.get("type") in _REASONING_PARTS or part.get("thought") is True)
 
 
-def text_in(content: object) -> str:
+def text_in(content: object, depth: int = 0) -> str:
     """Return the text of a message, a part or a list of parts, without any reasoning."""
+    if depth > MAX_NESTING:
+        raise InputError("a message is nested too deeply")
     if isinstance(content, list):
-        return "\n".join(filter(None, map(text_in, content)))
+        return "\n".join(text for part in content if (text := text_in(part, depth + 1)))
     if not isinstance(content, dict):
         return text_of(content) or ""
     if is_reasoning(content) or content.get("type") not in _TEXT_PARTS:
         return ""
-    return text_in(next((content[name] for name in (*_CONTENT, "refusal") if content.get(name)), None))
+    return text_in(next((content[name] for name in _CONTENT if content.get(name)), None), depth + 1)

@@ -84,6 +84,8 @@ def _entry_or_other_task(row: Row, result: Row | None, columns: Columns, with_re
         if question and (task := other_tasks.task_without_sequence(row.cells, question)):
             return task
         raise row.error(error.message) from error
+    if with_replies and question.prompt and (task := other_tasks.other_question_on_thoughts(question.prompt)):
+        return task
     try:
         label = columns.label_of(row.cells)
     except InputError as error:

@@ -17,7 +17,9 @@ _IS_BALANCED = "only whether a sequence is balanced"
 
 _LIKELIHOOD_PAIRS = ("resps.0.0.1", "predictions.0.1", "request.echo_prompt")
 _LIKELIHOOD_COLUMNS = ("label.ppl", "reference_index", "model_response.logprobs.0")
-_SIGNS = (*TASKS, *_LIKELIHOOD_PAIRS, *_LIKELIHOOD_COLUMNS, "metadata", "meta", "origin_prediction", "output_mapping")
+_CHOICE_SIGNS = (*_LIKELIHOOD_PAIRS, *_LIKELIHOOD_COLUMNS, "origin_prediction", "output_mapping")
+_TASK_SIGNS = (*TASKS, "metadata", "meta")
+_LIST_OF_NUMBERS = re.compile(r"\d[,，] ?\d+[,，] ?\d")
 _NOT_A_SYMBOL = re.compile(rf"[^\s{re.escape(OPENERS + CLOSERS)}]")
 _YES = frozenset(["1", "true", "yes", "balanced", "valid", "是"])
 _NO = frozenset(["0", "false", "no", "unbalanced", "invalid", "否"])
@@ -26,7 +28,14 @@ _FEWEST_LABELS = 3
 
 def known_other_task(cells: Cells) -> str | None:
     """Name what a row's columns show it to be, if its replies cannot be graded as ours."""
-    return (_task_on_brackets(cells) or _multiple_choice(cells)) if cells.may_have(_SIGNS) else None
+    if cells.may_have(_TASK_SIGNS) and (task := _task_on_brackets(cells)):
+        return task
+    return _multiple_choice(cells) if cells.may_have(_CHOICE_SIGNS) else None
+
+
+def other_question_on_thoughts(prompt: str) -> str | None:
+    """Name the task of a trace whose question shows a list of numbers for an answer."""
+    return _ALL_FAULTY_THOUGHTS if "Thought 1:" in prompt and _LIST_OF_NUMBERS.search(prompt) else None
 
 
 def task_without_sequence(cells: Cells, question: Question) -> str | None:

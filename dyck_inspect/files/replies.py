@@ -26,7 +26,6 @@ _WAYS_IN = ("body", "choices", "candidates", "completions", "outputs", "output",
 _STOP_REASONS = ("finish_reason", "finish_reasons", "stop_reason", "done_reason", "incomplete_details")
 _REASONING = ("reasoning", "reasoning_content", "reasonings", "thinking")
 _NO_ERROR = ("", "none", "null", "nan", "false", "true", "0", "1", "0.0", "1.0")
-_MAX_NESTING = 16
 
 
 class Reply(NamedTuple):
@@ -94,8 +93,11 @@ def _in_column(cells: Cells, name: str) -> list[_Found]:
 
 
 def _descend(name: str, value: object, holders: list[dict[str, Any]], depth: int) -> Iterator[_Found]:
-    if depth > _MAX_NESTING:
+    if depth > chat.MAX_NESTING:
         raise InputError("the reply is nested too deeply")
+    if isinstance(value, dict) and "0" in value:
+        # A table's columns `resps.0` and `resps.1` are a list.
+        value = list(value.values())
     if isinstance(value, list):
         yield from _in_list(name, value, holders, depth + 1)
     elif isinstance(value, dict):
@@ -169,7 +171,7 @@ def _stop_reason(holder: dict[str, Any], sample: int) -> str:
 def _any_stop_reason(value: dict[str, Any] | list[Any], depth: int) -> str:
     """Look for a stop reason that is stored away from the reply, as in a copy of the whole response."""
     for inner in value.values() if isinstance(value, dict) else value[:1]:
-        if isinstance(inner, (dict, list)) and depth < _MAX_NESTING:
+        if isinstance(inner, (dict, list)) and depth < chat.MAX_NESTING:
             own = _stop_reason(with_column_names(inner), 0) if isinstance(inner, dict) else ""
             if found := own or _any_stop_reason(inner, depth + 1):
                 return found

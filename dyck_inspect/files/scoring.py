@@ -13,6 +13,8 @@ from dyck_inspect.reading import Reader
 from dyck_inspect.tally import Result, Tally
 from dyck_inspect.validation import InputError
 
+_FEWEST_TO_DOUBT = 20
+
 
 def headline_scorer(first: Record[Item], asked: str | None) -> str:
     """Choose the scorer that the replies were written for, unless the user has."""
@@ -85,7 +87,7 @@ class FileGrader:
         """Say why the column that was graded may not hold a model's replies."""
         if self._blank_replies == graded:
             return "every reply is blank. Are they in another column (--reply-column)?"
-        if self._bare_targets == graded:
+        if self._bare_targets == graded >= _FEWEST_TO_DOUBT:
             return "every reply is exactly the answer, and there are no labels. Are these the labels (--reply-column)?"
         return None
 

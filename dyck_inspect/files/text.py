@@ -41,7 +41,10 @@ def _detected(file: BinaryIO) -> str:
     head = file.read(CHUNK)
     if len(head) == CHUNK:
         head = head[: next((end for end in range(CHUNK, 0, -4) if _CHARACTER_END.match(head, end - 2)), CHUNK)]
-    match = from_bytes(head, threshold=1.0, cp_isolation=_ENCODINGS, preemptive_behaviour=False).best()
+    # All of the head has to decode, but only its start has to look like text: a model's loop does not.
+    match = from_bytes(
+        head, steps=1, chunk_size=32, threshold=1.0, cp_isolation=_ENCODINGS, preemptive_behaviour=False
+    ).best()
     return match.encoding if match else "utf-8"
 
 

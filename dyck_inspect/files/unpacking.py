@@ -33,7 +33,7 @@ def open_bytes(path: Path) -> Iterator[tuple[BinaryIO, int]]:
                 copyfileobj(stream, file)
             packed = file.seek(0, SEEK_END)
             if starts_with(file, b"\x1f\x8b"):
-                file = _gunzipped(file, files.enter_context(TemporaryFile()), packed, path)
+                file = _gunzipped(file, files.enter_context(TemporaryFile()), path)
         except (gzip.BadGzipFile, EOFError, zlib.error) as error:
             raise InputError(f"{path} is a damaged or unfinished gzip file: {error}.") from error
         except OSError as error:
@@ -65,9 +65,10 @@ def _opened(path: Path) -> BinaryIO:
     return path.open("rb")
 
 
-def _gunzipped(file: BinaryIO, copy: BinaryIO, packed: int, path: Path) -> BinaryIO:
+def _gunzipped(file: BinaryIO, copy: BinaryIO, path: Path) -> BinaryIO:
     with gzip.GzipFile(fileobj=file, mode="rb") as content:
         while chunk := content.read(CHUNK):
             copy.write(chunk)
-            check_unpacked_size(copy.tell(), packed, path)
+            # Going by what has been read so far stops a hostile file early.
+            check_unpacked_size(copy.tell(), file.tell(), path)
     return copy
