@@ -3,6 +3,8 @@
 import json
 import random
 from hashlib import sha256
+from itertools import islice
+from math import nextafter
 
 import numpy as np
 import pytest
@@ -12,6 +14,7 @@ from hypothesis import strategies as st
 from conftest import checked_by_deletion, read_jsonl
 from dyck_inspect import CompletionItem, CompletionSettings, InputError, generate_completion
 from dyck_inspect.evals.datasets import completion_data
+from dyck_inspect.kinds.completion import helm_draws, helm_grammar, helm_rules
 from dyck_inspect.kinds.completion.grading import grade_last_bracket, grade_strict
 from dyck_inspect.kinds.completion.prompts import helm_prompt
 
@@ -134,3 +137,40 @@ def test_items_are_distinct_and_rightly_closed(pairs, seed, longest):
 def test_bad_settings(options, message):
     with pytest.raises(InputError, match=message):
         list(generate_completion(CompletionSettings(**options)))
+
+
+def drawn_one_by_one(seed, p, q, shortest, longest):
+    """A plain recursive replay of the grammar, which draws as it goes. It yields each kept word and its cut."""
+    rules, types = random.Random(seed), np.random.RandomState(seed)
+
+    def inner(depth):
+        word = expand(depth)
+        return word if len(word) <= 100 else ""
+
+    def expand(depth):
+        if depth > 100 or (u := rules.random()) >= p + q:
+            return ""
+        if u >= p:
+            return inner(depth) + inner(depth)
+        opener, closer = ("()", "[]", "{}")[types.randint(3)]
+        return opener + inner(depth + 1) + closer
+
+    while True:
+        if shortest <= len(word := expand(0)) <= longest:
+            yield word, rules.randint(1, 5)
+
+
+@pytest.mark.parametrize("batch", [7, 1 << 12])
+@pytest.mark.parametrize(("p", "q"), [(0.5, 0.25), (0.3, 0.2), (0.9, 0.05), (0.98, 0.004), (1 - 1e-9, 1e-10)])
+def test_bulk_draws_give_the_words_of_single_draws(monkeypatch, batch, p, q):
+    monkeypatch.setattr(helm_draws, "_FIRST_BATCH", batch)
+    monkeypatch.setattr(helm_draws, "_LARGEST_BATCH", 64 * batch)
+    draws = helm_draws.Draws(11, 3, p, q)
+    in_bulk = ((word, draws.randint(5)) for word in helm_grammar.words(draws, 6, 200) if word is not None)
+    assert list(islice(in_bulk, 40)) == list(islice(drawn_one_by_one(11, p, q, 6, 200), 40))
+
+
+def test_a_draw_at_the_very_bound_is_no_wrap():
+    first = random.Random(3).random()
+    rules = [helm_draws.Draws(3, 1, p, 0.1).stretch().rules[0] for p in (first, nextafter(first, 1))]
+    assert rules == [helm_rules.FORK, helm_rules.WRAP]

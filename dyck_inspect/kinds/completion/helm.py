@@ -2,13 +2,14 @@
 
 import random
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import cycle
 from typing import Literal
 
 from dyck_inspect.brackets import CLOSER_OF, OPENERS
 from dyck_inspect.kinds.completion import helm_grammar
+from dyck_inspect.kinds.completion.helm_draws import Draws
 from dyck_inspect.kinds.completion.item import CompletionItem
 from dyck_inspect.sampling.counting import seen_key, shapes
 from dyck_inspect.validation import MAX_ROWS, MAX_SEED, MAX_SYMBOLS, InputError, check_fraction, check_whole
@@ -53,14 +54,16 @@ class CompletionSettings:
         return self.min_seq_test_length, self.max_seq_test_length
 
 
-def generate_completion(settings: CompletionSettings, extra_train: int = 0) -> Iterator[tuple[Split, CompletionItem]]:
+def generate_completion(
+    settings: CompletionSettings, extra_train: int = 0, *, excluded: Container[str] = ()
+) -> Iterator[tuple[Split, CompletionItem]]:
     """Yield HELM's three train items, its test items, and then `extra_train` more train items.
 
-    The extra items come last so that the test items never depend on how many are asked for.
+    The extra items come last so that the test items never depend on how many are asked for. An item
+    whose unspaced prefix is in `excluded` is passed over.
     """
-    rules = random.Random(settings.seed)
     p, q = settings.prob_p, settings.prob_q
-    words = helm_grammar.words(rules, settings.seed, settings.num_parenthesis_pairs, p, q)
+    draws = Draws(settings.seed, settings.num_parenthesis_pairs, p, q)
     rules_per_word = helm_grammar.expected_rules(p, q)
     seen: set[str | bytes] = set()
     plan: list[tuple[Split, int, str]] = [
@@ -69,7 +72,7 @@ def generate_completion(settings: CompletionSettings, extra_train: int = 0) -> I
         ("train", extra_train, "shots"),
     ]
     for split, wanted, purpose in plan:
-        shortest, longest = settings.lengths(split)
+        words = helm_grammar.words(draws, *settings.lengths(split))
         found, patience = 0, float(_PATIENCE_IN_RULES)
         while found < wanted:
             # A word costs about three rules' time on top of its own.
@@ -80,15 +83,15 @@ def generate_completion(settings: CompletionSettings, extra_train: int = 0) -> I
                     f"prob_q={q}, new words from {_describe(settings, split)} are too rare. "
                     "Ask for fewer, allow other lengths, or bring prob_p + 2 * prob_q closer to 1."
                 )
-            word = next(words)
-            if not shortest <= len(word) <= longest:
+            if (word := next(words)) is None:
                 continue
-            prefix = _cut(word, rules.randint(1, settings.max_output_size))
+            prefix = _cut(word, draws.randint(settings.max_output_size))
             if prefix and (key := seen_key(prefix)) not in seen:
                 seen.add(key)
-                found += 1
                 patience = min(patience + _RULES_EARNED_PER_ITEM, _PATIENCE_IN_RULES)
-                yield split, CompletionItem(prefix)
+                if prefix not in excluded:
+                    found += 1
+                    yield split, CompletionItem(prefix)
 
 
 def order_shots(train: Sequence[CompletionItem], shots: int) -> list[CompletionItem]:
