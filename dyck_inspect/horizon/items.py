@@ -1,10 +1,14 @@
 """Items of a requested length or depth, for each kind that has them."""
 
+from collections.abc import Container, Iterable, Iterator
+from itertools import count
+
 from dyck_inspect.kinds import KINDS
 from dyck_inspect.kinds.base import HorizonItems, Item
+from dyck_inspect.sampling.counting import MAX_ATTEMPTS, first_new
 from dyck_inspect.sampling.stretches import AXES, Axis
 from dyck_inspect.sampling.words import seeded
-from dyck_inspect.validation import MAX_ROWS, MAX_SEED, check_choice, check_whole
+from dyck_inspect.validation import MAX_ROWS, MAX_SEED, InputError, check_choice, check_whole
 
 MAX_LENGTH = 100_000
 HORIZON_KINDS: dict[str, HorizonItems] = {name: kind.horizon for name, kind in KINDS.items() if kind.horizon}
@@ -26,6 +30,22 @@ def controlled_item(
     check_whole("seed", seed, 0, MAX_SEED)
     rng = seeded(seed, HORIZON_KINDS[kind].stream, AXES.index(axis), size, index)
     return KINDS[kind](HORIZON_KINDS[kind].build(rng, axis, size))
+
+
+def distinct_items(
+    sizes: Iterable[int], each: int, excluded: Container[str], *, kind: str, axis: Axis, seed: int
+) -> Iterator[tuple[str, Item]]:
+    """Yield the ids and items of the first `each` sequences at every size that are new and not `excluded`."""
+    seen: set[str | bytes] = set()
+    for size in sizes:
+        draws = ((item_name(axis, size, n), controlled_item(size, n, kind=kind, axis=axis, seed=seed)) for n in count())
+        for found in range(each):
+            if not (new := first_new(draws, lambda draw: draw[1].symbols, seen, excluded)):
+                raise InputError(
+                    f"num_of_data={each:,} cannot be met at size {size:,}: after {found:,} items, {MAX_ATTEMPTS:,} "
+                    f"draws gave no new sequence. Ask for at most {found:,}, or for a larger size."
+                )
+            yield new
 
 
 def item_name(axis: Axis, size: int, index: int) -> str:

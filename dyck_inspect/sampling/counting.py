@@ -1,9 +1,15 @@
 """How many distinct sequences exist, and which of them have been handed out."""
 
+from collections.abc import Callable, Container, Iterator
 from hashlib import blake2b
 from math import comb
+from typing import TypeVar
 
 from dyck_inspect.brackets import OPENERS
+
+T = TypeVar("T")
+
+MAX_ATTEMPTS = 1000
 
 # With this many pairs every count is far above the row limit, and exact counts get slow.
 _PLENTY_OF_PAIRS = 40
@@ -31,3 +37,21 @@ def seen_key(sequence: str) -> str | bytes:
     if len(sequence) <= _LONGEST_KEPT_WHOLE:
         return sequence
     return blake2b(sequence.encode(), digest_size=16).digest()
+
+
+def first_new(
+    draws: Iterator[T | None], symbols_of: Callable[[T], str], seen: set[str | bytes], excluded: Container[str]
+) -> T | None:
+    """Return the first draw that is neither seen nor excluded, or None after `MAX_ATTEMPTS` in a row were seen.
+
+    An excluded set from the same seed comes as one long run, which is no sign that the supply has run out.
+    """
+    attempts = 0
+    while attempts < MAX_ATTEMPTS:
+        attempts += 1
+        if (draw := next(draws)) is not None and (key := seen_key(symbols_of(draw))) not in seen:
+            seen.add(key)
+            if symbols_of(draw) not in excluded:
+                return draw
+            attempts = 0
+    return None

@@ -1,7 +1,7 @@
 """Error-position items, after SynLogic's `dyck_language_errors` (Liu et al., 2025)."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 
@@ -80,9 +80,9 @@ class ErrorSettings:
         return 0 if self.total_length % 2 else int(count * self.valid_fraction + 0.5)
 
 
-def generate_errors(settings: ErrorSettings) -> Iterator[ErrorItem]:
-    """Yield exactly `num_of_data` distinct sequences; with `language="both"`, each in both languages."""
-    items = _distinct_items(settings, _TEST_STREAM, set(), f"num_of_data={settings.num_of_data:,}")
+def generate_errors(settings: ErrorSettings, *, excluded: Container[str] = ()) -> Iterator[ErrorItem]:
+    """Yield exactly `num_of_data` distinct sequences, none in `excluded`; with `language="both"`, each twice."""
+    items = _distinct_items(settings, _TEST_STREAM, set(), f"num_of_data={settings.num_of_data:,}", excluded)
     return _with_twins(islice(items, settings.num_of_data), settings)
 
 
@@ -120,7 +120,9 @@ def _phrasings(settings: ErrorSettings) -> Iterator[_Phrasing]:
         yield from [options[pick] for pick in rng.randint(len(options), size=1024, dtype="int64").tolist()]
 
 
-def _distinct_items(settings: ErrorSettings, stream: int, seen: set[str | bytes], request: str) -> Iterator[ErrorItem]:
+def _distinct_items(
+    settings: ErrorSettings, stream: int, seen: set[str | bytes], request: str, excluded: Container[str] = ()
+) -> Iterator[ErrorItem]:
     size = settings.n_types, settings.total_length
     valid = valid_draws(seeded(settings.seed, stream, 0), *size)
     edited = edited_draws(seeded(settings.seed, stream, 1), *size, settings.corruptions)
@@ -129,10 +131,10 @@ def _distinct_items(settings: ErrorSettings, stream: int, seen: set[str | bytes]
     for count, phrasing in enumerate(_phrasings(settings), start=1):
         if wants_valid := settings.valid_among(count) > valid_so_far:
             valid_so_far += 1
-            item = _next_item(valid, phrasing, seen, settings.max_attempts, None)
+            item = _next_item(valid, phrasing, seen, excluded, settings.max_attempts, None)
         else:
             spread = answers, max(1, count * _ANSWER_SHARE)
-            item = _next_item(edited, phrasing, seen, settings.max_attempts, spread)
+            item = _next_item(edited, phrasing, seen, excluded, settings.max_attempts, spread)
         if item is None:
             raise InputError(
                 f"{request} cannot be met: after {count - 1:,} items, max_attempts={settings.max_attempts:,} "
@@ -147,6 +149,7 @@ def _next_item(
     draws: Iterator[Draw],
     phrasing: _Phrasing,
     seen: set[str | bytes],
+    excluded: Container[str],
     max_attempts: int,
     spread: tuple[Counter[str], float] | None,
 ) -> ErrorItem | None:
@@ -160,6 +163,11 @@ def _next_item(
             continue
         if seen_key(sequence) in seen:
             repeats += 1
+            continue
+        if sequence in excluded:
+            # A set from the same seed is met as one long run, which is no sign that the supply has run out.
+            seen.add(seen_key(sequence))
+            repeats = 0
             continue
         reserve = item
         if not spread or spread[0][item.target] < spread[1]:

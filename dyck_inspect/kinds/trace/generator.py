@@ -1,7 +1,8 @@
 """Fresh traces, each with one faulty step or none."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from dataclasses import dataclass
+from itertools import repeat
 from math import isqrt
 
 import numpy as np
@@ -12,12 +13,11 @@ from dyck_inspect.kinds.prompting import LANGUAGES, Language
 from dyck_inspect.kinds.trace.item import TraceItem
 from dyck_inspect.kinds.trace.mistakes import SHARES, Draft, Mistake, Site, faultless
 from dyck_inspect.kinds.trace.prompts import written_out
-from dyck_inspect.sampling.counting import seen_key
+from dyck_inspect.sampling.counting import MAX_ATTEMPTS, first_new
 from dyck_inspect.sampling.words import paint, seeded, spell
 from dyck_inspect.validation import MAX_ROWS, MAX_SEED, InputError, check_choice, check_fraction, check_whole
 
 MIN_LENGTH, MAX_LENGTH = 10, 1000
-_MAX_ATTEMPTS = 1000
 _ITEM_STREAM, _LANGUAGE_STREAM = range(2)
 
 
@@ -51,10 +51,10 @@ class TraceSettings:
         return int(count * self.faultless_fraction + 0.5)
 
 
-def generate_traces(settings: TraceSettings) -> Iterator[tuple[str, TraceItem]]:
-    """Yield the ids and items of `num_of_data` traces, each over a sequence of its own."""
+def generate_traces(settings: TraceSettings, *, excluded: Container[str] = ()) -> Iterator[tuple[str, TraceItem]]:
+    """Yield the ids and items of `num_of_data` traces, each over a sequence of its own that is not `excluded`."""
     language_rng = seeded(settings.seed, _LANGUAGE_STREAM)
-    for number, (sequence, working) in enumerate(_drafts(settings)):
+    for number, (sequence, working) in enumerate(_drafts(settings, excluded)):
         for language in _languages(settings.language, language_rng):
             yield f"{number:04d}-{language}", TraceItem(sequence, written_out(working, language), language)
 
@@ -65,20 +65,19 @@ def _languages(choice: str, rng: RandomState) -> list[Language]:
     return [language for language in LANGUAGES if choice in (language, "both")]
 
 
-def _drafts(settings: TraceSettings) -> Iterator[Draft]:
+def _drafts(settings: TraceSettings, excluded: Container[str]) -> Iterator[Draft]:
     rng, mistakes = seeded(settings.seed, _ITEM_STREAM), list(SHARES)
     seen: set[str | bytes] = set()
     for count in range(settings.num_of_data):
         is_faultless = settings.faultless_among(count + 1) > settings.faultless_among(count)
         mistake = None if is_faultless else mistakes[rng.choice(len(mistakes), p=list(SHARES.values()))]
-        attempts = (_draft(rng, settings, mistake) for _ in range(_MAX_ATTEMPTS))
-        draft = next((one for one in attempts if one and seen_key(one.sequence) not in seen), None)
+        attempts = (_draft(rng, settings, mistake) for _ in repeat(None))
+        draft = first_new(attempts, lambda one: one.sequence, seen, excluded)
         if draft is None:
             raise InputError(
-                f"num_of_data={settings.num_of_data:,} cannot be met: after {count:,} traces, {_MAX_ATTEMPTS:,} "
+                f"num_of_data={settings.num_of_data:,} cannot be met: after {count:,} traces, {MAX_ATTEMPTS:,} "
                 f"draws gave no new sequence. Ask for at most {count:,}, or raise length or n_types."
             )
-        seen.add(seen_key(draft.sequence))
         yield draft
 
 
