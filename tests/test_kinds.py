@@ -35,6 +35,10 @@ def test_a_made_up_kind_is_asked_graded_and_reported(run, dyck, tmp_path, monkey
         def owns_prompt(cls, prompt):
             return "How deep" in prompt
 
+        @classmethod
+        def answer_form(cls, sequence):
+            return ErrorItem.answer_form(sequence)
+
         def question(self, style):
             return f"How deep does it go before it closes?\nSequence: {self.sequence}"
 

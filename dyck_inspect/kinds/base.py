@@ -12,7 +12,7 @@ from numpy.random import RandomState
 from dyck_inspect.brackets import max_depth
 from dyck_inspect.kinds.prompting import Language, Style, language_of, sequence_in
 from dyck_inspect.outcome import REASONS, Ending, Slip, Verdict, outcome_of
-from dyck_inspect.reading import Reader
+from dyck_inspect.reading import AnswerForm, Reader
 from dyck_inspect.sampling.stretches import Axis
 from dyck_inspect.validation import excerpt
 
@@ -134,6 +134,11 @@ class Item(ABC):
     @abstractmethod
     def question(self, style: Style) -> str:
         """Return a question that stands alone."""
+
+    @classmethod
+    @abstractmethod
+    def answer_form(cls, sequence: str) -> AnswerForm:
+        """Tell the reader how an answer is written. The sequence may be blank, if it is not known."""
 
     def written(self, answer: str, style: Style) -> str:
         """Spell an answer as the question asks for it."""

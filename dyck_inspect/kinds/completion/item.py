@@ -9,11 +9,12 @@ from typing import Any, ClassVar
 from dyck_inspect import brackets
 from dyck_inspect.kinds.base import Clues, Grader, Item
 from dyck_inspect.kinds.completion import grading, prompts
-from dyck_inspect.kinds.completion.answer import read_closers
+from dyck_inspect.kinds.completion.answer import closers_form, read_closers
 from dyck_inspect.kinds.completion.horizon_items import HORIZON_ITEMS
 from dyck_inspect.kinds.completion.slips import slip_in
 from dyck_inspect.kinds.prompting import Style, worked_reply
 from dyck_inspect.outcome import Slip, Verdict
+from dyck_inspect.reading import AnswerForm
 from dyck_inspect.validation import InputError, excerpt
 
 _LONGEST_TARGET_APART = 5
@@ -78,6 +79,10 @@ class CompletionItem(Item):
 
     def question(self, style: Style) -> str:
         return prompts.chat_question(self.sequence, style.cot)
+
+    @classmethod
+    def answer_form(cls, sequence: str) -> AnswerForm:
+        return closers_form(sequence)
 
     def demonstration(self, style: Style) -> str:
         return worked_reply(self.symbols, self.target, "en") if style.cot else self.target

@@ -9,10 +9,11 @@ from typing import Any, ClassVar, Literal, Self
 from dyck_inspect import brackets
 from dyck_inspect.kinds.base import Clues, Grader, Item
 from dyck_inspect.kinds.errors import grading, prompts
-from dyck_inspect.kinds.errors.answer import read_position
+from dyck_inspect.kinds.errors.answer import POSITION_FORM, read_position
 from dyck_inspect.kinds.errors.horizon_items import HORIZON_ITEMS
 from dyck_inspect.kinds.prompting import Language, Style, worked_reply
 from dyck_inspect.outcome import VALID, Verdict
+from dyck_inspect.reading import AnswerForm
 
 ErrorKind = Literal["valid", "wrong_closer", "extra_closer", "unclosed"]
 
@@ -84,6 +85,10 @@ class ErrorItem(Item):
     def question(self, style: Style) -> str:
         lead_in = prompts.lead_in(self.language, self.wording, len(self.sequence), style.cot, style.valid_answer)
         return lead_in + self.sequence
+
+    @classmethod
+    def answer_form(cls, sequence: str) -> AnswerForm:
+        return POSITION_FORM
 
     def written(self, answer: str, style: Style) -> str:
         return answer or ('""' if style.valid_answer == "empty" else "-1")

@@ -11,10 +11,11 @@ from dyck_inspect import brackets
 from dyck_inspect.kinds.base import Grader, Item, fingerprint
 from dyck_inspect.kinds.prompting import Language, Style, language_of
 from dyck_inspect.kinds.trace import bbeh, grading, prompts
-from dyck_inspect.kinds.trace.answer import NO_MISTAKE
+from dyck_inspect.kinds.trace.answer import NO_MISTAKE, STEP_FORM
 from dyck_inspect.kinds.walks.claims import Claim, brackets_in, claims_of
 from dyck_inspect.kinds.walks.replay import Fault, first_fault
 from dyck_inspect.outcome import Verdict
+from dyck_inspect.reading import AnswerForm
 from dyck_inspect.validation import InputError, excerpt
 
 _SPREADSHEET_DECIMALS = re.compile(r"[.,]0+$")
@@ -94,6 +95,10 @@ class TraceItem(Item):
 
     def question(self, style: Style) -> str:
         return prompts.trace_question(self.sequence, self.thoughts, self.language, style.cot)
+
+    @classmethod
+    def answer_form(cls, sequence: str) -> AnswerForm:
+        return STEP_FORM
 
     def shortcut_guess(self) -> str:
         """Answer the first step whose stack is of the wrong size."""
