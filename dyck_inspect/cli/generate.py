@@ -1,28 +1,23 @@
 """`dyck generate`."""
 
-import json
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable
 from dataclasses import fields, replace
-from itertools import chain, islice
-from pathlib import Path
+from itertools import chain
 from typing import Any
 
 import click
 from click.core import ParameterSource
 
-from dyck_inspect.cli.common import PATH, force_option, with_progress
+from dyck_inspect.cli.generate_output import Command, Output, output_options
 from dyck_inspect.files import layouts
-from dyck_inspect.files.writing import output, refuse_existing
-from dyck_inspect.horizon.items import HORIZON_KINDS, controlled_item, item_name
+from dyck_inspect.horizon.items import HORIZON_KINDS, controlled_item, distinct_items, item_name
 from dyck_inspect.kinds.completion.helm import TRAIN_ITEMS, CompletionSettings, generate_completion
 from dyck_inspect.kinds.errors.generator import LANGUAGE_CHOICES, PRESET_SIZE, PRESETS, ErrorSettings, generate_errors
+from dyck_inspect.kinds.errors.item import ErrorItem
 from dyck_inspect.kinds.prompting import VALID_ANSWERS, Style, ValidAnswer
 from dyck_inspect.kinds.trace.generator import TraceSettings, generate_traces
 from dyck_inspect.sampling.stretches import AXES, Axis
 from dyck_inspect.validation import MAX_ROWS, InputError, check_whole
-
-Command = Callable[..., None]
-Rows = Iterable[Mapping[str, object]]
 
 _HELP = {
     "n_types": "Bracket types in each sequence, up to 4.",
@@ -41,11 +36,6 @@ _HELP = {
     "prob_p": "Chance of the rule S -> opener S closer.",
     "prob_q": "Chance of the rule S -> S S.",
 }
-# A small request is made whole before its first row is written, so a failure leaves nothing on standard output.
-_ROWS_HELD_BACK = 5000
-_CHARS_HELD_BACK = 1 << 24
-
-_output_option = click.option("--output", "-o", "path", type=PATH, help="A JSONL file. Default: standard output.")
 
 
 def _spellings(name: str) -> list[str]:
@@ -66,51 +56,50 @@ def _options_of(settings: type[ErrorSettings | CompletionSettings | TraceSetting
 
 @click.group(context_settings={"show_default": True})
 def generate() -> None:
-    """Write items as JSONL."""
+    """Write items as JSONL or Parquet, for an evaluation or for training."""
 
 
 @generate.command()
 @_options_of(ErrorSettings)
 @click.option(*_spellings("valid_answer"), type=click.Choice(VALID_ANSWERS), default="empty", help="For a valid one.")
 @click.option(*_spellings("generate_all"), is_flag=True, help="The four presets; a folder as --output gets four files.")
-@_output_option
-@force_option
-def errors(valid_answer: ValidAnswer, generate_all: bool, path: Path | None, force: bool, **options: Any) -> None:
+@output_options
+def errors(output: Output, valid_answer: ValidAnswer, generate_all: bool, **options: Any) -> None:
     """Error-position items, in SynLogic's layout."""
     style = Style(valid_answer=valid_answer)
     sets = _presets(options) if generate_all else [ErrorSettings(**options)]
-    files: dict[Path | None, list[ErrorSettings]] = {path: sets}
-    if generate_all and path and str(path) != "-" and (path.is_dir() or not path.suffix):
-        files = {path / f"errors_{one.n_types}x{one.total_length}.jsonl": [one] for one in sets}
-        for file in filter(None, files):
-            refuse_existing(file, force)
-    for target, parts in files.items():
+    files, path = [(output, sets)], output.path
+    if generate_all and path and (path.is_dir() or not path.suffix):
+        files = [(replace(output, path=path / f"errors_{one.n_types}x{one.total_length}.jsonl"), [one]) for one in sets]
+    held_out = output.held_out()
+    for file, parts in files:
         total = sum(part.num_of_data * (2 if part.language == "both" else 1) for part in parts)
         check_whole("The number of rows, from num_of_data,", total, 1, MAX_ROWS)
-        items = chain.from_iterable(map(generate_errors, parts))
-        _write((layouts.synlogic_row(item, style) for item in items), total, target, force)
+        items = chain.from_iterable(generate_errors(part, excluded=held_out) for part in parts)
+        rows = (layouts.synlogic_row(item, style) for item in items)
+        file.write(total, rows, items, style, full_row=layouts.synlogic_row(ErrorItem(")"), style))
 
 
 @generate.command()
 @_options_of(CompletionSettings)
-@_output_option
-@force_option
-def completion(path: Path | None, force: bool, **options: Any) -> None:
+@output_options
+def completion(output: Output, **options: Any) -> None:
     """HELM's train and test splits."""
     settings = CompletionSettings(**options)
-    rows = (layouts.helm_row(number, *drawn) for number, drawn in enumerate(generate_completion(settings)))
-    _write(rows, TRAIN_ITEMS + settings.num_test_instances, path, force)
+    drawn = generate_completion(settings, excluded=output.held_out())
+    rows = (layouts.helm_row(number, split, item) for number, (split, item) in enumerate(drawn))
+    output.write(TRAIN_ITEMS + settings.num_test_instances, rows, (item for _, item in drawn))
 
 
 @generate.command()
 @_options_of(TraceSettings)
-@_output_option
-@force_option
-def trace(path: Path | None, force: bool, **options: Any) -> None:
+@output_options
+def trace(output: Output, **options: Any) -> None:
     """Worked completions, each with its first faulty step."""
     settings = TraceSettings(**options)
     check_whole("The number of rows, from num_of_data,", settings.rows, 1, MAX_ROWS)
-    _write((layouts.trace_row(*drawn) for drawn in generate_traces(settings)), settings.rows, path, force)
+    drawn = generate_traces(settings, excluded=output.held_out())
+    output.write(settings.rows, (layouts.trace_row(*one) for one in drawn), (item for _, item in drawn))
 
 
 @generate.command()
@@ -119,21 +108,21 @@ def trace(path: Path | None, force: bool, **options: Any) -> None:
 @click.option("--size", "sizes", type=int, multiple=True, required=True, help="A length or depth. May be repeated.")
 @click.option(*_spellings("num_of_data"), default=100, help="Items at each size.")
 @click.option("--seed", default=42, help=_HELP["seed"])
-@_output_option
-@force_option
-def horizon(
-    kind: str, axis: Axis, sizes: tuple[int, ...], num_of_data: int, seed: int, path: Path | None, force: bool
-) -> None:
+@output_options
+def horizon(output: Output, kind: str, axis: Axis, sizes: tuple[int, ...], num_of_data: int, seed: int) -> None:
     """The items that dyck_horizon asks, at the given sizes."""
     check_whole("num_of_data", num_of_data, 1, MAX_ROWS // len(sizes))
     for size in sizes:
         controlled_item(size, kind=kind, axis=axis, seed=seed)
-    rows = (
-        layouts.horizon_row(item_name(axis, size, n), controlled_item(size, n, kind=kind, axis=axis, seed=seed))
-        for size in sizes
-        for n in range(num_of_data)
-    )
-    _write(rows, len(sizes) * num_of_data, path, force)
+    if output.excludes:
+        drawn = distinct_items(sizes, num_of_data, output.held_out(), kind=kind, axis=axis, seed=seed)
+    else:
+        drawn = (
+            (item_name(axis, size, n), controlled_item(size, n, kind=kind, axis=axis, seed=seed))
+            for size in sizes
+            for n in range(num_of_data)
+        )
+    output.write(len(sizes) * num_of_data, (layouts.horizon_row(*one) for one in drawn), (item for _, item in drawn))
 
 
 def _presets(options: dict[str, Any]) -> list[ErrorSettings]:
@@ -143,20 +132,3 @@ def _presets(options: dict[str, Any]) -> list[ErrorSettings]:
             raise InputError(f"--generate_all sets {name} itself. Leave out one of the two flags.")
     base = ErrorSettings(**options)
     return [replace(base, n_types=n, total_length=length, num_of_data=PRESET_SIZE) for n, length in PRESETS]
-
-
-def _write(rows: Rows, total: int, path: Path | None, force: bool) -> None:
-    encode = json.JSONEncoder(ensure_ascii=False, check_circular=False).encode
-    with output(path, force) as file:
-        lines = (encode(row) + "\n" for row in with_progress(rows, total))
-        file.writelines(_held_back(lines))
-        file.writelines(lines)
-
-
-def _held_back(lines: Iterator[str]) -> list[str]:
-    held, size = [], 0
-    for line in islice(lines, _ROWS_HELD_BACK):
-        held.append(line)
-        if (size := size + len(line)) > _CHARS_HELD_BACK:
-            break
-    return held

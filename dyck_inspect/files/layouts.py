@@ -18,7 +18,7 @@ def synlogic_row(item: ErrorItem, style: Style) -> dict[str, object]:
     is_valid = item.target == VALID
     return {
         "question": text,
-        "answer": "-1" if is_valid and style.valid_answer == "-1" else item.target,
+        "answer": _answer(item, style),
         "difficulty": 1,
         "metadata": {
             "trace_id": str(UUID(bytes=blake2b(text.encode(), digest_size=16).digest(), version=4)),
@@ -47,3 +47,30 @@ def horizon_row(name: str, item: Item) -> dict[str, object]:
 def trace_row(name: str, item: TraceItem) -> dict[str, object]:
     """Return a row whose question holds the whole trace."""
     return {"id": name, "question": item.question(Style()), "answer": item.target, "fault": item.fault_kind}
+
+
+def messages_row(number: int, item: Item, style: Style) -> dict[str, object]:
+    """Return a row for TRL, which hands every column but `prompt` to the reward."""
+    return {"prompt": _chat(item, style), "kind": item.kind, "sequence": item.sequence, "answer": _answer(item, style)}
+
+
+def verl_row(number: int, item: Item, style: Style) -> dict[str, object]:
+    """Return a row for verl. Its fields are the same for every kind, so that files can be mixed."""
+    return {
+        "data_source": f"dyck_inspect/{item.kind}",
+        "prompt": _chat(item, style),
+        "ability": "logic",
+        "reward_model": {"style": "rule", "ground_truth": _answer(item, style)},
+        "extra_info": {"index": number, "sequence": item.sequence},
+    }
+
+
+TRAINING_LAYOUTS = {"messages": messages_row, "verl": verl_row}
+
+
+def _chat(item: Item, style: Style) -> list[dict[str, str]]:
+    return [{"role": "user", "content": item.question(style)}]
+
+
+def _answer(item: Item, style: Style) -> str:
+    return "-1" if item.target == VALID and style.valid_answer == "-1" else item.target
