@@ -18,7 +18,7 @@ view: $(VENV)/installed
 test: $(VENV)/installed-dev
 	$(BIN)/pytest -n 2 --dist worksteal
 
-test-slow: $(VENV)/installed-dev $(VENV)/installed-local
+test-slow: $(VENV)/installed-dev $(VENV)/installed-train
 	$(BIN)/pytest -m slow
 
 lint: $(VENV)/installed-dev

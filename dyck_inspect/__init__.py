@@ -12,6 +12,7 @@ from dyck_inspect.kinds.errors.generator import ErrorSettings, generate_errors
 from dyck_inspect.kinds.errors.item import ErrorItem
 from dyck_inspect.kinds.prompting import Style
 from dyck_inspect.outcome import Reading
+from dyck_inspect.rewards import completion_reward, position_reward
 from dyck_inspect.validation import InputError
 
 __all__ = [
@@ -25,11 +26,13 @@ __all__ = [
     "check_completion",
     "check_error_position",
     "closers",
+    "completion_reward",
     "controlled_item",
     "first_error",
     "generate_completion",
     "generate_errors",
     "max_depth",
+    "position_reward",
     "question",
     "read_closers",
     "read_position",

@@ -1,0 +1,135 @@
+"""Rewards for TRL and verl. A policy will find any slack, so they pay only for one certain answer that is right."""
+
+import re
+from collections.abc import Mapping, Sequence, Sized
+from numbers import Integral
+from typing import Any
+
+from dyck_inspect.brackets import CLOSERS
+from dyck_inspect.kinds import KINDS, Kind, kind_of_task
+from dyck_inspect.kinds.completion.item import CompletionItem
+from dyck_inspect.kinds.errors.item import ErrorItem
+from dyck_inspect.reading import AnswerForm, read, sole_answer
+from dyck_inspect.reading.markup import FAMILIES
+from dyck_inspect.validation import InputError, check_choice, excerpt
+
+Message = Mapping[str, Any]
+Completion = str | Message | Sequence[Message]
+
+_END_TOKEN = re.compile("|".join(re.escape(token) for family in FAMILIES.values() for token in family.ends.split()))
+_EMPTY_WRAPPER = re.compile(r"<(\w{0,9}answer)>\s*+</\1>|\\boxed\{\s*+\}|\A\s*+```\s*+```", re.IGNORECASE)
+_LINES_IN_A_LOOP, _CHARACTERS_IN_A_LOOP = 4, 100
+
+
+def position_reward(completions: Sequence[Completion], sequence: Sequence[str], **other: Any) -> list[float]:
+    """Pay 1 for each completion that gives the position of its sequence's first error, or rightly says valid."""
+    return _rewards_of_kind(ErrorItem, completions, sequence, other.get("kind"))
+
+
+def completion_reward(completions: Sequence[Completion], sequence: Sequence[str], **other: Any) -> list[float]:
+    """Pay 1 for each completion that gives the brackets that close its sequence."""
+    return _rewards_of_kind(CompletionItem, completions, sequence, other.get("kind"))
+
+
+def answer_reward(
+    completions: Sequence[Completion], sequence: Sequence[str], kind: Sequence[str], answer: Sequence[str], **other: Any
+) -> list[float]:
+    """Pay 1 for each completion that gives its row's `answer`. The rows may be of any kind, or of several."""
+    _check_columns(completions, sequence=sequence, kind=kind, answer=answer)
+    kinds = [KINDS[check_choice("kind", name, KINDS)] for name in kind]
+    return [_reward(*row) for row in zip(kinds, completions, answer, sequence, strict=True)]
+
+
+def compute_score(
+    data_source: str,
+    solution_str: str,
+    ground_truth: str | int,
+    extra_info: Mapping[str, Any] | None = None,
+    **other: Any,
+) -> float:
+    """Pay 1 if the reply gives `ground_truth`. With a `sequence` in `extra_info`, it may restate that first."""
+    if not (kind := kind_of_task(str(data_source))):
+        known = ", ".join(f"dyck_inspect/{name}" for name in KINDS)
+        raise InputError(f"data_source must be one of {known}, not {excerpt(repr(data_source))}.")
+    if not isinstance(extra_info, Mapping | None):
+        raise InputError(f"extra_info must be a mapping or None, not {excerpt(repr(extra_info))}.")
+    return _reward(kind, solution_str, ground_truth, (extra_info or {}).get("sequence") or "")
+
+
+def _rewards_of_kind(
+    kind: Kind, completions: Sequence[Completion], sequences: Sequence[str], row_kinds: Sequence[object] | None
+) -> list[float]:
+    _check_columns(completions, sequence=sequences)
+    if others := [name for name in KINDS if name != kind.kind and row_kinds is not None and name in row_kinds]:
+        raise InputError(
+            f"This reward is for {kind.kind} rows, and a row's kind is {others[0]}. "
+            "dyck_inspect.rewards.answer_reward takes rows of every kind."
+        )
+    items = [kind(_text("sequence", sequence)) for sequence in sequences]
+    if not all(item.symbols for item in items):
+        raise InputError("A row's sequence is blank.")
+    return [_reward(kind, one, item.target, item.sequence) for one, item in zip(completions, items, strict=True)]
+
+
+def _reward(kind: Kind, completion: Completion, answer: object, sequence: object) -> float:
+    form = kind.answer_form(_text("sequence", sequence))
+    # Read as a reply, so that "" and -1 both say valid, and spaces between closers make no difference.
+    wanted = read(form, _text("The answer", str(answer) if isinstance(answer, Integral) else answer), reader="certain")
+    if wanted.answer is None:
+        raise InputError(f"{excerpt(repr(answer))} is not the answer of an item of the kind {kind.kind}.")
+    return float(_answer_to_pay_for(_reply(completion), form) == wanted.answer)
+
+
+def _answer_to_pay_for(reply: str, form: AnswerForm) -> str | None:
+    """Unlike a grader, read on past an end token, which a policy can type, and take an empty box for a blank."""
+    turns = [turn for turn in _END_TOKEN.split(reply) if turn]
+    text = _EMPTY_WRAPPER.sub("", "\n".join(turns))
+    return None if _ends_in_a_short_loop(text) else sole_answer(text, form)
+
+
+def _ends_in_a_short_loop(text: str) -> bool:
+    """Notice a line or a character that repeats too briefly or too quietly to trouble the reader."""
+    lines = [line.strip() for line in text.splitlines() if line.strip()]
+    for pieces, count in (lines, _LINES_IN_A_LOOP), (text, _CHARACTERS_IN_A_LOOP):
+        # An answer may well end in many equal closers.
+        if len(pieces) >= count and len(set(pieces[-count:])) == 1 and pieces[-1] not in set(CLOSERS):
+            return True
+    return False
+
+
+def _reply(completion: Completion) -> str:
+    """Return all that the assistant said. Reasoning in a field or a part of its own is left out."""
+    if isinstance(completion, str):
+        return completion
+    messages = [completion] if isinstance(completion, Mapping) else completion
+    if not isinstance(messages, Sequence) or not all(isinstance(message, Mapping) for message in messages):
+        raise InputError(f"A completion must be text or chat messages, not {excerpt(repr(completion))}.")
+    own = [message for message in messages if message.get("role", "assistant") == "assistant"]
+    if messages and not any(message.keys() & {"role", "content"} for message in own):
+        raise InputError(f"A completion must hold a message of the assistant, not {excerpt(repr(completion))}.")
+    return "\n".join(_content(message.get("content")) for message in own)
+
+
+def _content(content: object) -> str:
+    if isinstance(content, list | tuple):
+        return "".join(map(_content, content))
+    if isinstance(content, Mapping):
+        return _content(content.get("text")) if content.get("type", "text") in ("text", "output_text") else ""
+    return "" if content is None else _text("A message's content", content)
+
+
+def _text(name: str, value: object) -> str:
+    if not isinstance(value, str):
+        raise InputError(f"{name} must be text, not {excerpt(repr(value))}.")
+    return value
+
+
+def _check_columns(completions: object, **columns: object) -> None:
+    lengths = {}
+    for name, column in {"completions": completions, **columns}.items():
+        if isinstance(column, str | Mapping) or not isinstance(column, Sized):
+            raise InputError(f"{name} must be a list with an entry for each completion, not {excerpt(repr(column))}.")
+        lengths[name] = len(column)
+    if len(set(lengths.values())) > 1:
+        found = ", ".join(f"{length:,} in {name}" for name, length in lengths.items())
+        raise InputError(f"Each completion needs one entry in every column, and there are {found}.")
