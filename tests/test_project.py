@@ -79,11 +79,11 @@ def test_every_flag_rule_reason_and_function_is_documented():
         assert f"`{name}" in MANUAL
 
 
-def test_the_reward_example():
+def test_the_api_example():
     example = {}
     exec(re.search(r"```python\n(.*?)```", doc("python-api.md"), re.DOTALL)[1], example)
-    assert example["reward"](["ANSWER: 3", "valid", "有效"], sequence=["([)]", "([)]", "([])"]) == [1, 0, 1]
-    assert len(example["rows"]) == 1000
+    assert example["prompt"].endswith(example["item"].sequence)
+    assert example["is_right"] == (example["item"].target == "3")
 
 
 def test_links_between_docs():
