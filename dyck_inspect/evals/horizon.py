@@ -101,7 +101,9 @@ class _Search(SampleSource):
         if probes := next_probes(self._settings, progress.asked, trials):
             progress.asked += probes
             return [self._sample(*probe) for probe in probes]
-        progress.advice.finish()
+        # Every item of a batch has been asked by now, so one without a trial has failed.
+        failed = len(progress.asked) - len({sample for sample, _ in progress.trials})
+        progress.advice.finish(f"{failed:,} of the items failed and are not in the fit" if failed else "")
         if trials and ((found := estimate_horizon(trials)).value is None or found.set_by_limits):
             logger.warning("The horizon of %s is %s.", running_model(), describe_horizon(found))
         return None

@@ -34,7 +34,7 @@ _IS_MIDDLING = (_LEVELS > 0.15) & (_LEVELS < 0.825)
 
 @dataclass(frozen=True)
 class Trial:
-    """One graded reply. `limited` means that a token cap or the context window left it without an answer."""
+    """One graded reply. `limited` means that a limit on tokens, time or cost left it without an answer."""
 
     size: int
     success: float

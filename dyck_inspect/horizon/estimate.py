@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from math import inf, nan
+from math import inf, log2, nan
 
 from dyck_inspect.horizon.curve import Fit, Trial, fit_curve
 
@@ -23,7 +23,7 @@ class Horizon:
     above_largest: bool
     below_smallest: bool
     set_by_limits: bool
-    """Whether token caps or the context window, and not wrong answers, put the horizon where it is."""
+    """Whether limits on tokens, time or cost, and not wrong answers, put the horizon where it is."""
     poor_fit: bool
     """Whether the results stay between the floor and perfect without falling."""
     value_or_bound: float
@@ -72,22 +72,27 @@ def describe_horizon(found: Horizon) -> str:
     if found.value is None:
         text = "above the largest size tried" if found.above_largest else "below the smallest size tried"
     else:
-        text = _size(found.value)
+        text = describe_size(found.value)
+    cause = ", set by limits on tokens, time or cost and not by wrong answers" if found.set_by_limits else ""
+    return f"{text} (95% interval: {describe_interval(found)}){cause}"
+
+
+def describe_interval(found: Horizon) -> str:
+    """Give the interval, or the bound if one end is open."""
+    low, high = describe_size(found.low), describe_size(found.high)
     if found.high == inf:
-        interval = f"at least {_size(found.low)}" if found.low else "any size"
-    else:
-        interval = f"{_size(found.low)} to {_size(found.high)}" if found.low else f"at most {_size(found.high)}"
-    cause = ", set by token caps or the context window and not by wrong answers" if found.set_by_limits else ""
-    return f"{text} (95% interval: {interval}){cause}"
+        return f"at least {low}" if found.low else "any size"
+    return f"{low} to {high}" if found.low else f"at most {high}"
 
 
-def _size(size: float) -> str:
+def describe_size(size: float) -> str:
+    """Round a size to the digits that matter."""
     return f"{size:,.1f}".removesuffix(".0") if size < 100 else f"{size:,.0f}"
 
 
 def _set_by_limits(trials: Sequence[Trial], fit: Fit) -> bool:
-    """Tell whether the fit without the limited trials lies above the whole interval of the fit with them."""
+    """Tell whether, without the limited trials, the horizon lies above its interval or above every size left."""
     answered = [trial for trial in trials if not trial.limited]
     if len(answered) == len(trials):
         return False
-    return not answered or fit_curve(answered).centre > fit.high
+    return not answered or fit_curve(answered).centre > min(fit.high, log2(max(trial.size for trial in answered)))

@@ -2,9 +2,8 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from math import inf
 
-from dyck_inspect.horizon.estimate import Horizon
+from dyck_inspect.horizon.estimate import Horizon, describe_interval, describe_size
 from dyck_inspect.outcome import LIMITS
 from dyck_inspect.report.methods import methods
 from dyck_inspect.report.paired import Comparison
@@ -217,13 +216,10 @@ def _accuracy(figures: Figures) -> tuple[str, str]:
 
 
 def _horizon(found: Horizon) -> tuple[str, str]:
-    if found.figures().get("poor_fit"):
+    if found.poor_fit:
         return "no horizon", ""
-    low, high = (f"{end:,.0f}" if end >= 100 or end % 1 == 0 else f"{end:.1f}" for end in (found.low, found.high))
-    interval = f"{low} to {high}" if found.low else f"at most {high}"
-    if found.high == inf:
-        interval = f"at least {low}" if found.low else "any size"
-    return (interval, "") if found.value is None else (f"{found.value:,.{int(found.value < 100)}f}", interval)
+    interval = describe_interval(found)
+    return (interval, "") if found.value is None else (describe_size(found.value), interval)
 
 
 def _troubles(run: Run) -> Iterator[tuple[str, str]]:
@@ -244,5 +240,5 @@ def _troubles(run: Run) -> Iterator[tuple[str, str]]:
         )
     if run.horizon and run.horizon.set_by_limits:
         yield "set by limits", "limits on tokens, time or cost set this horizon, and not wrong answers"
-    if run.horizon and run.horizon.figures().get("poor_fit"):
+    if run.horizon and run.horizon.poor_fit:
         yield "poor fit", "the results do not fall with size as a horizon assumes, so there is none (poor_fit)"

@@ -105,7 +105,7 @@ def _rank(entry: Entry) -> tuple[bool, float]:
 
 
 def _is_off_the_ranking(entry: Entry) -> bool:
-    return bool(entry.run.horizon and entry.run.horizon.figures().get("poor_fit"))
+    return bool(entry.run.horizon and entry.run.horizon.poor_fit)
 
 
 def _labels(runs: Sequence[Run]) -> list[str]:
