@@ -1,7 +1,9 @@
 """Tries to solve the horizon's items without matching a far bracket to its partner.
 
-Each rule is one pass with counts or a window. The learned model is gradient boosting on all that the rules see; it
-needs the `bench` extra. Give sizes as arguments, such as `errors:length:64`, or none for the table in the docs.
+Each rule is one pass with counts or a window. The learned model is gradient boosting, and needs the `bench` extra. On
+completions it is trained twice: on counts and fixed places, and then also on the list of openers that a window leaves,
+which takes more memory than the excluded solvers have. Give sizes as arguments, such as `errors:length:64`, or none
+for the table in the docs.
 """
 
 import sys
@@ -156,12 +158,12 @@ def padded(symbols, width):
     return [CODE_OF[symbol] for symbol in symbols[:width]] + [-1] * (width - len(symbols))
 
 
-def completion_features(symbols):
+def completion_features(symbols, views):
     counters = Counters(symbols)
     features = [*counters.counts.values(), *padded(symbols, 64), *padded(symbols[::-1], 64)]
     for order in counters.orders:
         features += padded(counters.ranked(order), 4)
-    for view in ("window 8", "3 rounds"):
+    for view in views:
         openers = [symbols[index] for index in VIEWS[view](symbols)[0] if symbols[index] in OPENERS]
         features += padded(openers, 20) + padded(openers[::-1], 20)
     return features
@@ -190,9 +192,9 @@ def error_features(symbols):
     return far, rows
 
 
-def learned_completions(model, training, tests):
+def learned_completions(model, training, tests, views=()):
     """Learn each closer of the answer, and then fill the surest places first, within the counts."""
-    known, asked = (np.array([completion_features(item.symbols) for item in items]) for items in (training, tests))
+    known, asked = (np.array([completion_features(one.symbols, views) for one in items]) for items in (training, tests))
     stacks = np.array([[CLOSERS.index(closer) for closer in item.target.split()] for item in training])
     beliefs = np.stack([model.fit(known, place).predict_proba(asked) for place in stacks.T], axis=1)
     for item, belief in zip(tests, beliefs, strict=True):
@@ -218,11 +220,19 @@ def learned_errors(model, training, tests):
         yield str(far[model.decision_function(np.array(rows)).argmax()] + 1)
 
 
-def learned_score(training, tests):
+LEARNERS = {
+    "completion": {
+        "learned": learned_completions,
+        "learned after a window": partial(learned_completions, views=("window 8", "3 rounds")),
+    },
+    "errors": {"learned": learned_errors},
+}
+
+
+def learned_score(learn, training, tests):
     from sklearn.ensemble import HistGradientBoostingClassifier
 
     model = HistGradientBoostingClassifier(max_iter=60, max_leaf_nodes=15, early_stopping=True, random_state=0)
-    learn = {"completion": learned_completions, "errors": learned_errors}[tests[0].kind]
     return np.mean([guess == item.target for guess, item in zip(learn(model, training, tests), tests, strict=True)])
 
 
@@ -234,11 +244,9 @@ def main():
         tests = [item(index) for index in range(TEST_ITEMS // fewer)]
         training = [item(TEST_ITEMS + index) for index in range(TRAINING_ITEMS // fewer)]
         rule, best = max(rule_scores(tests).items(), key=lambda scored: scored[1])
-        print(
-            f"{kind}, {axis} {size}: floor {chance_level(kind, axis, int(size)):.1%}, "
-            f"best rule {best:.1%} ({rule}), learned {learned_score(training, tests):.1%}",
-            flush=True,
-        )
+        learned = [f"{name} {learned_score(learn, training, tests):.1%}" for name, learn in LEARNERS[kind].items()]
+        floor = chance_level(kind, axis, int(size))
+        print(f"{kind}, {axis} {size}: floor {floor:.1%}, best rule {best:.1%} ({rule}),", *learned, flush=True)
 
 
 if __name__ == "__main__":

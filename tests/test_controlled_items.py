@@ -78,7 +78,7 @@ def test_the_floor_holds_for_the_counter_and_a_constant_at_small_sizes(kind, axi
 def test_an_item_depends_on_seed_size_and_index_alone():
     """If the digest changes, so must the task's version."""
     items = [controlled_item(64, kind=kind, axis=axis).sequence for kind in KINDS for axis in ("length", "depth")]
-    assert sha256(str(items).encode()).hexdigest()[:16] == "85a041c240d04615"
+    assert sha256(str(items).encode()).hexdigest()[:16] == "6dbcdc9e31690150"
     assert len({controlled_item(64, index, seed=seed) for index in range(5) for seed in range(5)}) == 25
 
 

@@ -1,8 +1,9 @@
 """Prefixes of a requested length or depth, whose answer counts and a window do not give away.
 
 The brackets left open hold each type equally often, in a shuffled order, so the counts are the same whatever the
-answer. Peaks, which are nested pairs too high for a window to see across, stand at random places among them. Their
-openers look like those of the answer until they are matched.
+answer. Balanced stretches of random lengths stand at random places among them, and their openers look like those of the
+answer until they are matched. Each stretch grows around a peak: some pairs nested in one another. No window sees across
+a tall peak, and the rugged stretches around low ones keep a learned model from finding the answer by its places.
 """
 
 from math import factorial, prod
@@ -13,12 +14,14 @@ from numpy.random import RandomState
 
 from dyck_inspect.kinds.base import HorizonItems
 from dyck_inspect.sampling.stretches import Axis, closing, length_at_depth, random_types, share_out, with_stretches
-from dyck_inspect.sampling.words import TYPES, Ints
+from dyck_inspect.sampling.words import TYPES, Ints, spell
 
 _SYMBOLS_PER_LEVEL = 4
-# Length 64 has room for three peaks. With fewer places for them, a learned model guesses where they stand.
+# With 8 or 12 left open, a learned model finds too many of them at length 64.
 _MOST_LEFT_OPEN = 20
-_LOWEST_PEAK = 6
+_TALL = 7
+_PAIRS_FOR_A_TALL_PEAK = 11
+_MOST_STRETCHES = 12
 _ROOM_ABOVE_OPEN = 12
 # No floor is stated below these: a share of all items, and one that falls with the length. Both are set above what
 # benchmarks/shortcuts.py reaches.
@@ -34,7 +37,7 @@ class _Plan(NamedTuple):
 
 def _plan(axis: Axis, size: int) -> _Plan:
     if axis == "depth":
-        return _Plan(length_at_depth(size, _SYMBOLS_PER_LEVEL), max(4, size - 3 * size // 8), size)
+        return _Plan(length_at_depth(size, _SYMBOLS_PER_LEVEL), max(4, size - size // 4), size)
     left_open = min(_MOST_LEFT_OPEN, 2 + size // 7 * 2) + size % 2
     return _Plan(size, left_open, left_open + _ROOM_ABOVE_OPEN)
 
@@ -49,11 +52,12 @@ def _build(rng: RandomState, axis: Axis, size: int) -> str:
     pairs = (length - left_open) // 2
     openers = rng.permutation(TYPES)[rng.permutation(_types_left_open(left_open))]
     heights = _peak_heights(rng, left_open, pairs, depth, reach_depth=axis == "depth")
-    parts, start = [], 0
-    for gap, height in sorted(heights.items()):
-        parts += [openers[start:gap], _peak(rng, height, neighbours=openers[gap - 1 : gap + 1].tolist())]
-        start = gap
-    return with_stretches(rng, np.concatenate([*parts, openers[start:]]), pairs - sum(heights.values()), depth)
+    spare = share_out(rng, pairs - sum(heights.values()), len(heights)).tolist()
+    parts = list(spell(openers[None])[0])
+    for (gap, height), more in zip(heights.items(), spare, strict=True):
+        peak = _peak(rng, height, neighbours=openers[gap - 1 : gap + 1].tolist())
+        parts[gap - 1] += with_stretches(rng, peak, more, depth - gap)
+    return "".join(parts)
 
 
 def _peak_heights(rng: RandomState, left_open: int, pairs: int, depth: int, reach_depth: bool) -> dict[int, int]:
@@ -61,15 +65,14 @@ def _peak_heights(rng: RandomState, left_open: int, pairs: int, depth: int, reac
     # A peak at either end would hide nothing from a solver that reads from the other end.
     margin = min(2, left_open // 4)
     gaps = rng.permutation(np.arange(margin, left_open - margin + 1)).tolist()
-    heights = {}
+    gaps = gaps[: min(_MOST_STRETCHES, 1 + 2 * len(gaps) // 3)]
+    tall = max(1, min(len(gaps) // 3, pairs // _PAIRS_FOR_A_TALL_PEAK))
+    heights = [min(_TALL, pairs)] * tall
     if reach_depth:
-        gap = gaps.pop()
-        heights[gap] = depth - gap
-        pairs -= heights[gap]
-    gaps = gaps[: max(1, pairs // (_LOWEST_PEAK + 1))]
-    lowest = min(_LOWEST_PEAK, pairs)
-    extras = share_out(rng, min(pairs - lowest * len(gaps), lowest * len(gaps)), len(gaps)).tolist()
-    return heights | {gap: min(lowest + extra, depth - gap) for gap, extra in zip(gaps, extras, strict=True)}
+        heights[0] = depth
+    # A low peak is a single pair, and needs as many again to grow.
+    heights += [1] * ((pairs - sum(heights)) // 2)
+    return {gap: min(height, depth - gap) for gap, height in zip(gaps, heights, strict=False)}
 
 
 def _peak(rng: RandomState, height: int, neighbours: list[int]) -> Ints:
