@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence, Sized
+from itertools import groupby
 from numbers import Integral
 from typing import Any
 
@@ -9,8 +10,12 @@ from dyck_inspect.brackets import CLOSERS
 from dyck_inspect.kinds import KINDS, Kind, kind_of_task
 from dyck_inspect.kinds.completion.item import CompletionItem
 from dyck_inspect.kinds.errors.item import ErrorItem
-from dyck_inspect.reading import AnswerForm, read, sole_answer
-from dyck_inspect.reading.markup import FAMILIES
+from dyck_inspect.reading import PROSE_RULES, AnswerForm, cues, read
+from dyck_inspect.reading.formatting import BOX, plain_layout
+from dyck_inspect.reading.markup import FAMILIES, without_markup
+from dyck_inspect.reading.parsing import commitments_backwards
+from dyck_inspect.reading.statements import Statement
+from dyck_inspect.reading.unfinished import repeated_end, stops_in_mid_sentence
 from dyck_inspect.validation import InputError, check_choice, excerpt
 
 Message = Mapping[str, Any]
@@ -18,7 +23,13 @@ Completion = str | Message | Sequence[Message]
 
 _END_TOKEN = re.compile("|".join(re.escape(token) for family in FAMILIES.values() for token in family.ends.split()))
 _EMPTY_WRAPPER = re.compile(r"<(\w{0,9}answer)>\s*+</\1>|\\boxed\{\s*+\}|\A\s*+```\s*+```", re.IGNORECASE)
-_LINES_IN_A_LOOP, _CHARACTERS_IN_A_LOOP = 4, 100
+_LINES_IN_A_LOOP, _SENTENCES_IN_A_LOOP, _CHARACTERS_IN_A_LOOP = 4, 20, 100
+# Grading lets these pass beside an answer.
+_RESERVATION = re.compile(
+    r"\b(?:i (?:think|believe)|tentative|unverified|not really|let me (?!know))|^th(?:at|is) is wrong|\b\d\d ?%|暂定|我觉得"
+)
+_OFFERS_ANOTHER = re.compile(r"\b(?:or|also|else|other|alternative|candidates?|instead|backup|failing)\b|或|备选")
+_OFFER_OF_HELP = re.compile(r"(?:let me know|if you (?:need|want|would like|have))\b.*|如[果有]?您?你?需.*")
 
 
 def position_reward(completions: Sequence[Completion], sequence: Sequence[str], **other: Any) -> list[float]:
@@ -77,14 +88,49 @@ def _reward(kind: Kind, completion: Completion, answer: object, sequence: object
     wanted = read(form, _text("The answer", str(answer) if isinstance(answer, Integral) else answer), reader="certain")
     if wanted.answer is None:
         raise InputError(f"{excerpt(repr(answer))} is not the answer of an item of the kind {kind.kind}.")
-    return float(_answer_to_pay_for(_reply(completion), form) == wanted.answer)
+    return float(sole_answer(_reply(completion), form) == wanted.answer)
 
 
-def _answer_to_pay_for(reply: str, form: AnswerForm) -> str | None:
-    """Unlike a grader, read on past an end token, which a policy can type, and take an empty box for a blank."""
-    turns = [turn for turn in _END_TOKEN.split(reply) if turn]
-    text = _EMPTY_WRAPPER.sub("", "\n".join(turns))
-    return None if _ends_in_a_short_loop(text) else sole_answer(text, form)
+def sole_answer(reply: str, form: AnswerForm) -> str | None:
+    """Return the answer only if the reply gives exactly one, bare or marked, and casts no doubt on it."""
+    # Unlike a grader, read on past an end token, which a policy can type, and take an empty box for a blank.
+    reply = _EMPTY_WRAPPER.sub("", "\n".join(turn for turn in _END_TOKEN.split(reply) if turn))
+    answer = read(form, reply, reader="certain").answer
+    text = plain_layout(without_markup(reply, BOX) or "")
+    if answer is None or not text.strip() or stops_in_mid_sentence(text, form):
+        return None
+    if repeated_end(text, len(form.sequence)) or _ends_in_a_short_loop(reply) or _loops_on_the_way(text):
+        return None
+    is_working = False  # The working, before the last answer, may doubt and conclude as it likes.
+    for statement, found in commitments_backwards(text, form):
+        certain = [one for one in found if one.rule not in PROSE_RULES]
+        if any(one.reading.answer != answer for one in (certain if is_working else found)):
+            return None
+        if not is_working and (_doubts(statement, bool(certain)) or _offers_another(statement, answer, form)):
+            return None
+        # "I am not sure, but the answer is 3" is one thought.
+        is_working = is_working or (bool(certain) and not cues.CONTRAST.match(statement.words))
+    return answer
+
+
+def _doubts(statement: Statement, gives_the_answer: bool) -> bool:
+    doubts = [cues.HEDGE, cues.SUPPOSITION, _RESERVATION, *([] if gives_the_answer else [cues.SECOND_THOUGHT])]
+    return any(doubt.search(_OFFER_OF_HELP.sub("", statement.words)) for doubt in doubts)
+
+
+def _offers_another(statement: Statement, answer: str, form: AnswerForm) -> bool:
+    is_offer = _OFFERS_ANOTHER.search(statement.words) or not re.search("[a-z一-鿿]", statement.words)
+    others = {form.parse(value[0]).answer for value in re.finditer(form.value, statement.text)} - {answer, None}
+    return bool(is_offer and others)
+
+
+def _loops_on_the_way(text: str) -> bool:
+    """Notice a sentence that is said again and again. One that names a bracket may be a step of the work."""
+    sentences = filter(None, map(str.strip, re.split(r"[.!?\n]", text)))
+    return any(
+        len(list(run)) >= _SENTENCES_IN_A_LOOP and re.fullmatch(r"[\w,']+(?: [\w,']+)+|[一-鿿,]{4,}", sentence)
+        for sentence, run in groupby(sentences)
+    )
 
 
 def _ends_in_a_short_loop(text: str) -> bool:

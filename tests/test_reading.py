@@ -21,9 +21,10 @@ from dyck_inspect.kinds.completion.answer import closers_form
 from dyck_inspect.kinds.errors.answer import POSITION_FORM
 from dyck_inspect.kinds.trace.answer import STEP_FORM, read_step
 from dyck_inspect.outcome import Reading, ending_of
-from dyck_inspect.reading import PROSE_RULES, read, sole_answer
+from dyck_inspect.reading import PROSE_RULES, read
 from dyck_inspect.reading.markup import FAMILIES, without_markup
 from dyck_inspect.reading.numerals import to_digits
+from dyck_inspect.rewards import sole_answer
 
 DATA = Path(__file__).parent / "data"
 FRAGMENTS = st.sampled_from(

@@ -18,10 +18,15 @@ def last_commitment(text: str, form: AnswerForm) -> Commitment | None:
         recent.append((statement, found[-1] if found else None))
         if found and found[-1].rule not in PROSE_RULES and not found[-1].can_be_aside:
             break
-    held, previous, thinks_again = _NOTHING, None, False
+    held, previous, thinks_again, is_checking = _NOTHING, None, False, False
     for statement, new in reversed(recent):
         thinks_again = thinks_again or (held is not _NOTHING and bool(cues.SECOND_THOUGHT.search(statement.words)))
+        is_checking = held.rule not in PROSE_RULES and (
+            is_checking or bool(re.search(form.starts_check, statement.words))
+        )
         is_denied = _is_denied(held, statement, form, thinks_again)
+        if new and new.rule == "stated" and is_checking and not cues.CONCLUSION.search(statement.words):
+            new = new._replace(can_be_aside=True)
         if not new:
             held = IN_DOUBT if is_denied or cues.WITHDRAWAL.search(statement.words) else held
         elif new.reading == held.reading or (new is LEFT_BLANK and held.reading.answer == ""):
@@ -50,8 +55,18 @@ def _replaces(new: Commitment, held: Commitment, previous: Commitment | None, st
 
 
 def _is_denied(held: Commitment, statement: Statement, form: AnswerForm, thinks_again: bool) -> bool:
-    """Spot a fault that is named after "all brackets match"."""
-    if held.reading != form.parse("") or not (thinks_again or held.rule in PROSE_RULES):
+    """Tell whether a statement goes against the answer that is held, even if it offers no other."""
+
+    def name_if_held(value: re.Match[str]) -> str:
+        return re.sub("[^@]+$", "HELD", value[0], count=1) if form.parse(value[0]) == held.reading else value[0]
+
+    if held.reading == UNREADABLE or cues.SUPPOSITION.search(statement.words):
         return False
-    names_fault = re.search(form.fault, statement.text) or (held.can_be_aside and cues.CONTRAST.match(statement.words))
-    return bool(names_fault) and not cues.SUPPOSITION.search(statement.words)
+    if held.reading != form.parse(""):
+        return bool(re.search(f"{cues.DENIAL}|{form.clears}", re.sub(form.value, name_if_held, statement.text)))
+    if held.can_be_aside and cues.CONTRAST.match(statement.words):
+        return True
+    is_firm = held.rule not in PROSE_RULES and not thinks_again
+    return bool(
+        re.search(rf"^(?:\w+ )?(?:the sequence is |该?序列)(?:{form.fault})" if is_firm else form.fault, statement.text)
+    )

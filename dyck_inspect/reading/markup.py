@@ -38,7 +38,7 @@ FAMILIES = {
     "Nemotron": Family(*_THINK, "<SPECIAL_12> <extra_id_1>"),
     "OpenThoughts": Family(("<|begin_of_thought|>",), ("<|end_of_thought|>", "<|begin_of_solution|>")),
     "Pangu": Family(("[unused16]",), ("[unused17]",), "[unused10]"),
-    "Qwen, OLMo, Phi, SmolLM": Family(*_THINK, "<|im_end|> <|endoftext|>"),
+    "Qwen, OLMo, Phi, SmolLM": Family(*_THINK, "<|im_end|> <|endoftext|> <|im_start|>user"),
     "Seed": Family(("<seed:think>",), ("</seed:think>",), "<seed:eos>"),
     "Solar": Family(("<|think|>",), ("<|content|>",), "<|flush|>"),
     "Any": Family(wraps_answer=("<final_answer>", "</final_answer>", "[ANSWER]", "[/ANSWER]", "<答案>", "</答案>")),
@@ -73,7 +73,7 @@ def without_markup(reply: str, box: tuple[str, str] = ("", "")) -> str | None:
         if tag != "<|opens|>" or " " not in phrase or reply.lstrip().startswith(phrase):
             reply = reply.replace(phrase, tag)
     said: list[str] = []
-    is_reasoning, has_spoken, done = False, False, 0
+    is_reasoning, has_reasoned, has_spoken, done = False, False, False, 0
     for tag_match in _TAG.finditer(reply):
         tag = tag_match[0].lower()
         role, is_second_of_pair = _role(tag), bool(re.search("/|end|close|stop", tag.partition(" ")[0]))
@@ -83,7 +83,8 @@ def without_markup(reply: str, box: tuple[str, str] = ("", "")) -> str | None:
         done = tag_match.end()
         if role == "closes" or (role == "reasoning" and is_second_of_pair):
             # Where nothing opened the block, the chat template did, and all before it is reasoning.
-            said, is_reasoning = ([*said, "\n"] if is_reasoning else []), False
+            said = [*said, "\n"] if is_reasoning or has_reasoned else []
+            is_reasoning, has_reasoned = False, True
         elif role in ("opens", "reasoning"):
             is_reasoning = True
         elif role == "ends" and has_spoken and not is_reasoning:
@@ -97,7 +98,7 @@ def _role(tag: str) -> str | None:
     """Look a tag up. One that no row knows is judged by its name."""
     if tag in _TAG_ROLES:
         return _TAG_ROLES[tag]
-    return "reasoning" if re.search("think|thought|reason|scratch|analysis|思", tag.split()[0]) else None
+    return "reasoning" if re.search("think|thought|reason|scratch|analysis|monolog|思", tag.split()[0]) else None
 
 
 def _space_for(tag: str) -> str:

@@ -100,6 +100,8 @@ def _judged(text: str, match: re.Match[str], form: AnswerForm) -> Reading | None
     if cues.SUPPOSITION.search(before):
         return None
     reading = form.parse(text[start:end])
+    if reading == form.parse("") and text[end - 1].isalpha() and re.match(form.limits, text[end:]):
+        return UNREADABLE
     rival = re.compile(rf"{cues.AND_ALSO}(?P<value>{form.value})(?={cues.END}|{cues.AND_ALSO}(?:{form.value}))")
     while start < end and (other := rival.match(text, end)):
         if form.parse(other["value"]) != reading:

@@ -12,9 +12,21 @@ from dyck_inspect.reading.cues import END, LEAD_IN
 from dyck_inspect.reading.form import Prose
 from dyck_inspect.reading.numerals import to_digits
 
+Rewrites = Sequence[tuple[str, str]]
 NUMBER = r"(?<![\d.@#-])\d{1,9}(?!\d|\.\d|th)"
 PLACE = r"@(?:\d{1,9}(?!\d)|\?)"
 FAULT = r"(?:ERROR|WRONG)"
+
+# "Valid in part" and "valid for the most part", but not "valid in this case" or "valid with no errors".
+LIMITS = (
+    r"[ ,(]*(?:(?:only|except|apart|when)\b|除|[只仅]限?在|(?:to|for|in|at|with) "
+    r"(?:.{0,20}?(?:part\b|half|point|extent|exception|FIRST|@)|(?!FAULTLESS|(?:th\w+|its?|your|an?y?|all|no|order)\b)))"
+)
+CLEARS = (
+    r"^(?!.*\b(?:yes|indeed|would|before)\b|so @HELD is correct\W*$)[^@]*?(?:FAULTLESS (?:\w+ )?(?:in )?@HELD"
+    r"|@HELD ?(?:(?:is|has|was|does|actually) |[处并是]|其实|实际上)*"
+    r"(?:FAULTLESS|不是ERROR|(?:fine|ok|valid|correct|match|an open|匹配|正确)(?!.*(?:WRONG|nothing))))"
+)
 
 _FIGURE = rf"-1|{NUMBER}"
 _ERROR = r"(?:error|mistake|mismatch|violation|problem|fault|issue|trouble|culprit|failure|underflow)(?:e?s)?(?![a-z])"
@@ -22,7 +34,7 @@ _NONE = r"no(?: \w+){1,2} (?:is(?: in)?|at which an?)|no|without|not (?:\w+ ){0,
 _AMISS = rf"{_ERROR}|unmatched|unclosed|mismatched|invalid|wrong|left (?:open|over|on the stack)"
 _AMISS_ZH = "(?:错误?|问题|出错|不匹配|未闭合|未匹配|多余|非法|遗留|误)"
 _TOKENS = {
-    "FAULTLESS": rf"\b(?:{_NONE}) (?:(?!match)\w+ )??(?:(?:{_AMISS})(?: or )?)+|error.free|does not fail|不会?[报出]错"
+    "FAULTLESS": rf"\b(?:{_NONE}) (?:(?!match)\w+ )??(?:(?:{_AMISS})(?: or )?)+|error.free|(?:not|never) (?:fails?|wrong)\b|不会?[报出]错"
     rf"|(?:没有?|无|不存在|未|不包?含|找不到)(?:发现|出现|找到|任何|类型|括号){{0,3}}{_AMISS_ZH}(?:[或和]{_AMISS_ZH})*",
     "UNCLOSED": r"unclosed|unmatched open|(?:never|not)(?: \w+)? closed|not empty|(?:未|没有?)被?(?:闭合|关)"
     r"|(?:left|remains?|stays?|still) (?:open|over|on the stack)",
@@ -35,10 +47,10 @@ _TOKENS = {
     "FIRST": r"(?<![a-z\d])(?:1th|earliest)\b|第1[个处次]|首[个次处先]?|最[早先]",
 }
 # The words between a fault and its place name no other place, and no bound or cause.
-_GAP = r"(?:(?!\b(?:because|since|until|than|not at|not in)\b|因为|由于|之[前后]|不[在是])[^@]){0,120}?"
+_GAP = r"(?:(?!\b(?:because|since|until|than|(?:can)?not (?:be )?(?:at|in))\b|因为|由于|之[前后]|不[在是])[^@]){0,120}?"
 _FIRST_FAULT = rf"(?:FIRST[^@#]{{0,90}}?{FAULT}|FIRST (?:\w+ )?bracket(?= that)|FIRST of them|其中FIRST)"
 _IS = r"(?: ?(?:position|index|location|occurs|is|at|be|should|therefore|[:=的记就是为在]|位置|下标|索引|应该?)){1,9} ?"
-_LATER = r"\b(?:also|another|(?:2th|next) ERROR|later|further|too|to fix|not the|answer in)\b|[另也]|后续|不是ERROR"
+_LATER = r"\b(?:also|another|(?:2th|next) ERROR|later|further|repeated|propagat\w+|carrie\w+|too|to fix|not the|answer in)\b|[另也]|后续|不是ERROR"
 
 STATED = {
     "place is the first fault": Prose(
@@ -48,7 +60,7 @@ STATED = {
         unless=_LATER,
     ),
     "first fault at a place": Prose(
-        rf"(?:{_FIRST_FAULT}|{FAULT}(?: is)? ?FIRST|(?:\bthe|\ban?|^) ?ERROR(?=[^@,]{{0,22}}@)"
+        rf"(?:{_FIRST_FAULT}|{FAULT}(?: is)? ?FIRST|\bit FIRST occurs|(?:\bthe|\ban?|^) ?ERROR(?=[^@,]{{0,22}}@)"
         rf"|ERROR的?(?=[@位出发在是为就点])|\b(?:sequence|string|it)(?: \w+){{0,2}} WRONG){_GAP}(?P<value>{PLACE})",
         {"The first closing bracket that does not fit is at position 3.": "3", "错误位于第6个字符。": "6"},
         unless=rf"^(?:(?!FIRST).)*(?:{_LATER})",
@@ -77,13 +89,14 @@ DESCRIBED = {
 }
 
 
-def simplifier(units: str, units_zh: str, own_rewrites: Sequence[tuple[str, str]] = ()) -> Callable[[str], str]:
-    """Build a form's `simplify`, given the words for a place. The kind's own rewrites see places, but no faults."""
+def simplifier(units: str, units_zh: str, before: Rewrites = (), after: Rewrites = ()) -> Callable[[str], str]:
+    """Build a form's `simplify`, given the words for a place. The kind's rewrites go before and after places."""
     rewrites = [
         (r" (?:(?<=[一-鿿] )|(?=[一-鿿]))", ""),
+        *before,
         # "The first position where ..." asks for a place, and does not name place 1.
         (rf"1th(?= (?:{units})(?: (?:where|that|which|with)\b|\D{{0,100}}(?:at|is|in) (?:\w+ )?\d))", "earliest"),
-        (rf"(?:{units})s?(?: number| no)?(?: is| would be)?(?: at)?[ :=#]{{1,3}}({NUMBER}|(?<=#)\d+)", r"@\1"),
+        (rf"(?:{units})s?(?: number| no)?(?: is| would be)?(?: at)?[ :=#]{{1,4}}({NUMBER}|(?<=#)\d+)", r"@\1"),
         (rf"(?:the )?(?<!\d)(\d++)th(?: (?:{units})\b|(?<!the 1th)(?: 1)?(?= ?(?:$|[.⟧]|or\b|is\b)))", r"@\1"),
         (rf"第(\d+)(?:个?(?:{units_zh})|个?(?=[,.⟧或到至和是就最首]|$)|(?<!第1)个(?=出错))", r"@\1"),
         (rf"(?:{units_zh})(?:编号)?(?:应该?|[就则即记])?[是为在]?[ :=—]{{0,3}}(\d++)(?![个种])", r"@\1"),
@@ -91,7 +104,7 @@ def simplifier(units: str, units_zh: str, own_rewrites: Sequence[tuple[str, str]
         (r"(?:^|(?<=:)) ?[(\[{<]([^()\[\]{}<>]{1,60})[)\]}>](?=\.?$)", r"\1"),
         (r"\b(up to|until|through|before|after) @", r"\1 #"),
         (r"不[在是]@?\d+,?而", ""),
-        *own_rewrites,
+        *after,
         *((pattern, token) for token, pattern in _TOKENS.items()),
     ]
     compiled = [(re.compile(pattern), replacement) for pattern, replacement in rewrites]

@@ -16,7 +16,7 @@ from dyck_inspect.validation import InputError, check_choice
 Reader = Literal["rules", "certain"]
 READERS: tuple[Reader, ...] = get_args(Reader)
 _NEXT_ITEM = re.compile(
-    r"\n(?P<question>q: .{0,200}?)?(?:input|sequence|输入|序列): ?(?P<brackets>[()\[\]{}<> ]{3,}+)"
+    r"\n(?:example:\n)?(?P<question>q: .{0,200}?)?(?:input|sequence|输入|序列): ?(?P<brackets>[()\[\]{}<> ]{3,}+)"
     r"(?(question)|(?:\n?\Z|\n(?:a|answer|output|input|答案|输出):))"
 )
 
@@ -40,33 +40,6 @@ def read(form: AnswerForm, reply: str, ending: Ending = "normal", reader: Reader
     if not (last := last_commitment(text, form)):
         return Reading(reason="refusal") if cues.REFUSAL.search(text[-300:]) else UNREADABLE
     return UNREADABLE if reader == "certain" and last.rule in PROSE_RULES else last.with_rule()
-
-
-def sole_answer(reply: str, form: AnswerForm) -> str | None:
-    """Return the answer only if the reply gives exactly one, bare or marked, and casts no doubt on it afterwards."""
-    answer = read(form, reply, reader="certain").answer
-    text = plain_layout(without_markup(reply, BOX) or "")
-    if (
-        answer is None
-        or not text.strip()
-        or repeated_end(text, len(form.sequence))
-        or stops_in_mid_sentence(text, form)
-    ):
-        return None
-    is_at_or_after_answer = True
-    for statement, found in commitments_backwards(text, form):
-        certain = [one for one in found if one.rule not in PROSE_RULES]
-        if any(one.reading.answer != answer for one in (found if is_at_or_after_answer else certain)):
-            return None
-        if is_at_or_after_answer:
-            is_list = (
-                not found and not re.search("[a-z一-鿿]", statement.words) and re.search(form.value, statement.text)
-            )
-            doubts = [cues.HEDGE, cues.SUPPOSITION] if certain else [cues.HEDGE, cues.SUPPOSITION, cues.SECOND_THOUGHT]
-            if is_list or any(doubt.search(statement.words.partition("let me know")[0]) for doubt in doubts):
-                return None
-        is_at_or_after_answer = is_at_or_after_answer and not certain
-    return answer
 
 
 def _without_next_item(text: str, form: AnswerForm) -> str:

@@ -28,9 +28,11 @@ _IS = r"(?:[^:«]|«=»){0,80}?(?:\b(?:is|are|be|becomes)(?: therefore| thus)?\b
 _ONE_STEP = r"^[•◦]|\b(?:first|then|next|finally|last|another|innermost|outermost|top|step|process|pop)\b|先|然后|栈顶"
 _NOT_THE_ANSWER = (
     r"(?:\b(?:not|never|instead of|so far|found|existing|already|contains?|read|position|input ends)\b[^,:«]*+"
-    r"|(?:input|stack|given)(?: is| was)?[ :]*|(?:不[是需能要]|已[有经]|遇到|读入|栈[为是:]|输入)[^,«]*+|^◦ )"
+    r"|(?:input|stack|given|option \w)(?: is| was)?[ :]*|(?:不[是需能要]|已[有经]|遇到|读入|栈[为是:]|输入)[^,«]*+|^◦ )"
     r"«(?!=[^»])[^«]*$|» ?(?:(?:is|are|would be) (?:wrong|incorrect|not)|at position|in the input|是错|不对)"
 )
+# A check lists the closers too, in any order: "Opening brackets: ( [. Closing brackets: ) ]."
+_CHECK = r"\b(?:check|verif|confirm|expla|why|how|open(?:ing|ers?|)\b)|验证|检[查验]|解[析释]|说明|左括号"
 
 _STATED = {
     "closers are": Prose(
@@ -49,7 +51,7 @@ _STATED = {
     ),
     "already balanced": Prose(
         r"(?:sequence|string|input|it)(?: «=»)? is (?:already |(?=\w+ as it))(?:\w+ly )?"
-        r"(?:balanced|complete|closed|valid)|input sequence itself|^none\b|^no (?:\w+ ){0,2}(?:brackets|closers) "
+        r"(?:balanced|complete|closed|valid)|input sequence itself|^none\b|^nothing (?:needs|to add)|^no (?:\w+ ){0,2}(?:brackets|closers) "
         r"(?:are )?(?:needed|required)|(?:序列|串|它)已经?是?(?:平衡|完整|合法|闭合)",
         {"The sequence is already balanced.": "", "该序列已经平衡。": ""},
         can_be_aside=True,
@@ -79,7 +81,8 @@ def read_closers(prefix: str, reply: str, ending: Ending = "normal", *, reader: 
 def closers_form(prefix: str) -> AnswerForm:
     """Return the form of the answers to one prefix."""
     symbols, value = parse(prefix), f"{_OVER_LINES}|(?!{_ONE_BY_ONE}){_ANY}"
-    return AnswerForm(partial(_simplify, symbols), value, _SEVERAL, _parse, _STATED, _DESCRIBED, sequence=symbols)
+    simplify = partial(_simplify, symbols)
+    return AnswerForm(simplify, value, _SEVERAL, _parse, _STATED, _DESCRIBED, starts_check=_CHECK, sequence=symbols)
 
 
 def _simplify(prefix: str, clause: str) -> str:

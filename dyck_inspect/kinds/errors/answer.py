@@ -10,14 +10,17 @@ from dyck_inspect.reading.formatting import EMPTY
 from dyck_inspect.reading.places import FAULT, NUMBER, PLACE
 
 _FROM_0 = r"(?:0.based|0.indexed|from 0|从0)"
-_SUM = r"(?:length|(?<![a-z])[nl]|(?:序列)?长度)? ?(?:(?<!\d)\d++)? ?(?:\+|plus|加上?) ?1(?!\d)"
+_LENGTH = r"(?:(?:the )?(?:sequence |string |total )?length(?: of the \w+)?|(?<![a-z])[nl]|(?:序列的?)?长度)"
+_SUM = rf"{_LENGTH}? ?(?:(?<!\d)\d++|\(\d+\))? ?(?:\+|plus|加上?) ?1(?!\d)"
+# "The length plus 1, which is 21" is 21, and a sum without its result is no position.
+_SUMS = [
+    (rf"{_SUM}(?: ?= ?{_SUM})?,? ?(?:[=:]|ie,?|which (?:is|equals)|that is|即|也就是|等于|为) ?", " "),
+    (_SUM, " SUM"),
+]
 _REWRITES = [
     # A count from 0 is not the position, and a note that the count is from 1 adds nothing.
-    (rf"@?(?<!\d)\d++ ?\({_FROM_0}\)|\({_FROM_0}\):? @?\d+|\([^()]{{0,30}}{_FROM_0}[^()]{{0,30}}\)", ""),
+    (rf"@?(?<!\d)\d++ ?\({_FROM_0}\)|\([^()]{{0,30}}{_FROM_0}[^()]{{0,30}}\)(?::? @?\d+)?|0.based @\d+", ""),
     (r"\((?:1.based|1.indexed|counting from 1|从1)[^()]{0,9}\)", ""),
-    # "length + 1 = 21" is 21, and a sum without its result is no position.
-    (_SUM, "SUM"),
-    (r"SUM(?: ?= ?SUM)?,? ?(?:=|ie,?|which is|that is|即|也就是|等于|为) ?", " "),
     (r"(?<=[@是为取即回出]) ", ""),
     (rf"(?:(?:an? |the )?empty string|空的?字?[符元]?串)(?:,? ?(?:written |写作)?{EMPTY})?", EMPTY),
     (r"(?:minus |negative |负)1\b", "-1"),
@@ -35,7 +38,7 @@ _VALUE = rf"(?:at )?{PLACE}|#\d{{1,9}}|{_FIGURE}|{_SAYS_VALID}"
 # Words about a fault, a part of the sequence, a rule or a plan.
 _NOT_OF_THE_WHOLE = (
     rf"{FAULT}|UNCLOSED|FIRST \d|\b(?:up to|until|so far|before|prefix|otherwise|rest|other|except|apart|at FIRST"
-    r"|initially|when|must|should|needs?|check|verify|ensure|determine|here|yet|not|step|would|corrected)\b"
+    r"|initially|when|must|should|needs?|check|verify|ensure|determine|here|yet|not|step|would|corrected|replace|^then)\b"
     r"|FAULTLESS时|法则|through #|子串|这是正确的\W|前\d|前面|[之此目]前|其[余他它]|初看|需要|要求|必须|判断|步骤"
     r"|[除乍吗不却]|^[^—]*@(?!.*(?:whole|means|说明|整个))"
 )
@@ -66,13 +69,15 @@ _STATED = {
 }
 _UNITS = "position|index|pos|character|char|symbol|bracket", "字[符元]|括号|符号|位置|位|索引|下标|序号"
 POSITION_FORM = AnswerForm(
-    simplify=places.simplifier(*_UNITS, _REWRITES),
+    simplify=places.simplifier(*_UNITS, _SUMS, _REWRITES),
     value=_VALUE,
     unmistakable=_FIGURE,
     parse=partial(places.parse_place, faultless=VALID),
     stated=_STATED,
     described=places.DESCRIBED,
     fault=f"{FAULT}|UNCLOSED",
+    limits=places.LIMITS,
+    clears=places.CLEARS,
     blank=Reading(VALID, "blank"),
 )
 _read = partial(read, POSITION_FORM)

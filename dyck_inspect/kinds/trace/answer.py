@@ -13,7 +13,7 @@ _NOT_OF_THE_WHOLE = (
     rf"{FAULT}|[@#]|\b(?:so far|up to|until|other|here|yet|this step|check|verify)\b|[之此目]前|前面|其[余他]|这一?步"
 )
 # A reply may quote or correct the closers that the trace arrives at.
-_ANSWER_OF_THE_TRACE = (r"(?:answer|答案) ?(?:is|should be|[是为]):? ?(?=[)\]}>])", "")
+_ANSWER_OF_THE_TRACE = (r"(?:answer|答案)(?: to [\w ]{1,30}?)? ?(?:is|should be|[是为]):? ?(?=[)\]}>])", "")
 _STATED = {
     **places.STATED,
     "no mistake": Prose(
@@ -32,6 +32,8 @@ STEP_FORM = AnswerForm(
     stated=_STATED,
     described=places.DESCRIBED,
     fault=FAULT,
+    limits=places.LIMITS,
+    clears=places.CLEARS,
 )
 
 
