@@ -21,16 +21,15 @@ def last_commitment(text: str, form: AnswerForm) -> Commitment | None:
     held, previous, thinks_again, is_checking = _NOTHING, None, False, False
     for statement, new in reversed(recent):
         thinks_again = thinks_again or (held is not _NOTHING and bool(cues.SECOND_THOUGHT.search(statement.words)))
-        is_checking = held.rule not in PROSE_RULES and (
-            is_checking or bool(re.search(form.starts_check, statement.words))
-        )
+        is_checking = held.rule not in PROSE_RULES and bool(is_checking or re.search(form.check, statement.words))
         is_denied = _is_denied(held, statement, form, thinks_again)
-        if new and new.rule == "stated" and is_checking and not cues.CONCLUSION.search(statement.words):
-            new = new._replace(can_be_aside=True)
         if not new:
             held = IN_DOUBT if is_denied or cues.WITHDRAWAL.search(statement.words) else held
         elif new.reading == held.reading or (new is LEFT_BLANK and held.reading.answer == ""):
             held, thinks_again = min(held, new, key=lambda one: RULES.index(one.rule)), False
+        elif is_checking and new.rule == "stated" and not (thinks_again or cues.CONCLUSION.search(statement.words)):
+            # A sentence that ends the reply may be the check's step or its outcome.
+            held = IN_DOUBT if statement.is_last_word and statement.words.startswith("the ") else held
         elif new.rule == "described" and not statement.is_last_word:
             # This is no answer, but it can show that the model has left its earlier one.
             works_on = not new.can_be_aside and (held.rule == "stated" or held.can_be_aside)

@@ -36,12 +36,12 @@ TURN = re.compile(rf"{CONTRAST.pattern}|\b(?:so(?! far)|therefore|thus|hence)\b|
 CONCLUSION = re.compile(rf"^(?:{TURN.pattern})|\b(?:correct|final|should|result|complet)|正确的|最终|结果|补全|应")
 SECOND_THOUGHT = re.compile(
     r"\b(?:wait|actually|correcti(?:on|ng)|revised|^edit|^update|apologies|sorry|oops|i mean|scratch that|hold on|hmm|^or"
-    r"|on (?:second thought|reflection|closer)|my mistake|i was wrong|miscounted|re-?(?:check|count|examin)\w*)\b"
-    r"|^alternatively|^it should be|^no,|^不,|^应该是|^或|等等|等一下|不对[,!.]|[更纠]正|改为|重新|抱歉|其实|我.?错了"
+    r"|on (?:second thought|reflection|closer)|my mistake|i was wrong|looking again|once more|miscounted|re-?(?:check|count|examin)\w*)\b"
+    r"|^alternatively|^it should be|^no,|^不,|^应该是|^或|等等|等一下|不对[,!.]|[更纠]正|改为|重新|再[检看]|抱歉|其实|我.?错了"
 )
 WITHDRAWAL = re.compile(
     r"(?:\b(?:wait|no|but|however|actually|oops|sorry|hmm)\W+(?:that|this)(?: answer| sequence)?|\bmy answer) "
-    r"(?:(?:is|was) (?:still )?(?:wrong|incorrect)|\w+ not (?:\w+ )?(?:right|correct|prop|it\b))|i was wrong"
+    r"(?:(?:is|was) (?:still )?(?:wrong|incorrect)|\w+ not (?:\w+ )?(?:right|correct|prop|it\b))|i was wrong|^that was a mistake"
     r"|(?:scratch|retract|ignore|disregard) (?:that\W*$|(?:my|the) (?:\w+ )?answer)|\bno,? wait|我.?错了|(?:^\W*|答案)不对|take that back"
     r"|that can ?not be right|\bi (?:can ?not|am unable to) (?:determine|tell|decide|answer)|^我?无法(?:确定|判断)"
 )

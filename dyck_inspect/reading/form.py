@@ -31,6 +31,6 @@ class AnswerForm(NamedTuple):
     fault: str = NEVER  # the words that go against "nothing is amiss"
     limits: str = NEVER  # the words after it that make it true of a part only
     clears: str = NEVER  # the words that find no fault at `HELD`, a place given as the answer
-    starts_check: str = NEVER  # after a bare or marked answer, the words from which prose only goes over it
+    check: str = NEVER  # after a bare or marked answer, the words from which prose only goes over it
     blank: Reading = Reading(reason="no_response")
     sequence: str = ""  # the unspaced brackets of the question, if an answer may restate them

@@ -61,7 +61,7 @@ STATED = {
     ),
     "first fault at a place": Prose(
         rf"(?:{_FIRST_FAULT}|{FAULT}(?: is)? ?FIRST|\bit FIRST occurs|(?:\bthe|\ban?|^) ?ERROR(?=[^@,]{{0,22}}@)"
-        rf"|ERROR的?(?=[@位出发在是为就点])|\b(?:sequence|string|it)(?: \w+){{0,2}} WRONG){_GAP}(?P<value>{PLACE})",
+        rf"|ERROR的?(?=[@位出发在是为就点])|\b(?:sequence|string|parser|it)(?: \w+){{0,2}} WRONG){_GAP}(?P<value>{PLACE})",
         {"The first closing bracket that does not fit is at position 3.": "3", "错误位于第6个字符。": "6"},
         unless=rf"^(?:(?!FIRST).)*(?:{_LATER})",
     ),

@@ -42,6 +42,10 @@ _STATED = {
         {"The closing brackets are ] ). All is closed then.": "] )", "需要补上的右括号是：)": ")"},
         unless=rf"(?:{_ONE_STEP}|for the|is a )[^«]*+{_ONE}(?! /)|in the input",
     ),
+    "closers to add": Prose(
+        rf"^(?:so |所以|因此)?(?:(?:we|you) (?:need|have) to (?:add|append)|需要[补添][上加])[ :]*(?P<value>{_SEVERAL})\W*$",
+        {"ANSWER: ) ]\nWe need to add ] ).": "] )"},
+    ),
     "whole sequence is": Prose(
         r"(?:\b(?:completed?|full|final|whole|balanced|closed|correct(?:ed)?|resulting|combined) "
         rf"(?:sequence|string|version)|sequence with|completion|^final(?=:)|完整|补全后|最终的?序列)"
@@ -82,7 +86,7 @@ def closers_form(prefix: str) -> AnswerForm:
     """Return the form of the answers to one prefix."""
     symbols, value = parse(prefix), f"{_OVER_LINES}|(?!{_ONE_BY_ONE}){_ANY}"
     simplify = partial(_simplify, symbols)
-    return AnswerForm(simplify, value, _SEVERAL, _parse, _STATED, _DESCRIBED, starts_check=_CHECK, sequence=symbols)
+    return AnswerForm(simplify, value, _SEVERAL, _parse, _STATED, _DESCRIBED, check=_CHECK, sequence=symbols)
 
 
 def _simplify(prefix: str, clause: str) -> str:

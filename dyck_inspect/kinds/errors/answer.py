@@ -13,7 +13,7 @@ _FROM_0 = r"(?:0.based|0.indexed|from 0|从0)"
 _LENGTH = r"(?:(?:the )?(?:sequence |string |total )?length(?: of the \w+)?|(?<![a-z])[nl]|(?:序列的?)?长度)"
 _SUM = rf"{_LENGTH}? ?(?:(?<!\d)\d++|\(\d+\))? ?(?:\+|plus|加上?) ?1(?!\d)"
 # "The length plus 1, which is 21" is 21, and a sum without its result is no position.
-_SUMS = [
+_SUMS = [(r"^there (?:is|are) no errors?\.?$", "it is valid"), 
     (rf"{_SUM}(?: ?= ?{_SUM})?,? ?(?:[=:]|ie,?|which (?:is|equals)|that is|即|也就是|等于|为) ?", " "),
     (_SUM, " SUM"),
 ]
@@ -47,7 +47,7 @@ _STATED = {
     **places.STATED,
     "output": Prose(
         rf"(?:\b(?:output|return|report)|(?:result|conclusion|verdict)(?: is| ?:)|输出|返回|回[报传]|结[果论] ?[是为:]"
-        rf"|(?:correct|正确的)(?= ?@)|^(?:ERROR )?position ?:) ?(?P<value>{_VALUE}){END}",
+        rf"|(?:correct|正确的)(?= ?@)|^(?:ERROR )?position ?:|^the(?= @\d+\.?$)) ?(?P<value>{_VALUE}){END}",
         {"One bracket stays open, so I report 13.": "13", "因此应输出15。": "15"},
         unless="^[•◦].*(?:valid|合法)",  # one step of a list
     ),

@@ -16,10 +16,14 @@ _NOT_OF_THE_WHOLE = (
 _ANSWER_OF_THE_TRACE = (r"(?:answer|答案)(?: to [\w ]{1,30}?)? ?(?:is|should be|[是为]):? ?(?=[)\]}>])", "")
 _STATED = {
     **places.STATED,
+    "there is no mistake": Prose(
+        r"^(?:there (?:is|are) FAULTLESS|all (?:the )?(?:thoughts|steps) are correct)\.?$",
+        {"ANSWER: 4\nThere is no mistake.": NO_MISTAKE},
+    ),
     "no mistake": Prose(
         r"FAULTLESS|\b(?:all|every|each)\b[^,]{0,30}? (?:is|are) (?:correct|right)|(?:trace|reasoning) is correct"
         r"|(?:所有|全部|每)[^,]{0,10}?正确",
-        {"There is no mistake.": NO_MISTAKE, "All the thoughts are correct.": NO_MISTAKE, "每一步都正确。": NO_MISTAKE},
+        {"I found no mistake.": NO_MISTAKE, "Every step is right.": NO_MISTAKE, "每一步都正确。": NO_MISTAKE},
         unless=f"{_NOT_OF_THE_WHOLE}|^[•◦]",
         can_be_aside=True,
     ),
