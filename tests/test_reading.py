@@ -155,6 +155,8 @@ def test_each_familys_markup(family):
         "<pad><pad>> ><pad>",
         "<思考>ANSWER: )</思考>> >",
         "> ><|im_en",
+        "<inner_monologue>ANSWER: )</inner_monologue>> >",
+        "<think>ANSWER: )</think>> ></think>",
     ],
 )
 def test_whole_turns(reply):
@@ -187,6 +189,7 @@ def test_loops(reply, ending):
         ("ANSWER: 3\nSo the first error is at position 5.", "5", "stated"),
         ("ANSWER: 3\nCounted from 0, the answer would be 2.", "3", "marked"),
         ("ANSWER: 3\nThat pair is fine, so the answer would be 5.", "5", "marked"),
+        ("ANSWER: 3\nThe parser fails at position 5.", "5", "stated"),
         ("ANSWER: 3\nBut the ] at position 2 has no opener.", "2", "described"),
     ],
 )

@@ -66,6 +66,5 @@ def _is_denied(held: Commitment, statement: Statement, form: AnswerForm, thinks_
     if held.can_be_aside and cues.CONTRAST.match(statement.words):
         return True
     is_firm = held.rule not in PROSE_RULES and not thinks_again
-    return bool(
-        re.search(rf"^(?:\w+ )?(?:the sequence is |该?序列)(?:{form.fault})" if is_firm else form.fault, statement.text)
-    )
+    of_the_whole = "^(?:(?:but |so )?the sequence is |该?序列)" if is_firm else ""
+    return bool(re.search(f"{of_the_whole}(?:{form.fault})", statement.text))

@@ -30,7 +30,7 @@ _LATEX_SYMBOLS = {
     **{"lbrace": "｛", "rbrace": "｝", "{": "｛", "}": "｝"},
     **dict.fromkeys([*",;:! ", "quad", "left", "right", "displaystyle", "big", "bigl", "bigr", "large"], " "),
 }
-_LATEX_COMMAND = r"\\(?:(boxed|fbox)|text\w{0,6}|math\w{2,4}|mbox) ?\{([()\[\]{}<>｛｝ ,\"'`~]*|[^{}]*)\}"
+_LATEX_COMMAND = r"\\(?:(boxed|fbox)|text\w{0,6}|math\w{2,4}) ?\{([()\[\]{}<>｛｝ ,\"'`~]*|[^{}]*)\}"
 _LIST_OF_BRACKETS = r"""[\[(](?<!["'].)\s*+((?:["'][()\[\]{}<> ]+["'](?:,\s*+|\s*+(?=[\])])))++)[\])]"""
 _JSON_FIELD = (
     r"""[{\[,\s]{0,40}["'](\w[^"'\n]{0,200}+)["'] ?: ?"""
@@ -51,16 +51,15 @@ def _json_field(field: re.Match[str]) -> str:
 _Rewrite = tuple[str, str, str | Callable[[re.Match[str]], str]]
 _OF_REPLY: list[_Rewrite] = [
     ("\x1b", r"\x1b\[[0-9;]{0,20}m", ""),
-    ("```", r"```(?:\w+\n(?=[^`]{0,400}?(?:def |function |import |print\(|for \w+ in ))|\ndef )[^`]*", "(code)"),
+    ("```", r"```(?:\w+\n(?=[^`]{0,400}?(?:def |import |for \w+ in ))|\ndef )[^`]*", "(code)"),
     ("```", r"\A\s*```\w*\s*```\s*\Z", EMPTY),
-    ('":', rf"(?=[{{,\"]){_JSON_FIELD}", _json_field),
-    ("':", rf"(?=[{{,']){_JSON_FIELD}", _json_field),
+    *[(f"{quote}:", f"(?=[{{,{quote}]){_JSON_FIELD}", _json_field) for quote in "\"'"],
     *[(quote, _LIST_OF_BRACKETS, lambda items: items[1].replace("\n", " ")) for quote in "\"'"],
     ("\\", r"\\([a-z]+|[{},;:! ])", lambda token: _LATEX_SYMBOLS.get(token[1], token[0])),
     ("\\", r"\\\(((?:[^\\]|\\[^()])*+)\\\)|\\\[((?:[^\\]|\\[^\[\]])*+)\\\]", r" \1\2 "),
     *[("\\", _LATEX_COMMAND, lambda command: command[2].join(BOX) if command[1] else command[2])] * 3,
     ("⟦", r"⟦(?:\s*⟦)*\s*(⟧)?", lambda box: EMPTY.join(BOX) if box[1] else "⟦"),
-    ("⟧", r"⟧[$* ,]*+(?:or|and|或者?|和)?[$* ]*⟦", " or "),
+    ("⟧", r"⟧[$* ,]*+(?:or|and|或)?[$* ]*⟦", " or "),
     ("\n|", r"(?m)^\|(.+)\| *\n\|[-:| ]+\n\|(.+)\| *$(?!\n\|)", _one_row_table),
     ("\n>\n", r"\n>(?=\n> )", ""),  # a blank line in a quotation
     (". ", r"\A(?!1\.)(\d+\.) (?=.*\Z)", "\\1\n"),  # One line that begins "7. " is no list.
@@ -79,7 +78,7 @@ _OF_LINE: list[_Rewrite] = [
     ("", r"""(?<![0-9a-z"'])(?:""|'')(?![0-9a-z"'])""", EMPTY),
     ("'", r"(can)'t|n't\b", r"\1 not"),
     ("'s", r"\b(it|that|there|here)'s\b", r"\1 is"),
-    (".", r"\b(pos|ans|no(?=\. \d)|i\.e|e\.g)\.", lambda short: short[1].replace(".", "")),
+    (".", r"\b(pos|ans|i\.e|e\.g)\.", lambda short: short[1].replace(".", "")),
     ("", r"^(?:[-*•|] |\d+[.)] (?=\S))", lambda bullet: "◦ " if bullet[0][0].isdigit() else "• "),
 ]
 _DECORATION = re.compile(r"""^#+ |["'`$_~|☀-➿🌀-🫿]+""")

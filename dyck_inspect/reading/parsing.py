@@ -41,7 +41,7 @@ def _unmarked(statement: Statement, form: AnswerForm, is_last: bool) -> list[Com
         is_at_an_end = statement.is_last_word or (statement.opens_reply and not label)
         reading = _leading(clause, form, start=len(clause) - len(lines))
         if reading and (is_at_an_end or re.match(form.unmistakable, lines)):
-            can_be_aside = bool(label) and not cues.CONCLUDING_LABEL.search(label)
+            can_be_aside = bool(label) and not cues.CONCLUSION.search(label)
             return [Commitment(reading, "only_answer" if is_whole_reply else "answer_line", can_be_aside)]
     answer_and_then_why = rf"(?:{form.unmistakable}) ?(?:[,(—-]|because|因为)|(?:{form.value})\.$"
     if statement.opens_reply and re.match(answer_and_then_why, clause):
@@ -56,7 +56,9 @@ def _marked(clause: str, form: AnswerForm, is_last: bool) -> Iterator[Commitment
         if (end is not None and not rest) or cues.SUPPOSITION.search(before):
             continue
         if reading := _after_marker(rest, form):
-            yield Commitment(UNREADABLE if _is_hedged(before) else reading, "marked", _is_in_passing(before))
+            yield Commitment(
+                UNREADABLE if _is_hedged(before) else reading, "marked", bool(cues.IN_PASSING.search(before))
+            )
         elif end is None and re.search("answer|答案|⟦", marker[0]):
             if re.search(form.unmistakable, rest):
                 yield Commitment(UNREADABLE, "marked")
@@ -83,13 +85,13 @@ def _leading(text: str, form: AnswerForm, start: int = 0) -> Reading | None:
 
 def _in_prose(clause: str, form: AnswerForm) -> Commitment | None:
     # No sentence is this long, and the patterns would take more than linear time.
-    if clause.endswith("?") or (len(clause) > _MOST_LETTERS and sum(map(str.isalnum, clause)) > _MOST_LETTERS):
+    if clause.endswith("?") or sum(map(str.isalnum, clause)) > _MOST_LETTERS:
         return None
     for rule, forms in (("stated", form.stated), ("described", form.described)):
         for prose in forms.values():
             matches = list(re.finditer(prose.pattern, clause))
             if matches and not re.search(prose.unless, clause) and (reading := _judged(clause, matches[-1], form)):
-                return Commitment(reading, rule, prose.can_be_aside or _is_in_passing(clause))
+                return Commitment(reading, rule, prose.can_be_aside or bool(cues.IN_PASSING.search(clause)))
     return None
 
 
@@ -102,16 +104,12 @@ def _judged(text: str, match: re.Match[str], form: AnswerForm) -> Reading | None
     reading = form.parse(text[start:end])
     if reading == form.parse("") and text[end - 1].isalpha() and re.match(form.limits, text[end:]):
         return UNREADABLE
-    rival = re.compile(rf"{cues.AND_ALSO}(?P<value>{form.value})(?={cues.END}|{cues.AND_ALSO}(?:{form.value}))")
+    rival = re.compile(rf"{cues.AND_ALSO}(?P<value>{form.value})(?={cues.END}| \d)")
     while start < end and (other := rival.match(text, end)):
         if form.parse(other["value"]) != reading:
             return UNREADABLE
         end = other.end()
     return UNREADABLE if _is_hedged(before) or cues.DOUBT.match(text, end) else reading
-
-
-def _is_in_passing(words: str) -> bool:
-    return bool(cues.IN_PASSING.match(words))
 
 
 def _is_hedged(before: str) -> bool:

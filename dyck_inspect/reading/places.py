@@ -19,49 +19,50 @@ FAULT = r"(?:ERROR|WRONG)"
 
 # "Valid in part" and "valid for the most part", but not "valid in this case" or "valid with no errors".
 LIMITS = (
-    r"[ ,(]*(?:(?:only|except|apart|when)\b|除|[只仅]限?在|(?:to|for|in|at|with) "
-    r"(?:.{0,20}?(?:part\b|half|point|extent|exception|FIRST|@)|(?!FAULTLESS|(?:th\w+|its?|your|an?y?|all|no|order)\b)))"
+    r"[ ,(]*(?:(?:only|except|apart|when)\b|除|(?:to|for|in|at|with) "
+    r"(?:.{0,20}?(?:part\b|half|point|except|FIRST|@)|(?!FAULTLESS|(?:th\w+|its?|an?y?|all|no|order)\b)))"
 )
 CLEARS = (
     r"^(?!.*\b(?:yes|indeed|would|before)\b|so @HELD is correct\W*$)[^@]*?(?:FAULTLESS (?:\w+ )?(?:in )?@HELD"
-    r"|@HELD ?(?:(?:is|has|was|does|actually) |[处并是]|其实|实际上)*"
+    r"|@HELD ?(?:(?:is|has|was|does|actually) |[处并是]|其实)*"
     r"(?:FAULTLESS|不是ERROR|(?:fine|ok|valid|correct|match|an open|匹配|正确)(?!.*(?:WRONG|nothing))))"
 )
 
 _FIGURE = rf"-1|{NUMBER}"
-_ERROR = r"(?:error|mistake|mismatch|violation|problem|fault|issue|trouble|culprit|failure|underflow)(?:e?s)?(?![a-z])"
+_ERROR = r"(?:error|mistake|mismatch|violation|problem|fault|issue|trouble|culprit)(?:e?s)?(?![a-z])"
 _NONE = r"no(?: \w+){1,2} (?:is(?: in)?|at which an?)|no|without|not (?:\w+ ){0,2}?an?y?|nothing(?: is)?|none are"
 _AMISS = rf"{_ERROR}|unmatched|unclosed|mismatched|invalid|wrong|left (?:open|over|on the stack)"
-_AMISS_ZH = "(?:错误?|问题|出错|不匹配|未闭合|未匹配|多余|非法|遗留|误)"
+_AMISS_ZH = "(?:错误?|问题|出错|不匹配|未闭合|未匹配|多余|非法|误)"
 _TOKENS = {
-    "FAULTLESS": rf"\b(?:{_NONE}) (?:(?!match)\w+ )??(?:(?:{_AMISS})(?: or )?)+|error.free|(?:not|never) (?:fails?|wrong)\b|不会?[报出]错"
-    rf"|(?:没有?|无|不存在|未|不包?含|找不到)(?:发现|出现|找到|任何|类型|括号){{0,3}}{_AMISS_ZH}(?:[或和]{_AMISS_ZH})*",
+    "FAULTLESS": rf"\b(?:{_NONE}) (?:(?!match)\w+ )??(?:(?:{_AMISS})(?: or )?)+|error.free"
+    r"|(?:not|never) (?:fails?|wrong)\b|不会?[报出]错"
+    rf"|(?:没有?|无|不存在|不包?含|未|找不到)(?:发现|出现|找到|任何){{0,3}}{_AMISS_ZH}(?:[或和]{_AMISS_ZH})*",
     "UNCLOSED": r"unclosed|unmatched open|(?:never|not)(?: \w+)? closed|not empty|(?:未|没有?)被?(?:闭合|关)"
     r"|(?:left|remains?|stays?|still) (?:open|over|on the stack)",
     "WRONG": r"(?<![a-z])(?:invalid|incorrect|illegal|unbalanced|wrong|unmatched|mismatched|unexpected|extra\b|stray"
-    r"|offending|erroneous|faulty|bad\b|fail|break(?!down| this| it)|violat|nothing to close"
+    r"|offending|erroneous|faulty|bad\b|fail|break(?!down)|violat|nothing to close"
     r"|no (?:match|corresp|open|partner)|(?:not|no longer|stops being)(?: \w+){0,2}? (?:valid|balanced|correct"
-    r"|well.formed|match|close\b|nested|fit))[a-z]*|不是?(?:合法|有效|正确|匹配|平衡|符|对)|多[了余]"
+    r"|well.formed|nested|match|close\b|fit))[a-z]*|不是?(?:合法|有效|正确|匹配|符)|多[了余]"
     r"|非法|无效|有误|失[败配]|违反|(?:没有|无法|不能).{0,12}?(?:匹配|配对|对应|闭合)",
     "ERROR": rf"(?<![a-z]){_ERROR}|错误|问题|出错|错",
     "FIRST": r"(?<![a-z\d])(?:1th|earliest)\b|第1[个处次]|首[个次处先]?|最[早先]",
 }
 # The words between a fault and its place name no other place, and no bound or cause.
-_GAP = r"(?:(?!\b(?:because|since|until|than|(?:can)?not (?:be )?(?:at|in))\b|因为|由于|之[前后]|不[在是])[^@]){0,120}?"
+_GAP = r"(?:(?!\b(?:because|since|than|(?:can)?not (?:be )?(?:at|in))\b|因为|之[前后]|不[在是])[^@]){0,120}?"
 _FIRST_FAULT = rf"(?:FIRST[^@#]{{0,90}}?{FAULT}|FIRST (?:\w+ )?bracket(?= that)|FIRST of them|其中FIRST)"
-_IS = r"(?: ?(?:position|index|location|occurs|is|at|be|should|therefore|[:=的记就是为在]|位置|下标|索引|应该?)){1,9} ?"
-_LATER = r"\b(?:also|another|(?:2th|next) ERROR|later|further|repeated|propagat\w+|carrie\w+|too|to fix|not the|answer in)\b|[另也]|后续|不是ERROR"
+_IS = r"(?: ?(?:position|index|location|is|at|should be|[:=的记就是为在]|位置|索引|应该?)){1,9} ?"
+_LATER = r"\b(?:also|another|next ERROR|later|too|repeated|propagat\w+|carrie\w+|not the)\b|[另也]|后续|不是ERROR"
 
 STATED = {
     "place is the first fault": Prose(
-        rf"(?P<value>{PLACE}|{NUMBER}(?= is|就?是))[^@#]{{0,80}}?(?:\bis|\bmak\w+|\bhas|\bcontains|[是为,])"
+        rf"(?P<value>{PLACE}|{NUMBER}(?= is|就?是))[^@#]{{0,80}}?(?:\bis|\bhas|\bcontains|[是为,])"
         rf"[^@#,]{{0,30}}?(?:FIRST[^@#,]{{0,25}}?{FAULT}|(?:the|my)(?: final)? answer)(?![^,]*@)",
         {"Position 8 is where the first error occurs.": "8", "由此可知，19 就是第一个错误的位置。": "19"},
         unless=_LATER,
     ),
     "first fault at a place": Prose(
-        rf"(?:{_FIRST_FAULT}|{FAULT}(?: is)? ?FIRST|\bit FIRST occurs|(?:\bthe|\ban?|^) ?ERROR(?=[^@,]{{0,22}}@)"
-        rf"|ERROR的?(?=[@位出发在是为就点])|\b(?:sequence|string|parser|it)(?: \w+){{0,2}} WRONG){_GAP}(?P<value>{PLACE})",
+        rf"(?:{_FIRST_FAULT}|{FAULT} ?FIRST|(?:\bthe|\ban?|^) ?ERROR(?=[^@,]{{0,22}}@)|ERROR的?(?=[@位出发在是为就点])"
+        rf"|\b(?:sequence|string|parser|it)(?: \w+){{0,2}} (?:WRONG|FIRST occurs)){_GAP}(?P<value>{PLACE})",
         {"The first closing bracket that does not fit is at position 3.": "3", "错误位于第6个字符。": "6"},
         unless=rf"^(?:(?!FIRST).)*(?:{_LATER})",
     ),
@@ -82,7 +83,7 @@ DESCRIBED = {
         rf"{FAULT}{_GAP}(?P<value>{PLACE})", {"Unexpected ] at position 14.": "14"}, unless=_LATER, can_be_aside=True
     ),
     "place alone": Prose(
-        rf"^(?:WRONG[,: ]*|but |no, )?{LEAD_IN}(?:at |the |i get |the FIRST closing bracket is at )?"
+        rf"^(?:but )?{LEAD_IN}(?:at |the |i get |the FIRST closing bracket is at )?"
         rf"(?P<value>{PLACE}|{_FIGURE})(?: ?\.?$| \(| —)",
         {"Invalid. Position 9.": "9", "The answer is 5, no wait, 7.": "7"},
     ),
@@ -96,13 +97,13 @@ def simplifier(units: str, units_zh: str, before: Rewrites = (), after: Rewrites
         *before,
         # "The first position where ..." asks for a place, and does not name place 1.
         (rf"1th(?= (?:{units})(?: (?:where|that|which|with)\b|\D{{0,100}}(?:at|is|in) (?:\w+ )?\d))", "earliest"),
-        (rf"(?:{units})s?(?: number| no)?(?: is| would be)?(?: at)?[ :=#]{{1,4}}({NUMBER}|(?<=#)\d+)", r"@\1"),
+        (rf"(?:{units})s?(?: number)?(?: is| would be)?[ :=#]{{1,4}}({NUMBER}|(?<=#)\d+)", r"@\1"),
         (rf"(?:the )?(?<!\d)(\d++)th(?: (?:{units})\b|(?<!the 1th)(?: 1)?(?= ?(?:$|[.⟧]|or\b|is\b)))", r"@\1"),
         (rf"第(\d+)(?:个?(?:{units_zh})|个?(?=[,.⟧或到至和是就最首]|$)|(?<!第1)个(?=出错))", r"@\1"),
-        (rf"(?:{units_zh})(?:编号)?(?:应该?|[就则即记])?[是为在]?[ :=—]{{0,3}}(\d++)(?![个种])", r"@\1"),
+        (rf"(?:{units_zh})(?:应该?|就)?[是为在]?[ :=—]{{0,3}}(\d++)(?![个种])", r"@\1"),
         (r"@\d++(?: ?(?:or|and|to|through|[/和与或到至-]) ?@?\d+|, ?\d+(?=$|[,.]| and))+", "@?"),
         (r"(?:^|(?<=:)) ?[(\[{<]([^()\[\]{}<>]{1,60})[)\]}>](?=\.?$)", r"\1"),
-        (r"\b(up to|until|through|before|after) @", r"\1 #"),
+        (r"\b(up to|until|before|after) @", r"\1 #"),
         (r"不[在是]@?\d+,?而", ""),
         *after,
         *((pattern, token) for token, pattern in _TOKENS.items()),

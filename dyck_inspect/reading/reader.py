@@ -47,7 +47,7 @@ def _without_next_item(text: str, form: AnswerForm) -> str:
     others = (item for item in _NEXT_ITEM.finditer(text) if item["brackets"].replace(" ", "") != form.sequence)
     if item := next(others, None):
         line_above = text[: item.start()].rstrip().rpartition("\n")[2]
-        if last_commitment(line_above, form) and not re.search("tentative|draft|初步|暂定", line_above):
+        if last_commitment(line_above, form) and not re.search("tentative|draft", line_above):
             return text[: item.start() + 1]
     return text
 
@@ -57,7 +57,7 @@ def _before_loop(text: str, repeated: str, form: AnswerForm) -> Reading | None:
     start, twice = text.find(repeated * 2), repeated * 2
     head = text[: start + len(twice)] if start >= 0 else text
     reading = _finished_and_marked(head[: max(head.rfind("\n"), head.rfind(". ")) + 1], form)
-    if not reading or cues.SECOND_THOUGHT.search(twice) or cues.WITHDRAWAL.search(twice):
+    if not reading or cues.SECOND_THOUGHT.search(twice):
         return None
     in_loop = commitments_backwards(f"{text[-2 * len(twice) :]}...", form)
     return None if {one.reading.answer for _, found in in_loop for one in found} - {reading.answer, None} else reading

@@ -9,7 +9,7 @@ from dyck_inspect.reading.form import AnswerForm
 from dyck_inspect.reading.formatting import plain_line
 
 _STARTS_CLAUSE = rf"{cues.TURN.pattern}|\b(?:i mean|sorry|wait)\b|应?改为"
-_BREAK = re.compile(rf"[!?]|;(?! ?[\d)\]}}>])|\.++(?!\d)\)?|(?<!is )(?<!are )(?<!must )({_STARTS_CLAUSE})")
+_BREAK = re.compile(rf"[!?]|;(?! ?[\d)\]}}>])|\.++(?!\d)\)?|(?<!is )(?<!must )({_STARTS_CLAUSE})")
 _LEADS_ON = re.compile(
     r"(?:[:=是为]|\b(?:is|are|be|answer|output|result|completion|verification|check)|答案|结果|输出|验证)$"
 )

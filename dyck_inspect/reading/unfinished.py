@@ -11,9 +11,7 @@ _TAIL = 12_000
 _PROBE = 16
 _MOST_TRIES = 60
 _LONG_SENTENCE = 60
-_DANGLING = re.compile(
-    r"(?:\b(?:so|the|the answer|and|but|or|of|to|at|with|we|i|that)|[,\ufffd]|(?<!answer)(?<!答案):)\Z"
-)
+_DANGLING = re.compile(r"(?:\b(?:so|the|and|but|or|of|to|at|with|we|that)|[,\ufffd]|(?<!answer)(?<!答案):)\Z")
 _EMPTY_STEP = re.compile(r"(?m)^(\d{1,6})([.)]) .*\n+(\d{1,6})\2\Z")
 
 

@@ -13,7 +13,7 @@ from dyck_inspect.reading.cues import END
 from dyck_inspect.reading.form import Prose
 
 _CLOSER, _BRACKET = r"[)\]}>]", r"[()\[\]{}<>]"
-_JOINER = r"(?:and|then|next|finally|followed by|add|append|with|an?|another|和|然后|再|接着|最后|是|[加补]上?)"
+_JOINER = r"(?:and|then|finally|followed by|add|an?|another|和|然后|再|接着|最后)"
 _ASIDES_AND_JOINERS = re.compile(
     rf"\(\w[^()\[\]{{}}<>]{{0,200}}\)| :-?\)$|(?<={_CLOSER})[ ,]*+(?:{_JOINER}[ ,]*+){{1,4}}(?={_CLOSER})"
 )
@@ -24,39 +24,38 @@ _ANY, _ONE = r"«[^«»]*+»", rf"«{_CLOSER}»"
 _SEVERAL = rf"«(?:={_CLOSER}++|{_CLOSER}{{2,}}+)»"
 _OVER_LINES = rf"{_ONE}(?: / (?:• )?{_ONE})++|«=» / «{_CLOSER}+»"  # a closer to a line, or the prefix and then closers
 _ONE_BY_ONE = rf"{_ONE} ?\(?(?:to|for) [^«]*+(?:«[^«]*+|(?<=and ))«"  # "] to close [, and ) to close ("
-_IS = r"(?:[^:«]|«=»){0,80}?(?:\b(?:is|are|be|becomes)(?: therefore| thus)?\b[ :]*|[:=→是为] ?:? ?)(?:• )?"
-_ONE_STEP = r"^[•◦]|\b(?:first|then|next|finally|last|another|innermost|outermost|top|step|process|pop)\b|先|然后|栈顶"
+_IS = r"(?:[^:«]|«=»){0,80}?(?:\b(?:is|are|be|becomes)(?: therefore)?\b[ :]*|[:=→是为] ?:? ?)(?:• )?"
+_ONE_STEP = r"^[•◦]|\b(?:first|then|next|finally|last|innermost|outermost|top|step|process|pop)\b|先|然后|栈顶"
 _NOT_THE_ANSWER = (
-    r"(?:\b(?:not|never|instead of|so far|found|existing|already|contains?|read|position|input ends)\b[^,:«]*+"
-    r"|(?:input|stack|given|option \w)(?: is| was)?[ :]*|(?:不[是需能要]|已[有经]|遇到|读入|栈[为是:]|输入)[^,«]*+|^◦ )"
-    r"«(?!=[^»])[^«]*$|» ?(?:(?:is|are|would be) (?:wrong|incorrect|not)|at position|in the input|是错|不对)"
+    r"(?:\b(?:not|instead of|so far|already|contains?|found|read|position)\b[^,:«]*+"
+    r"|(?:input|stack|given|option \w)(?: is)?[ :]*|(?:不是|已[有经]|遇到|输入)[^,«]*+|^◦ )"
+    r"«(?!=[^»])[^«]*$|» ?(?:(?:is|are|would be) (?:wrong|incorrect|not)|at position|是错)"
 )
 # A check lists the closers too, in any order: "Opening brackets: ( [. Closing brackets: ) ]."
-_CHECK = r"\b(?:check|verif|confirm|expla|why|how|open(?:ing|ers?|)\b)|验证|检[查验]|解[析释]|说明|左括号"
+_CHECK = r"\b(?:check|verif|confirm|expla|why|open(?:ing|ers)?\b)|验证|检查|说明|解[析释]|左括号"
 
 _STATED = {
     "closers are": Prose(
-        r"(?:\bclos(?:ing|e) (?:\w+ )?(?:bracket|parenthes|sequence|symbol|character|string|order)|closer|completion"
-        r"|continuation|suffix|result|rest of|(?:missing|remaining|required|needed) \w|右括号|缺[少失]?的"
+        r"(?:\bclos(?:ing|e) (?:\w+ )?(?:bracket|parenthes|sequence|string|symbol|character|order)|closer|completion"
+        r"|continuation|result|rest of|(?:missing|remaining|required|needed) \w|右括号|缺[少失]?的"
         rf"|补[全齐充]|剩余|结果){_IS}(?P<value>{_OVER_LINES}|{_SEVERAL}|{_ONE}){END}",
         {"The closing brackets are ] ). All is closed then.": "] )", "需要补上的右括号是：)": ")"},
         unless=rf"(?:{_ONE_STEP}|for the|is a )[^«]*+{_ONE}(?! /)|in the input",
     ),
     "closers to add": Prose(
-        rf"^(?:so |所以|因此)?(?:(?:we|you) (?:need|have) to (?:add|append)|需要[补添][上加])[ :]*(?P<value>{_SEVERAL})\W*$",
+        rf"^(?:(?:we|you) need to (?:add|append)|需要[补添][上加])[ :]*(?P<value>{_SEVERAL})\W*$",
         {"ANSWER: ) ]\nWe need to add ] ).": "] )"},
     ),
     "whole sequence is": Prose(
-        r"(?:\b(?:completed?|full|final|whole|balanced|closed|correct(?:ed)?|resulting|combined) "
-        rf"(?:sequence|string|version)|sequence with|completion|^final(?=:)|完整|补全后|最终的?序列)"
-        rf"{_IS}(?P<value>{_ANY}){END}",
+        r"(?:\b(?:completed?|full|final|whole|balanced|correct(?:ed)?|resulting) (?:sequence|string)"
+        rf"|sequence with|completion|完整|补全后){_IS}(?P<value>{_ANY}){END}",
         {"The completed sequence is ( [ ] ). All is closed then.": "] )", "完整序列：( [": ""},
-        unless="removing|reduc|inner",
+        unless="removing|inner",
     ),
     "already balanced": Prose(
         r"(?:sequence|string|input|it)(?: «=»)? is (?:already |(?=\w+ as it))(?:\w+ly )?"
-        r"(?:balanced|complete|closed|valid)|input sequence itself|^none\b|^nothing (?:needs|to add)|^no (?:\w+ ){0,2}(?:brackets|closers) "
-        r"(?:are )?(?:needed|required)|(?:序列|串|它)已经?是?(?:平衡|完整|合法|闭合)",
+        r"(?:balanced|complete|closed|valid)|input sequence itself|^none\b|^nothing needs"
+        r"|^no (?:\w+ ){0,2}(?:brackets|closers) (?:are )?(?:needed|required)|序列已经?是?(?:平衡|完整|合法|闭合)",
         {"The sequence is already balanced.": "", "该序列已经平衡。": ""},
         can_be_aside=True,
     ),
@@ -68,7 +67,7 @@ _DESCRIBED = {
         unless=_NOT_THE_ANSWER,
     ),
     "one closer is needed": Prose(
-        r"^(?=.*(?:\b(?:need|add|append|requir|miss|writ|put|finish|complet|close it|takes)|[需缺少差加添补]))"
+        r"^(?=.*(?:\b(?:need|add|append|requir|miss|put|finish|complet|takes)|[需缺少差加添补]))"
         rf"(?:[^«]|«=»)*+(?P<value>{_ONE})[^«]*$",
         {"Just one ) is missing.": ")", "只差一个 )。": ")"},
         unless=f"{_NOT_THE_ANSWER}|{_ONE_STEP}",

@@ -10,44 +10,45 @@ from dyck_inspect.reading.formatting import EMPTY
 from dyck_inspect.reading.places import FAULT, NUMBER, PLACE
 
 _FROM_0 = r"(?:0.based|0.indexed|from 0|从0)"
-_LENGTH = r"(?:(?:the )?(?:sequence |string |total )?length(?: of the \w+)?|(?<![a-z])[nl]|(?:序列的?)?长度)"
+_LENGTH = r"(?:(?:the )?(?:sequence )?length|(?<![a-z])[nl]|(?:序列的?)?长度)"
 _SUM = rf"{_LENGTH}? ?(?:(?<!\d)\d++|\(\d+\))? ?(?:\+|plus|加上?) ?1(?!\d)"
-# "The length plus 1, which is 21" is 21, and a sum without its result is no position.
-_SUMS = [(r"^there (?:is|are) no errors?\.?$", "it is valid"), 
-    (rf"{_SUM}(?: ?= ?{_SUM})?,? ?(?:[=:]|ie,?|which (?:is|equals)|that is|即|也就是|等于|为) ?", " "),
+_ARITHMETIC = [
+    (r"(?<=\d) \(index \d+\)", ""),  # the same place, counted from 0
+    # "The length plus 1, which is 21" is 21, and a sum without its result is no position.
+    (rf"{_SUM}(?: ?= ?{_SUM})?,? ?(?:[=:]|ie,?|which (?:is|equals)|即|也就是) ?", " "),
     (_SUM, " SUM"),
 ]
 _REWRITES = [
     # A count from 0 is not the position, and a note that the count is from 1 adds nothing.
     (rf"@?(?<!\d)\d++ ?\({_FROM_0}\)|\([^()]{{0,30}}{_FROM_0}[^()]{{0,30}}\)(?::? @?\d+)?|0.based @\d+", ""),
     (r"\((?:1.based|1.indexed|counting from 1|从1)[^()]{0,9}\)", ""),
-    (r"(?<=[@是为取即回出]) ", ""),
     (rf"(?:(?:an? |the )?empty string|空的?字?[符元]?串)(?:,? ?(?:written |写作)?{EMPTY})?", EMPTY),
-    (r"(?:minus |negative |负)1\b", "-1"),
-    (r"(?:valid|合法) ?: ?(?:false|no)\b", "invalid"),
+    (r"(?:negative |负)1\b", "-1"),
+    (r"valid ?: ?(?:false|no)\b", "invalid"),
+    (r"^there (?:is|are) no errors?\.?$", "it is valid"),  # firmer than "no mismatch", which leaves room for the end
     (r"\bat [ik] ?= ?(?=\d)", "at @"),
     # The position of an opener is not the answer.
-    (r"((?:[(\[{<]|open(?:er|ed|ing \w+)|左.?括号) ?(?:(?:opened )?(?:at|in|from) |位于|在))@", r"\1#"),
-    (r"(?<=the bracket at )@(?=\d+ (?:is|remains) unmatched)|@(?=\d+[处上]?的(?:左.?括号|[(\[{<]))", "#"),
+    (r"((?:[(\[{<]|open(?:er|ed|ing \w+)|左.?括号) ?(?:(?:at|from) |位于|在))@", r"\1#"),
+    (r"(?<=the bracket at )@(?=\d+ is unmatched)|@(?=\d+[处上]?的(?:左.?括号|[(\[{<]))", "#"),
 ]
-_FULLY = "(?:properly|correctly|perfectly|fully|completely|entirely|actually|clearly|indeed|therefore|all|an?)"
-_GOOD = rf"(?:valid|balanced|well.formed|correct|legal|{_FULLY} (?:nested|matched|closed))\b|合法|有效|正确|平衡"
+_FULLY = "(?:properly|correctly|perfectly|fully|completely|actually|indeed|therefore|all|an?)"
+_GOOD = rf"(?:valid|balanced|well.formed|correct|{_FULLY} (?:nested|matched|closed))\b|合法|有效|正确|平衡"
 _FIGURE = rf"-1(?!\d|\.\d)|{EMPTY}|{NUMBER}"
 _SAYS_VALID = rf"(?:完全)?(?:{_GOOD}|(?<=完全)匹配)(?: sequence|的?序列)?|FAULTLESS|none\b|empty\b|[无空]"
 _VALUE = rf"(?:at )?{PLACE}|#\d{{1,9}}|{_FIGURE}|{_SAYS_VALID}"
 # Words about a fault, a part of the sequence, a rule or a plan.
 _NOT_OF_THE_WHOLE = (
-    rf"{FAULT}|UNCLOSED|FIRST \d|\b(?:up to|until|so far|before|prefix|otherwise|rest|other|except|apart|at FIRST"
-    r"|initially|when|must|should|needs?|check|verify|ensure|determine|here|yet|not|step|would|corrected|replace|^then)\b"
-    r"|FAULTLESS时|法则|through #|子串|这是正确的\W|前\d|前面|[之此目]前|其[余他它]|初看|需要|要求|必须|判断|步骤"
-    r"|[除乍吗不却]|^[^—]*@(?!.*(?:whole|means|说明|整个))"
+    rf"{FAULT}|UNCLOSED|FIRST \d|\b(?:up to|until|so far|before|prefix|rest|other|except|apart|at FIRST"
+    r"|initially|when|must|should|needs?|check|verify|here|yet|not|step|would|corrected|replace|^then)\b"
+    r"|FAULTLESS时|法则|through #|子串|这是正确的\W|前\d|[之目]前|前面|初看|其[余他]|需要|要求|必须"
+    r"|[除吗不]|^[^—]*@(?!.*(?:whole|说明|整个))"
 )
 
 _STATED = {
     **places.STATED,
     "output": Prose(
         rf"(?:\b(?:output|return|report)|(?:result|conclusion|verdict)(?: is| ?:)|输出|返回|回[报传]|结[果论] ?[是为:]"
-        rf"|(?:correct|正确的)(?= ?@)|^(?:ERROR )?position ?:|^the(?= @\d+\.?$)) ?(?P<value>{_VALUE}){END}",
+        rf"|(?:correct|正确的)(?= ?@)|^position ?:|^the(?= @\d+\.?$)) ?(?P<value>{_VALUE}){END}",
         {"One bracket stays open, so I report 13.": "13", "因此应输出15。": "15"},
         unless="^[•◦].*(?:valid|合法)",  # one step of a list
     ),
@@ -55,7 +56,7 @@ _STATED = {
         r"(?:\b(?:sequence|string|input|expression|nesting|(?:the|your|all) brackets)\b[^\w@]*+"
         rf"|^(?:so |yes, )?(?:it|this|that) (?!is correct))(?:is|are|looks)(?: {_FULLY}){{0,3}} (?:{_GOOD})"
         rf"|valid: (?:true|yes|-1)|(?:序列|串|它|这|括号)[^\w@]*+[是为一个都确实其完全]*+"
-        rf"(?:{_GOOD}|(?<=完全)匹配|符合[所全])|(?:^|[,故])[是为]一?个?(?:合法|有效)",
+        rf"(?:{_GOOD}|(?<=完全)匹配|符合[所全])|^故?[是为]一?个?合法",
         {"The sequence is valid.": "", "该括号序列是合法的。": ""},
         unless=_NOT_OF_THE_WHOLE,
     ),
@@ -67,9 +68,9 @@ _STATED = {
         can_be_aside=True,
     ),
 }
-_UNITS = "position|index|pos|character|char|symbol|bracket", "字[符元]|括号|符号|位置|位|索引|下标|序号"
+_UNITS = "position|index|pos|character|char|symbol|bracket", "字[符元]|括号|符号|位置|位|索引|下标"
 POSITION_FORM = AnswerForm(
-    simplify=places.simplifier(*_UNITS, _SUMS, _REWRITES),
+    simplify=places.simplifier(*_UNITS, _ARITHMETIC, _REWRITES),
     value=_VALUE,
     unmistakable=_FIGURE,
     parse=partial(places.parse_place, faultless=VALID),

@@ -13,7 +13,8 @@ _NOT_OF_THE_WHOLE = (
     rf"{FAULT}|[@#]|\b(?:so far|up to|until|other|here|yet|this step|check|verify)\b|[之此目]前|前面|其[余他]|这一?步"
 )
 # A reply may quote or correct the closers that the trace arrives at.
-_ANSWER_OF_THE_TRACE = (r"(?:answer|答案)(?: to [\w ]{1,30}?)? ?(?:is|should be|[是为]):? ?(?=[)\]}>])", "")
+_ANSWER_OF_THE_TRACE = (r"(?:answer|答案)(?: to [\w ]{1,30}?)? ?(?:is|should be|[是为]):? ?(?=[)\]}>]|empty)", "")
+_THE_NUMBER_N = (r"\bn ?= ?(?=\d)", "thought ")  # as BBEH's question calls it
 _STATED = {
     **places.STATED,
     "there is no mistake": Prose(
@@ -29,7 +30,7 @@ _STATED = {
     ),
 }
 STEP_FORM = AnswerForm(
-    simplify=places.simplifier("thought|step", "步骤?|思考|想法", [_ANSWER_OF_THE_TRACE]),
+    simplify=places.simplifier("thought|step", "步骤?|思考|想法", [_ANSWER_OF_THE_TRACE, _THE_NUMBER_N]),
     value=rf"{PLACE}|{NUMBER}|FAULTLESS|no(?:ne)?\b|没有|[无否]",
     unmistakable=NUMBER,
     parse=partial(places.parse_place, faultless=NO_MISTAKE),
