@@ -24,9 +24,11 @@ Completion = str | Message | Sequence[Message]
 _END_TOKEN = re.compile("|".join(re.escape(token) for family in FAMILIES.values() for token in family.ends.split()))
 _EMPTY_WRAPPER = re.compile(r"<(\w{0,9}answer)>\s*+</\1>|\\boxed\{\s*+\}|\A\s*+```\s*+```", re.IGNORECASE)
 _LINES_IN_A_LOOP, _SENTENCES_IN_A_LOOP, _CHARACTERS_IN_A_LOOP = 4, 20, 100
+_REPEATED_WORDS = re.compile(r"(.{1,40}? )\1{4}\Z")
 # Grading lets these pass beside an answer.
 _RESERVATION = re.compile(
-    r"\b(?:i (?:think|believe)|tentative|unverified|not really|let me (?!know))|^th(?:at|is) is wrong|\b\d\d ?%|暂定|我觉得"
+    r"\b(?:i (?:think|believe)|tentative|unverified|not really|let me (?!know))|^th(?:at|is) is wrong"
+    r"|\b\d\d ?%|暂定|我觉得"
 )
 _OFFERS_ANOTHER = re.compile(r"\b(?:or|also|else|other|alternative|candidates?|instead|backup|failing)\b|或|备选")
 _OFFER_OF_HELP = re.compile(r"(?:let me know|if you (?:need|want|would like|have))\b.*|如[果有]?您?你?需.*")
@@ -134,7 +136,9 @@ def _loops_on_the_way(text: str) -> bool:
 
 
 def _ends_in_a_short_loop(text: str) -> bool:
-    """Notice a line or a character that repeats too briefly or too quietly to trouble the reader."""
+    """Notice words, a line or a character that repeat too briefly or too quietly to trouble the reader."""
+    if (words := _REPEATED_WORDS.search(f"{text[-250:].rstrip()} ".replace("\n", " "))) and re.search(r"\w", words[1]):
+        return True
     lines = [line.strip() for line in text.splitlines() if line.strip()]
     for pieces, count in (lines, _LINES_IN_A_LOOP), (text, _CHARACTERS_IN_A_LOOP):
         # An answer may well end in many equal closers.
