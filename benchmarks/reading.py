@@ -22,7 +22,7 @@ UNITS = [
     *("(", ") ", ")\n", "( [ ] ", "] and ", "\\(", "\\text{)", '{"a":', "```py\n", "&gt;", '"', " ", "\n"),
     *("1", "1 ", "1\n", "position 3 or ", "the first error is at position 3 ", "第一个错误", "valid ", "wait, "),
     *("Input: ( [\n", "q: ", "3 (0-based ", "1: ( ", '["[", '),
-    *("valid in ", "length plus 1 ", "position 3 is fine. "),
+    *("valid in ", "length plus 1 ", "position 3 is fine. ", "<think></think>"),
 ]
 
 

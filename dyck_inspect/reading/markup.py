@@ -82,8 +82,9 @@ def without_markup(reply: str, box: tuple[str, str] = ("", "")) -> str | None:
             has_spoken = has_spoken or bool(said[-1].strip())
         done = tag_match.end()
         if role == "closes" or (role == "reasoning" and is_second_of_pair):
-            # Where nothing opened the block, the chat template did, and all before it is reasoning.
-            said = [*said, "\n"] if is_reasoning or has_reasoned else []
+            if not (is_reasoning or has_reasoned):
+                said.clear()  # The chat template opened the block, and all before this is reasoning.
+            said.append("\n")
             is_reasoning, has_reasoned = False, True
         elif role in ("opens", "reasoning"):
             is_reasoning = True
