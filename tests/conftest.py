@@ -12,6 +12,9 @@ from dyck_inspect.cli import dyck as dyck_command
 from fake_api import FakeApi
 
 ROOT = Path(__file__).parent.parent
+# Before 8.2, click mixes the two streams unless told not to.
+RUNNER = CliRunner()
+RUNNER.mix_stderr = False
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=150, database=None)
 settings.load_profile("seeded")
@@ -81,7 +84,7 @@ def dyck():
     def invoke(*args, fails=False):
         # An earlier eval in this process has left Inspect's handler, which prints warnings to standard output.
         logging.root.handlers = [one for one in logging.root.handlers if "inspect_ai" not in type(one).__module__]
-        result = CliRunner().invoke(dyck_command, list(map(str, args)), catch_exceptions=False)
+        result = RUNNER.invoke(dyck_command, list(map(str, args)), catch_exceptions=False)
         assert (result.exit_code != 0) == fails, result.output
         return result
 

@@ -10,10 +10,9 @@ from zipfile import ZIP_DEFLATED, ZipFile
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
-from click.testing import CliRunner
 from openpyxl import Workbook
 
-from conftest import ROOT, read_jsonl
+from conftest import RUNNER, ROOT, read_jsonl
 from dyck_inspect.cli import dyck as dyck_command
 from dyck_inspect.files import parquet_rows, text, unpacking
 
@@ -69,7 +68,7 @@ CONTAINERS = {
 
 
 def score(content, *flags):
-    return CliRunner().invoke(dyck_command, ["score", "-", "--json", *flags], input=content, catch_exceptions=False)
+    return RUNNER.invoke(dyck_command, ["score", "-", "--json", *flags], input=content, catch_exceptions=False)
 
 
 def figures_of(content, *flags):

@@ -48,7 +48,7 @@ def test_a_bad_key_is_one_error_and_the_others_finish(study, api):
     )
     result = study("--model", B, "--model", "nobody/model", "--model", A, "--retry-attempts", 1, fails=True)
     assert f"{A}  " in result.stdout
-    assert (result.output.count("Incorrect API key"), result.output.count("Traceback")) == (1, 0)
+    assert (result.stderr.count("Incorrect API key"), result.stderr.count("Traceback")) == (1, 0)
     assert "nobody/model cannot be started" in result.stderr
     api.reset()
     study("--model", B, "--model", A)
