@@ -9,6 +9,7 @@ from benchmarks.horizon import SWEEP_SYMBOLS, Curve, Flat, search, simulate, sym
 from conftest import metrics
 from dyck_inspect import InputError
 from dyck_inspect.evals.horizon import dyck_horizon
+from dyck_inspect.evals.metrics import horizon as horizon_metric
 from dyck_inspect.horizon.curve import Trial
 from dyck_inspect.horizon.estimate import describe_horizon, estimate_horizon
 from dyck_inspect.horizon.search import HorizonSettings, next_probes
@@ -109,6 +110,7 @@ def test_finds_a_simulated_horizon(run, kind, axis, true):
     assert figures["horizon_low"] < figures["horizon"] < figures["horizon_high"]
     assert (log.results.headline.metric, len(log.samples)) == ("horizon_or_bound", 200)
     assert figures["horizon_or_bound"] == figures["horizon"]
+    assert log.eval.headline_metric.metric in horizon_metric()([])
 
 
 def test_two_models_share_a_task_and_its_items():

@@ -133,6 +133,14 @@ def test_limits_are_named(run, report):
     ]
 
 
+def test_ties_stand_in_the_order_of_their_names(run, report):
+    for model in ("dyck/counter", "dyck/oracle", "dyck/bounded"):
+        run("dyck_language_errors", model, {"n_types": 1, "total_length": 6, "num_of_data": 2})
+    assert [(cell["model"], cell["score"][:4]) for cell in report()["overview"]] == [
+        (f"dyck/{name}", "100.") for name in ("bounded", "counter", "oracle")
+    ]
+
+
 def test_nothing_to_report(dyck, tmp_path):
     assert "No finished" in dyck("report", tmp_path, fails=True).stderr
     assert "does not exist" in dyck("report", tmp_path / "none", fails=True).stderr
@@ -146,7 +154,8 @@ def test_horizons(run, report, dyck, tmp_path):
     assert [row["horizon"] and round(row["horizon"], -2) for row in table["runs"]] == [None, 300, 0]
     (pair,) = table["comparisons"]
     assert (pair["model"], pair["verdict"]) == ("dyck/bounded (horizon=256)", "better at these budgets")
-    assert "at least 512*" in dyck("report", tmp_path / "logs", "--plots", tmp_path / "plots").stdout
+    text = dyck("report", tmp_path / "logs", "--plots", tmp_path / "plots").stdout
+    assert ("at least 512*" in text, "No answer:" in text, "Beyond the counter" in text) == (True, True, False)
     assert (tmp_path / "plots/1-dyck_horizon-horizon.png").read_bytes().startswith(b"\x89PNG")
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Hashable, Mapping
 from functools import lru_cache
+from math import nan
 from typing import Any
 
 from inspect_ai.scorer import Metric, SampleScore, Score, Value, metric, value_to_float
@@ -100,7 +101,8 @@ def horizon() -> Metric:
 
     def compute(scores: list[SampleScore]) -> Value:
         if not scores:
-            return {}
+            # Inspect asks before the first reply, and warns if the headline is missing.
+            return dict.fromkeys(("horizon", "horizon_or_bound"), nan)
         return estimate_horizon([trial_of(score.score, score.sample_metadata or {}) for score in scores]).figures()
 
     return compute

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import takewhile
 
 from dyck_inspect.horizon.estimate import Horizon, describe_interval, describe_size
 from dyck_inspect.outcome import LIMITS
@@ -26,15 +27,12 @@ _HORIZON = (
     "known."
 )
 _LEADERS = "* marks the best in a column, and those that cannot be told from it. The columns are not averaged."
-_RUNS = (
-    "Beyond the counter: the accuracy on the items that the counting solver gets wrong, with their number. No answer: "
-    "replies that commit to nothing, such as refusals and cut-off replies; they count as wrong. From prose: replies "
-    "whose answer was read out of a sentence, and not from a bare or marked answer."
+_BEYOND = "Beyond the counter: the accuracy on the items that the counting solver gets wrong, with their number."
+_REPLIES = (
+    "No answer: replies that commit to nothing, such as refusals and cut-off replies; they count as wrong. From prose: "
+    "replies whose answer was read out of a sentence, and not from a bare or marked answer."
 )
-_MISTAKES = (
-    "The numbers count replies. A first faulty step is named only where a reply writes out its stack of open "
-    "brackets step by step."
-)
+_SLIPS = "A first faulty step is named only where a reply writes out its stack of open brackets step by step."
 _PAIRS = (
     "The difference is the first minus the second: in percentage points on the same items, or for horizons in "
     "doublings of size. p is the chance of so large a difference between equal models, corrected for the number of "
@@ -64,8 +62,8 @@ class Grid:
 
     rows: Sequence[Sequence[str | Cell]]
     caption: str = ""
-    terms: str = ""
-    """Explains the grid's terms. It is shown where they first appear."""
+    terms: Sequence[str] = ()
+    """Explanations of the grid's terms. Each is shown where it first appears."""
     is_folded: bool = False
 
 
@@ -90,9 +88,10 @@ class Document:
     methods: str
 
     def terms_of(self, grid: Grid) -> str:
-        """Return a grid's explanation, unless an earlier grid has given it."""
-        first = next(other for section in self.sections for other in section.grids if other.terms == grid.terms)
-        return grid.terms if first is grid else ""
+        """Return a grid's explanations, less those that an earlier grid has given."""
+        grids = (other for section in self.sections for other in section.grids)
+        given = {term for other in takewhile(lambda other: other is not grid, grids) for term in other.terms}
+        return " ".join(term for term in grid.terms if term not in given)
 
 
 def document(tables: Sequence[Table]) -> Document:
@@ -129,7 +128,7 @@ def _overview(tables: Sequence[Table], named: Sequence[Title]) -> Section:
         for entry in table.entries
         for _, sentence in _troubles(entry.run)
     ]
-    return Section("Overview", [Grid(rows, terms=" ".join([*terms, _LEADERS]))], warnings)
+    return Section("Overview", [Grid(rows, terms=[*terms, _LEADERS])], warnings)
 
 
 def _section(table: Table, title: Title) -> Section:
@@ -154,7 +153,7 @@ def _runs(table: Table) -> Grid:
         rows += [
             [label, f"{getattr(table.fullest.figures, name):.1%}", *[""] * 4] for name, label in FLOOR_LABELS.items()
         ]
-    return Grid(rows, terms=_RUNS)
+    return Grid(rows, terms=[_REPLIES] if table.is_horizon else [_BEYOND, _REPLIES])
 
 
 def _languages(table: Table) -> Grid:
@@ -181,7 +180,7 @@ def _comparisons(table: Table) -> Iterator[Grid]:
         rows: list[list[str | Cell]] = [
             [pair.first, pair.second, difference(pair), shown_p(pair), pair.verdict] for pair in pairs
         ]
-        yield Grid([header, *rows], caption, _PAIRS, is_folded=caption == "The other pairs")
+        yield Grid([header, *rows], caption, [_PAIRS], is_folded=caption == "The other pairs")
 
 
 def difference(pair: Comparison) -> Cell:
@@ -202,9 +201,9 @@ def _mistakes(table: Table) -> Grid:
     names = {"mistakes": "wrong answers", "no_answer_reasons": "no answer", "slips": "first faulty step"}
     seen = [name for name in names if any(getattr(entry.run.figures, name) for entry in table.entries)]
     rows = [[entry.label, *(_counts(getattr(entry.run.figures, name)) for name in seen)] for entry in table.entries]
-    return Grid(
-        [["model", *map(names.__getitem__, seen)], *(row for row in rows if any(row[1:]))], "What went wrong", _MISTAKES
-    )
+    header = ["model", *map(names.__getitem__, seen)]
+    terms = [_SLIPS] if "slips" in seen else []
+    return Grid([header, *(row for row in rows if any(row[1:]))], "What went wrong, in replies", terms)
 
 
 def _counts(counts: Mapping[str, int]) -> str:

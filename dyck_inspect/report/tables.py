@@ -99,9 +99,9 @@ def _table(setting: Setting, runs: Sequence[Run]) -> Table:
     return Table(setting, is_horizon, entries, corrected([*filter(None, pairs), *languages]))
 
 
-def _rank(entry: Entry) -> tuple[bool, float]:
+def _rank(entry: Entry) -> tuple[bool, float, str]:
     horizon = entry.run.horizon
-    return _is_off_the_ranking(entry), -(horizon.fit.centre if horizon else entry.run.figures.accuracy)
+    return _is_off_the_ranking(entry), -(horizon.fit.centre if horizon else entry.run.figures.accuracy), entry.label
 
 
 def _is_off_the_ranking(entry: Entry) -> bool:
