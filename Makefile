@@ -1,5 +1,5 @@
 PYTHON ?= python3
-MODEL ?= dyck/shortcut
+MODEL ?= dyck/counter
 VENV ?= .venv
 BIN := $(VENV)/bin
 
@@ -9,8 +9,7 @@ EXTRA := $(if $(filter hf/%,$(MODEL)),local,$(filter anthropic google,$(firstwor
 .PHONY: eval view test test-slow lint
 
 eval: $(VENV)/installed $(if $(EXTRA),$(VENV)/installed-$(EXTRA))
-	$(BIN)/inspect eval dyck_inspect/dyck_language dyck_inspect/dyck_language_errors \
-		--model $(MODEL) --max-retries 5 --timeout 600 $(ARGS)
+	$(BIN)/dyck run --suite quick --model $(MODEL) $(ARGS)
 
 view: $(VENV)/installed
 	$(BIN)/inspect view

@@ -12,7 +12,7 @@ import pyarrow.parquet as pq
 import pytest
 from openpyxl import Workbook
 
-from conftest import RUNNER, ROOT, read_jsonl
+from conftest import ROOT, RUNNER, read_jsonl
 from dyck_inspect.cli import dyck as dyck_command
 from dyck_inspect.files import parquet_rows, text, unpacking
 

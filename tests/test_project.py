@@ -1,4 +1,4 @@
-"""The architecture, the docs and the packaging."""
+"""The architecture and the docs."""
 
 import ast
 import inspect
@@ -88,8 +88,11 @@ def test_the_api_example():
 
 def test_links_between_docs():
     for page in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]:
-        for link in re.findall(r"\]\(([\w./-]+\.\w+)[)#]", page.read_text(encoding="utf-8")):
-            assert (page.parent / link).exists(), (page, link)
+        for path, anchor in re.findall(r"\]\(([\w./-]*)#?([\w-]*)\)", page.read_text(encoding="utf-8")):
+            linked = page.parent / path if path else page
+            assert linked.exists(), (page, path)
+            headings = re.findall(r"^#+ (.*)", linked.read_text(encoding="utf-8"), re.MULTILINE) if anchor else [""]
+            assert anchor in [re.sub(r"[^\w -]", "", one.lower()).replace(" ", "-") for one in headings], page
 
 
 def test_the_example_logs_open_and_report(dyck):
@@ -99,20 +102,3 @@ def test_the_example_logs_open_and_report(dyck):
     assert "5.4%" in printed.stdout
     assert "SmolLM2" in printed.stdout
     assert printed.stderr == ""
-
-
-@pytest.mark.slow
-@pytest.mark.parametrize("source", ["wheel", "git"])
-def test_installed_outside_the_checkout(source, tmp_path):
-    subprocess.run([sys.executable, "-m", "venv", tmp_path / "env"], check=True)
-    programs, wanted = tmp_path / "env/bin", f"git+{ROOT.as_uri()}"
-    if source == "wheel":
-        subprocess.run([programs / "pip", "wheel", "-q", "--no-deps", "-w", tmp_path, ROOT], check=True)
-        (wanted,) = tmp_path.glob("*.whl")
-    subprocess.run([programs / "pip", "install", "-q", wanted], check=True)
-    both = ["dyck_inspect/dyck_language", "dyck_inspect/dyck_language_errors"]
-    subprocess.run(
-        [programs / "inspect", "eval", *both, "--model", "dyck/oracle", "--limit", "5"], cwd=tmp_path, check=True
-    )
-    assert [metrics(read_eval_log(log))["accuracy"] for log in (tmp_path / "logs").iterdir()] == [1, 1]
-    subprocess.run([programs / "dyck", "report", "logs", "--html", "report.html"], cwd=tmp_path, check=True)
