@@ -111,7 +111,7 @@ def _estimate(suite: Suite, models: Sequence[str], options: "Options", as_json: 
     note = "Token counts are approximate. A horizon costs more the stronger the model is."
     if not options.prices:
         note += " For costs, give prices with --model-cost-config."
-    grids[-1] = replace(grids[-1], terms=note)
+    grids[-1] = replace(grids[-1], terms=(note,))
     with output(None) as file:
         file.write(as_text(Document([Section(f"Estimate for the suite {suite.name}", grids)], "")))
 

@@ -62,7 +62,7 @@ class Grid:
 
     rows: Sequence[Sequence[str | Cell]]
     caption: str = ""
-    terms: Sequence[str] = ()
+    terms: tuple[str, ...] = ()
     """Explanations of the grid's terms. Each is shown where it first appears."""
     is_folded: bool = False
 
@@ -128,7 +128,7 @@ def _overview(tables: Sequence[Table], named: Sequence[Title]) -> Section:
         for entry in table.entries
         for _, sentence in _troubles(entry.run)
     ]
-    return Section("Overview", [Grid(rows, terms=[*terms, _LEADERS])], warnings)
+    return Section("Overview", [Grid(rows, terms=(*terms, _LEADERS))], warnings)
 
 
 def _section(table: Table, title: Title) -> Section:
@@ -153,7 +153,7 @@ def _runs(table: Table) -> Grid:
         rows += [
             [label, f"{getattr(table.fullest.figures, name):.1%}", *[""] * 4] for name, label in FLOOR_LABELS.items()
         ]
-    return Grid(rows, terms=[_REPLIES] if table.is_horizon else [_BEYOND, _REPLIES])
+    return Grid(rows, terms=(_REPLIES,) if table.is_horizon else (_BEYOND, _REPLIES))
 
 
 def _languages(table: Table) -> Grid:
@@ -180,7 +180,7 @@ def _comparisons(table: Table) -> Iterator[Grid]:
         rows: list[list[str | Cell]] = [
             [pair.first, pair.second, difference(pair), shown_p(pair), pair.verdict] for pair in pairs
         ]
-        yield Grid([header, *rows], caption, [_PAIRS], is_folded=caption == "The other pairs")
+        yield Grid([header, *rows], caption, (_PAIRS,), is_folded=caption == "The other pairs")
 
 
 def difference(pair: Comparison) -> Cell:
@@ -202,7 +202,7 @@ def _mistakes(table: Table) -> Grid:
     seen = [name for name in names if any(getattr(entry.run.figures, name) for entry in table.entries)]
     rows = [[entry.label, *(_counts(getattr(entry.run.figures, name)) for name in seen)] for entry in table.entries]
     header = ["model", *map(names.__getitem__, seen)]
-    terms = [_SLIPS] if "slips" in seen else []
+    terms = (_SLIPS,) if "slips" in seen else ()
     return Grid([header, *(row for row in rows if any(row[1:]))], "What went wrong, in replies", terms)
 
 
