@@ -154,6 +154,12 @@ def test_a_models_loop_does_not_hide_the_encoding(padding):
     assert figures_of(as_json({"sequence": "(]", "reply": "\n" * 3000 + "2"}) + padding)["correct"] == 1
 
 
+@pytest.mark.parametrize("padding", ["", " "])
+def test_control_characters_in_the_first_row_do_not_hide_the_encoding(padding):
+    content = f"sequence,reply\n([)],\x1b[32mThe first\x1b[0m error is at position 3.{padding}\n([]),合法\n"
+    assert figures_of(content.encode())["correct"] == 2
+
+
 def test_bytes_that_do_not_decode_after_the_head(monkeypatch):
     monkeypatch.setattr(text, "CHUNK", 40)
     content = ("sequence,reply\n" + "(],2\n" * 20 + "(],第2位\n").encode("gbk")

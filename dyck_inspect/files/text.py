@@ -41,9 +41,9 @@ def _detected(file: BinaryIO) -> str:
     head = file.read(CHUNK)
     if len(head) == CHUNK:
         head = head[: next((end for end in range(CHUNK, 0, -4) if _CHARACTER_END.match(head, end - 2)), CHUNK)]
-    # All of the head has to decode, but only its start has to look like text: a model's loop does not.
+    # All of the head has to decode, but only its header has to look like text: a model's reply may not.
     match = from_bytes(
-        head, steps=1, chunk_size=32, threshold=1.0, cp_isolation=_ENCODINGS, preemptive_behaviour=False
+        head, steps=1, chunk_size=14, threshold=1.0, cp_isolation=_ENCODINGS, preemptive_behaviour=False
     ).best()
     return match.encoding if match else "utf-8"
 
