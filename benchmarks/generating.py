@@ -12,7 +12,7 @@ from types import SimpleNamespace
 from unittest.mock import MagicMock, patch
 from zipfile import ZipFile
 
-from benchmarks.speed import DYCK, measured
+from benchmarks.reporting import DYCK, measured
 from dyck_inspect import CompletionSettings, ErrorSettings, generate_completion, generate_errors, question
 
 

@@ -156,7 +156,7 @@ def test_a_models_loop_does_not_hide_the_encoding(padding):
 
 @pytest.mark.parametrize("padding", ["", " "])
 def test_control_characters_in_the_first_row_do_not_hide_the_encoding(padding):
-    content = f"sequence,reply\n([)],\x1b[32mThe first\x1b[0m error is at position 3.{padding}\n([]),合法\n"
+    content = f"sequence,reply,target\n([)],\x1b[32mThe first error is at position 3.\x1b[0m{padding},3\n([]),合法,\n"
     assert figures_of(content.encode())["correct"] == 2
 
 
