@@ -75,8 +75,12 @@ STATED = {
 DESCRIBED = {
     "place has a fault": Prose(
         rf"^(?:(?!{FAULT}[^,:]*@).)*?(?P<value>{PLACE})(?:(?!FAULTLESS)[^@]){{0,80}}?{FAULT}",
-        {"The ] at position 7 has no opener.": "7", "第10位的“>”与第7位的“(”不匹配。": "10"},
-        unless=_LATER,
+        {
+            "The ] at position 7 has no opener.": "7",
+            "第10位的“>”与第7位的“(”不匹配。": "10",
+            "At position 1, the string is incorrect because the closing bracket is not the first one opened.": "1",
+        },
+        unless=rf"^(?:(?!because).)*(?:{_LATER})",
         can_be_aside=True,
     ),
     "fault at a place": Prose(
