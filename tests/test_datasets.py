@@ -53,6 +53,20 @@ def test_our_completion_file_gives_the_same_prompts(run, dyck, tmp_path):
     assert generated == loaded
 
 
+def test_a_file_without_train_rows_gets_helms_demonstrations(run, tmp_path):
+    (tmp_path / "items.txt").write_text("( [\n")
+    generated, loaded = (
+        run("dyck_language", args=args).samples[0].messages[0].text.rpartition("Input:")[0]
+        for args in ({"num_test_instances": 1}, {"dataset": str(tmp_path / "items.txt")})
+    )
+    assert generated == loaded
+
+
+def test_a_rows_own_language_is_kept(tmp_path):
+    path = write_jsonl(tmp_path / "s.jsonl", [{"sequence": "(" * n + "]", "language": "zh"} for n in range(1, 9)])
+    assert {sample.metadata["language"] for sample in tasks.dyck_language_errors(dataset=str(path)).dataset} == {"zh"}
+
+
 def test_questions_are_kept_and_labels_recomputed(run, tmp_path):
     rows = [
         {"question": "出错的位置？合法则输出-1。\n序列：([)]", "answer": "2", "metadata": {"bracket_string": "([)]"}},

@@ -97,6 +97,19 @@ def test_identical_epochs_change_neither_the_search_nor_the_interval():
         assert next_probes(settings, asked, once[:done] * 5) == next_probes(settings, asked, once[:done]) != []
 
 
+def test_a_horizon_outside_the_sizes_is_fitted_there():
+    below, above = (estimate_horizon(trials({64: share, 128: share})).fit for share in (0, 1))
+    assert below.centre < 5
+    assert above.centre > 8
+
+
+def test_failed_items_are_named_and_not_fitted(run, api, warnings):
+    api.script = lambda call: Reply(status=401) if len(api.calls) == 1 else Reply(call.answer)
+    log = run("dyck_horizon", "openai-api/fake/model", {"sizes": [8, 16], "budget": 8}, fail_on_error=False)
+    assert (metrics(log)["n_correct"], metrics(log)["n_wrong"]) == (7, 0)
+    assert any("1 of the items failed" in warning for warning in warnings)
+
+
 def test_a_few_cut_offs_do_not_set_the_horizon():
     stray = [Trial(32, 0, 0, limited=True)] * 3
     assert not estimate_horizon(trials({16: 0.9, 32: 0.5, 64: 0.1}) + stray).set_by_limits

@@ -3,16 +3,18 @@ import io
 import json
 import re
 import shutil
+from html import unescape
 from pathlib import Path
 
 import pytest
 from inspect_ai import Task, eval_retry
 from inspect_ai.dataset import Sample
-from inspect_ai.log import write_eval_log
+from inspect_ai.log import EvalError, read_eval_log, write_eval_log
 from scipy import stats
 
 from conftest import metrics
-from dyck_inspect.report.paired import Comparison, corrected, holm, paired_difference
+from dyck_inspect.horizon.curve import Fit
+from dyck_inspect.report.paired import Comparison, corrected, holm, horizon_difference, paired_difference
 from dyck_inspect.tally import wilson
 from fake_api import Reply
 
@@ -42,6 +44,19 @@ def test_averaged_scores_get_a_t_test():
     first, second = [1, 0.5, 1, 0.5, 1], [0.5, 0.5, 0, 1, 0]
     gaps = [ours - theirs for ours, theirs in zip(first, second, strict=True)]
     assert paired_difference(first, second).p_value == pytest.approx(stats.ttest_1samp(gaps, 0).pvalue)
+
+
+def test_two_horizons_get_a_z_test():
+    found = horizon_difference(Fit(7.4, 7.1, 7.7, 3, 3, 1, 0), Fit(7, 6.6, 7.4, 3, 3, 1, 0))
+    assert (found.difference, found.lower, found.upper) == pytest.approx((0.4, -0.1, 0.9))
+    assert found.p_value == pytest.approx(2 * stats.norm.sf(0.4 / (0.5 / 1.959964)))
+
+
+def test_an_interval_widens_when_the_correction_takes_its_finding_away():
+    found = paired_difference([1] * 12 + [0] * 3 + [1] * 85, [0] * 12 + [1] * 3 + [1] * 85)
+    widened = corrected([Comparison("a", "b", found, "", 100)] * 5)[0].figures
+    half = (found.upper - found.lower) / 2 * stats.norm.isf(0.005) / 1.959964
+    assert (widened.lower, widened.upper) == pytest.approx((0.09 - half, 0.09 + half))
 
 
 def test_holm():
@@ -141,6 +156,22 @@ def test_ties_stand_in_the_order_of_their_names(run, report):
     ]
 
 
+def test_a_poor_fit_and_cut_prompts_are_flagged(run, api, dyck, tmp_path):
+    api.script = lambda call: Reply(call.answer if int(call.item.key, 16) % 2 else ")", input_tokens=5)
+    run("dyck_horizon", "ollama/model", {"sizes": [8, 64, 512], "budget": 60})
+    overview = dyck("report", tmp_path / "logs").stdout.partition("How large")[0]
+    assert "no horizon [60 prompts cut; poor fit]" in overview
+
+
+def test_a_sample_that_was_scored_despite_its_error_counts_as_failed(ten_models, report, tmp_path):
+    log = read_eval_log(ten_models / "0.eval")
+    log.samples[0].error = EvalError(message="died", traceback="", traceback_ansi="")
+    log.samples[1].scores = None
+    write_eval_log(log, tmp_path / "logs/0.eval")
+    (row,) = report()["tables"][0]["runs"]
+    assert (row["n"], row["failed"]) == (28, 2)
+
+
 def test_nothing_to_report(dyck, tmp_path):
     assert "No finished" in dyck("report", tmp_path, fails=True).stderr
     assert "does not exist" in dyck("report", tmp_path / "none", fails=True).stderr
@@ -172,6 +203,8 @@ def test_names_and_replies_stay_text(run, api, dyck, tmp_path):
     assert r"=1+1\textbar{}\textless{}img src=x\textgreater{}\$\textbackslash{}frac\$U+6A21U+578B &" in latex
     html = page.read_text(encoding="utf-8")
     assert all(text in html for text in ("&lt;script&gt;", "答案：99", "<mark>", "data:image/svg+xml"))
+    shown = re.search("<article>.*?<pre>(.*?)</pre>", html)[1]
+    assert len(unescape(re.sub("</?mark>", "", shown))) == 20
     assert not any(text in html for text in ("<script", "<img src=x", "http:", "https:"))
     page.write_text("mine")
     assert "--force" in dyck("report", log.location, "--html", page, fails=True).stderr
@@ -215,6 +248,7 @@ def test_the_overview_comes_first_and_marks_the_leaders(ten_models, dyck, report
     assert next(csv.DictReader(io.StringIO(dyck("report", ten_models, "--csv").stdout)))["row"] == "overview"
     text = dyck("report", ten_models).stdout
     assert text.startswith("Overview")
+    assert "| model | Errors |\n| --- | --- |\n| lab/model_0 |" in dyck("report", ten_models, "--markdown").stdout
     assert re.search(r"lab/model_3 +70.0%\* \(52.1 to 83.3\)\n  lab/model_4 +60.0% \(", text)
     assert (text.count("on these 30 items"), text.count("Holm)")) == (9, 1)
     for words in ("dyck_language_errors, version 2, 30 items, 0-shot", "reader: rules", "No sample failed", "McNemar"):

@@ -103,7 +103,8 @@ def test_the_estimate_needs_no_model(study, api, tmp_path):
         2 * sum(t["input_tokens"] for t in (own, bbh, horizon)),
         None,
     )
-    assert "no price" in study(*flags, tasks=tasks).stdout
+    priced, unpriced = study(*flags, tasks=tasks).stdout.split("hf/no/such-model:")
+    assert ("$" in priced, "no price" in priced, "no price" in unpriced) == (True, False, True)
     assert (api.calls, sorted(path.name for path in tmp_path.iterdir())) == ([], ["own.yaml", "prices.json"])
 
 

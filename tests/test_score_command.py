@@ -98,6 +98,10 @@ def test_wrong_labels_are_located(score, form, line):
         (lines() + '{"sequence": "()"}', "line 5: no reply column"),
         (lines() + '{"sequence": "()", "reply": \n' + lines(), "line 5: broken JSON"),
         (lines() + "17\n", "line 5: unknown symbol '1'"),
+        (
+            '{"sequence": "(]", "messages": [{"role": "assistant", "content": ' + "[" * 200 + "]" * 200 + "}]}",
+            "nested too deeply",
+        ),
         (lines() + "true\n", "line 5: a row must be an object"),
         (json.dumps(ROWS)[:-1], "line 1: broken JSON"),
         (json.dumps({"data": ROWS, "rows": ROWS}), "both 'data' and 'rows'"),
@@ -121,6 +125,16 @@ def test_wrong_labels_are_located(score, form, line):
 def test_bad_files(score, content, message):
     assert "replies.txt" in (said := score(content, fails=True))
     assert re.search(message, said), said
+
+
+def test_an_apis_choices_need_no_stop_reason(score):
+    assert score(json.dumps({"sequence": "(]", "choices": [{"message": {"content": "2"}}]}))["correct"] == 1
+
+
+def test_a_refused_file_among_several_is_named_once(dyck, tmp_path):
+    (tmp_path / "good.csv").write_text("sequence,reply\n(],2\n")
+    (tmp_path / "bad.csv").write_text("sequence,reply\n(x,2\n")
+    assert dyck("score", tmp_path / "good.csv", tmp_path / "bad.csv", fails=True).stderr.count("bad.csv") == 1
 
 
 def test_too_many_rows(score, monkeypatch):
