@@ -174,7 +174,7 @@ def test_several_files(dyck, tmp_path):
     figures = [json.loads(line) for line in result.stdout.splitlines()]
     assert [(one["file"], one["correct"]) for one in figures] == [(str(paths[0]), 4), (str(paths[2]), 5)]
     assert "mera-bps.jsonl holds only" in result.stderr
-    assert not verdicts.exists()
+    assert (verdicts.exists(), "verdicts.jsonl was not written" in result.stderr) == (False, True)
     assert str(paths[2]) in dyck("score", *paths[::2], "-o", verdicts).stdout
     assert [row["file"] for row in read_jsonl(verdicts)] == [str(paths[0])] * 6 + [str(paths[2])] * 6
     assert "would replace" in dyck("score", paths[0], verdicts, "-o", verdicts, "--force", fails=True).stderr

@@ -8,7 +8,7 @@ import inspect_ai
 import pytest
 from inspect_ai import Task, eval_retry
 from inspect_ai.dataset import Sample
-from inspect_ai.model import get_model
+from inspect_ai.model import CachePolicy, get_model
 
 from conftest import metrics, write_jsonl
 from dyck_inspect.kinds.completion.item import CompletionItem
@@ -66,11 +66,17 @@ def test_a_failure_that_lasts_is_an_error_and_the_cache_does_not_keep_it(run, ap
 
 def test_a_death_that_another_task_left_in_the_cache(run, api, tmp_path):
     failing(api, Reply(">", "error"), times=1)
-    other = run(Task([Sample(CompletionItem("(").question(Style()))]), COMPATIBLE, cache=True)
+    cache = CachePolicy(scopes={"study": "a"})
+    other = run(Task([Sample(CompletionItem("(").question(Style()))]), COMPATIBLE, cache=cache)
     assert other.samples[0].output.completion == ">"
     args = {"shots": 0, "dataset": str(write_jsonl(tmp_path / "one.jsonl", [{"input": "("}]))}
-    assert [metrics(run("dyck_language_chat", COMPATIBLE, args, cache=True))["accuracy"] for _ in "12"] == [1, 1]
+    assert [metrics(run("dyck_language_chat", COMPATIBLE, args, cache=cache))["accuracy"] for _ in "12"] == [1, 1]
     assert len(api.calls) == 2
+    api.script = lambda call: Reply(call.answer, "error" if len(api.calls) == 3 else "stop")
+    cache = CachePolicy(scopes={"study": "b"})
+    run(Task([Sample(CompletionItem("(").question(Style()))]), COMPATIBLE, cache=cache)
+    run("dyck_language_chat", COMPATIBLE, args, cache=cache)
+    assert len(api.calls) == 4
 
 
 @pytest.mark.parametrize("finish", ["eos_token", "something_new", None])

@@ -250,6 +250,7 @@ def test_a_requests_own_columns_are_never_the_reply(score, tmp_path):
         "Input: <\nOutput: >\nInput: ( [\nOutput: ] )",
         "Input: <\nOutput: >\nInput: `( [`.",
         "Close this: ( [\nBracket types: () []",
+        "Close the brackets.\n< {\nThat was an example. Now yours:\n( [",
     ],
 )
 def test_the_item_among_a_prompts_sequences(prompt):

@@ -100,5 +100,5 @@ def test_the_example_logs_open_and_report(dyck):
     assert (metrics(gpt2)["n_correct"], metrics(gpt2, "exact_match_indicator")["accuracy"]) == (27, 0.308)
     printed = dyck("report", *(ROOT / "logs").glob("example-*.eval"))
     assert "5.4%" in printed.stdout
-    assert "SmolLM2" in printed.stdout
+    assert "dyck_language_errors v2" in printed.stdout
     assert printed.stderr == ""

@@ -57,6 +57,7 @@ def test_an_interval_widens_when_the_correction_takes_its_finding_away():
     widened = corrected([Comparison("a", "b", found, "", 100)] * 5)[0].figures
     half = (found.upper - found.lower) / 2 * stats.norm.isf(0.005) / 1.959964
     assert (widened.lower, widened.upper) == pytest.approx((0.09 - half, 0.09 + half))
+    assert corrected([Comparison("a", "b", paired_difference([1] * 6, [0] * 6), "", 6)] * 5)[0].figures.upper == 1
 
 
 def test_holm():
@@ -186,6 +187,7 @@ def test_horizons(run, report, dyck, tmp_path):
     (pair,) = table["comparisons"]
     assert (pair["model"], pair["verdict"]) == ("dyck/bounded (horizon=256)", "better at these budgets")
     text = dyck("report", tmp_path / "logs", "--plots", tmp_path / "plots").stdout
+    assert "of sizes chosen for each run" in report()["methods"]
     assert ("at least 512*" in text, "No answer:" in text, "Beyond the counter" in text) == (True, True, False)
     assert (tmp_path / "plots/1-dyck_horizon-horizon.png").read_bytes().startswith(b"\x89PNG")
 
@@ -277,6 +279,15 @@ def test_the_gate_fails_what_it_cannot_compare(run, dyck, tmp_path):
     (tmp_path / "broken.eval").write_text("")
     said = dyck("report", new, "--baseline", new, "--baseline", tmp_path / "broken.eval", fails=True).stderr
     assert "broken.eval: cannot be compared" in said
+
+
+def test_the_gate_matches_runs_of_one_model_by_their_options(ten_models, dyck, tmp_path):
+    for side in ("new", "old"):
+        for number, temperature in ((0, 0), (9, 1)):
+            log = read_eval_log(ten_models / f"{number}.eval")
+            log.eval.model, log.eval.model_generate_config.temperature = "lab/model", temperature
+            write_eval_log(log, tmp_path / side / f"{number}.eval")
+    assert dyck("report", tmp_path / "new", "--baseline", tmp_path / "old").stderr.count("not distinguishable") == 2
 
 
 def test_the_gate_takes_horizons_that_are_bounds(run, dyck):
