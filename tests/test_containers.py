@@ -3,6 +3,7 @@
 import gzip
 import io
 import json
+import random
 import re
 import sys
 from zipfile import ZIP_DEFLATED, ZipFile
@@ -14,7 +15,7 @@ from openpyxl import Workbook
 
 from conftest import ROOT, RUNNER, read_jsonl
 from dyck_inspect.cli import dyck as dyck_command
-from dyck_inspect.files import parquet_rows, text, unpacking
+from dyck_inspect.files import json_rows, parquet_rows, text, unpacking
 
 HARNESSES = ROOT / "tests/data/harnesses"
 HEADER = ["sequence", "answer", "reply"]
@@ -158,6 +159,22 @@ def test_a_models_loop_does_not_hide_the_encoding(padding):
 def test_control_characters_in_the_first_row_do_not_hide_the_encoding(padding):
     content = f"sequence,reply,target\n([)],\x1b[32mThe first error is at position 3.\x1b[0m{padding},3\n([]),合法,\n"
     assert figures_of(content.encode())["correct"] == 2
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "gbk", "utf-16"])
+def test_short_files_decode(encoding):
+    chance = random.Random(0)
+    for _ in range(40):
+        sequence = "".join(chance.choices("()[]{}<>", k=chance.randint(2, 30)))
+        reply = chance.choice(["3", "合法", "第一个错误在第3位。", "答案：12"])
+        for content in (f"{sequence}\n", f"sequence,reply\n{sequence},{reply}\n", f"序列,回答\n{sequence},{reply}\n"):
+            assert text.as_text(io.BytesIO(content.encode(encoding)), "file", None).read() == content
+
+
+def test_the_limit_on_a_row_is_not_one_on_the_file(monkeypatch):
+    monkeypatch.setattr(json_rows, "MAX_ROW_CHARS", 100)
+    row = {"sequence": "(]", "steps": [{"n": 1}], "reply": "2"}
+    assert figures_of(b"\n".join([as_json(row)] * 20))["correct"] == 20
 
 
 def test_bytes_that_do_not_decode_after_the_head(monkeypatch):

@@ -20,10 +20,12 @@ GEMINI, COMPATIBLE, RAW = "google/gemini-2.5-flash", "openai-api/fake/model", "o
 BEDROCK = "bedrock/meta.llama3-1-8b-instruct-v1:0"
 TWO = {"num_test_instances": 2}
 QUOTA = Reply("Request too large for model `m` on tokens per minute (TPM): Limit 6000, Requested 14810.", status=413)
+HALF_A_CHOICE = {"index": 0, "finish_reason": "stop", "message": {"role": "assistant", "content": ")"}}
 DEATHS = [
     *((COMPATIBLE, Reply(")", finish)) for finish in ("error", "abort", "insufficient_system_resource")),
     (COMPATIBLE, Reply(body={"error": {"message": "Upstream died.", "code": 502}})),
     (COMPATIBLE, Reply(body={"choices": [], "model": "m"})),
+    (COMPATIBLE, Reply(body={"choices": [HALF_A_CHOICE], "model": "m", "error": {"message": "Upstream died."}})),
     (RAW, Reply("", "abort")),
     (RESPONSES, Reply(")", "cancelled")),
     (GEMINI, Reply(")", "OTHER")),

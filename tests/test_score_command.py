@@ -99,7 +99,7 @@ def test_wrong_labels_are_located(score, form, line):
         (lines() + '{"sequence": "()", "reply": \n' + lines(), "line 5: broken JSON"),
         (lines() + "17\n", "line 5: unknown symbol '1'"),
         (
-            '{"sequence": "(]", "messages": [{"role": "assistant", "content": ' + "[" * 200 + "]" * 200 + "}]}",
+            '{"reply": "2", "messages": [{"role": "user", "content": ' + '{"text": ' * 50 + '"(]"' + "}" * 51 + "]}",
             "nested too deeply",
         ),
         (lines() + "true\n", "line 5: a row must be an object"),
