@@ -1,8 +1,10 @@
+import gc
 import json
 import logging
 import sys
 from importlib.metadata import entry_points
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from click.testing import CliRunner
@@ -18,6 +20,8 @@ RUNNER.mix_stderr = False
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=150, database=None)
 settings.load_profile("seeded")
+# Inspect and the providers' clients load a great many objects, which Python would keep searching for garbage.
+gc.set_threshold(100_000)
 
 
 def read_jsonl(path):
@@ -51,6 +55,8 @@ def private_folders(tmp_path, monkeypatch):
     monkeypatch.setenv("INSPECT_LOG_DIR", str(tmp_path / "logs"))
     # With `none`, Inspect still draws its panels, and throws them away.
     monkeypatch.setenv("INSPECT_DISPLAY", "log")
+    # For each failed request, Inspect has rich lay out every source file in the traceback.
+    monkeypatch.setattr("rich.traceback.linecache", SimpleNamespace(getlines=lambda name: []))
 
 
 @pytest.fixture
