@@ -53,6 +53,10 @@ def private_folders(tmp_path, monkeypatch):
     monkeypatch.setenv("DYCK_CACHE_DIR", str(tmp_path / "cache"))
     monkeypatch.setenv("INSPECT_CACHE_DIR", str(tmp_path / "inspect-cache"))
     monkeypatch.setenv("INSPECT_LOG_DIR", str(tmp_path / "logs"))
+
+
+@pytest.fixture(autouse=True)
+def cheap_display(monkeypatch):
     # With `none`, Inspect still draws its panels, and throws them away.
     monkeypatch.setenv("INSPECT_DISPLAY", "log")
     # For each failed request, Inspect has rich lay out every source file in the traceback.
