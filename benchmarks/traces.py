@@ -14,12 +14,14 @@ from scipy.optimize import minimize
 from scipy.special import logsumexp
 
 from dyck_inspect import CompletionItem, Style
+from dyck_inspect.baselines import _first_stack_of_a_wrong_size
 from dyck_inspect.brackets import closing, stack_after
+from dyck_inspect.kinds.completion.item import grade_closers
+from dyck_inspect.kinds.completion.slips import slip_in, walk_in
 from dyck_inspect.kinds.trace.answer import NO_MISTAKE
 from dyck_inspect.kinds.trace.generator import TraceSettings, generate_traces
 from dyck_inspect.kinds.trace.item import TraceItem
-from dyck_inspect.kinds.walks.claims import brackets_in
-from dyck_inspect.kinds.walks.replies import walk_in
+from dyck_inspect.kinds.walks import brackets_in
 
 ITEMS = 4000
 
@@ -103,7 +105,7 @@ def learned_from_shape(train, test):
 
 
 def baselines(items):
-    guesses = {"shortcut": TraceItem.shortcut_guess, "counter": TraceItem.counter_guess}
+    guesses = {"shortcut": _first_stack_of_a_wrong_size, "counter": TraceItem.counter_guess}
     return {name: np.mean([guess(item) == item.label for item in items]) for name, guess in guesses.items()}
 
 
@@ -134,10 +136,10 @@ def bbeh(folder):
 def replayed(name, replies):
     found = Counter()
     for item, reply in replies:
-        walk, slip = walk_in(reply, item.sequence[0]), item.slip(reply)
+        walk, slip = walk_in(reply, item.sequence[0]), slip_in(item, reply)
         is_whole = walk and walk.symbols == item.symbols and len(walk.lines) > walk.steps
         outcome = slip.kind if slip else "faultless" if is_whole else "no finding" if walk else "no walk"
-        found[outcome, "right" if item.graders["closers_match"](item, reply).correct else "not right"] += 1
+        found[outcome, "right" if grade_closers(item, reply).correct else "not right"] += 1
     print(f"\n{name}: {len(replies)} replies")
     for (outcome, score), count in sorted(found.items()):
         print(f"  {outcome:<18}{score:<11}{count}")
@@ -161,7 +163,7 @@ def speed():
     for name, (item, reply) in cases.items():
         repeats, start = 200_000 // (len(reply) + 10) + 1, time.process_time()
         for _ in range(repeats):
-            item.slip(reply)
+            slip_in(item, reply)
         print(f"  {name:<36}{(time.process_time() - start) / repeats * 1e6:,.1f}")
 
 

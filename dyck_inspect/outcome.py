@@ -99,10 +99,7 @@ def verdict_on(reading: Reading, expected: str, name_mistake: Callable[[str, str
 def ending_of(
     stop_reason: str, reply: str | None, *, has_error: bool = False, has_reasoning: bool = False
 ) -> Ending | Literal["failed"]:
-    """Decide how a generation ended, from its stop reason in the words of Inspect or of any provider.
-
-    A blank reply says valid. So it is no reply under an unknown stop reason, or beside reasoning that was sent apart.
-    """
+    """Decide how a generation ended, from its stop reason in the words of Inspect or of any provider."""
     # An enum is often stored with its class, as in `FinishReason.MAX_TOKENS`.
     name = stop_reason.rpartition(".")[2].strip().lower().removeprefix("reason_")
     ending = _ENDINGS.get(name or "stop")
@@ -110,7 +107,10 @@ def ending_of(
         return ending
     if has_error:
         return FAILED
-    if reply is None or (not reply.strip() and (has_reasoning or ending is None)):
+    # A blank reply to an error item earns credit as "valid", so the model has to have meant it. That is in doubt if
+    # the stop reason is unknown, or if all that the model wrote went into reasoning that was sent apart.
+    blank_is_in_doubt = ending is None or has_reasoning
+    if reply is None or (not reply.strip() and blank_is_in_doubt):
         return "no_response"
     return "normal"
 

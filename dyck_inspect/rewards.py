@@ -7,15 +7,15 @@ from numbers import Integral
 from typing import Any
 
 from dyck_inspect.brackets import CLOSERS
-from dyck_inspect.kinds import KINDS, Kind, kind_of_task
-from dyck_inspect.kinds.completion.item import CompletionItem
-from dyck_inspect.kinds.errors.item import ErrorItem
-from dyck_inspect.reading import PROSE_RULES, AnswerForm, cues, read
+from dyck_inspect.kinds import KINDS, kind_of_task
+from dyck_inspect.kinds.base import Kind
+from dyck_inspect.kinds.completion.item import COMPLETION
+from dyck_inspect.kinds.errors.item import ERRORS
+from dyck_inspect.reading import cues, read, repeated_end, stops_in_mid_sentence
+from dyck_inspect.reading.form import PROSE_RULES, AnswerForm
 from dyck_inspect.reading.formatting import BOX, plain_layout
 from dyck_inspect.reading.markup import FAMILIES, without_markup
-from dyck_inspect.reading.parsing import commitments_backwards
-from dyck_inspect.reading.statements import Statement
-from dyck_inspect.reading.unfinished import repeated_end, stops_in_mid_sentence
+from dyck_inspect.reading.statements import Statement, commitments_backwards
 from dyck_inspect.validation import InputError, check_choice, excerpt
 
 Message = Mapping[str, Any]
@@ -36,12 +36,12 @@ _OFFER_OF_HELP = re.compile(r"(?:let me know|if you (?:need|want|would like|have
 
 def position_reward(completions: Sequence[Completion], sequence: Sequence[str], **other: Any) -> list[float]:
     """Pay 1 for each completion that gives the position of its sequence's first error, or rightly says valid."""
-    return _rewards_of_kind(ErrorItem, completions, sequence, other.get("kind"))
+    return _rewards_of_kind(ERRORS, completions, sequence, other.get("kind"))
 
 
 def completion_reward(completions: Sequence[Completion], sequence: Sequence[str], **other: Any) -> list[float]:
     """Pay 1 for each completion that gives the brackets that close its sequence."""
-    return _rewards_of_kind(CompletionItem, completions, sequence, other.get("kind"))
+    return _rewards_of_kind(COMPLETION, completions, sequence, other.get("kind"))
 
 
 def answer_reward(
@@ -73,12 +73,12 @@ def _rewards_of_kind(
     kind: Kind, completions: Sequence[Completion], sequences: Sequence[str], row_kinds: Sequence[object] | None
 ) -> list[float]:
     _check_columns(completions, sequence=sequences)
-    if others := [name for name in KINDS if name != kind.kind and row_kinds is not None and name in row_kinds]:
+    if others := [name for name in KINDS if name != kind.name and row_kinds is not None and name in row_kinds]:
         raise InputError(
-            f"This reward is for {kind.kind} rows, and a row's kind is {others[0]}. "
+            f"This reward is for {kind.name} rows, and a row's kind is {others[0]}. "
             "dyck_inspect.rewards.answer_reward takes rows of every kind."
         )
-    items = [kind(_text("sequence", sequence)) for sequence in sequences]
+    items = [kind.item(_text("sequence", sequence)) for sequence in sequences]
     if not all(item.symbols for item in items):
         raise InputError("A row's sequence is blank.")
     return [_reward(kind, one, item.target, item.sequence) for one, item in zip(completions, items, strict=True)]
@@ -89,7 +89,7 @@ def _reward(kind: Kind, completion: Completion, answer: object, sequence: object
     # Read as a reply, so that "" and -1 both say valid, and spaces between closers make no difference.
     wanted = read(form, _text("The answer", str(answer) if isinstance(answer, Integral) else answer), reader="certain")
     if wanted.answer is None:
-        raise InputError(f"{excerpt(repr(answer))} is not the answer of an item of the kind {kind.kind}.")
+        raise InputError(f"{excerpt(repr(answer))} is not the answer of an item of the kind {kind.name}.")
     return float(sole_answer(_reply(completion), form) == wanted.answer)
 
 

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from dyck_inspect.kinds.base import fingerprint
 from dyck_inspect.outcome import FAILED, outcome_of
-from dyck_inspect.reading import PROSE_RULES
+from dyck_inspect.reading.form import PROSE_RULES
 from dyck_inspect.validation import InputError
 
 Z_95 = NormalDist().inv_cdf(0.975)

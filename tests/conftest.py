@@ -117,7 +117,7 @@ def api(server, monkeypatch):
     for name in ("ACCESS_KEY_ID", "SECRET_ACCESS_KEY", "DEFAULT_REGION"):
         monkeypatch.setenv(f"AWS_{name}", "made-up")
     monkeypatch.setenv("AWS_EC2_METADATA_DISABLED", "true")
-    monkeypatch.setattr("dyck_inspect.evals.sending.PAUSES", (0, 0, 0))
+    monkeypatch.setattr("dyck_inspect.providers.sending.PAUSES", (0, 0, 0))
     return server
 
 

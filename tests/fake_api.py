@@ -21,7 +21,7 @@ class Call:
 
     @property
     def item(self):
-        return kind_of_prompt(self.turns[-1]).from_prompt(self.turns[-1])
+        return kind_of_prompt(self.turns[-1]).item.from_prompt(self.turns[-1])
 
     @property
     def answer(self):

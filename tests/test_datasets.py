@@ -7,10 +7,9 @@ from hashlib import sha256
 import pytest
 
 from conftest import metrics, read_jsonl, write_jsonl
-from dyck_inspect import InputError
-from dyck_inspect.evals import tasks
+from dyck_inspect import InputError, tasks
 from dyck_inspect.files import public_sets
-from dyck_inspect.kinds.completion.prompts import BIGBENCH_INSTRUCTION, bbh_prompt
+from dyck_inspect.kinds.completion.item import BIGBENCH_INSTRUCTION, bbh_prompt
 from dyck_inspect.kinds.prompting import sequence_in
 from fake_api import Reply
 

@@ -13,11 +13,10 @@ from inspect_ai.log import read_eval_log
 import dyck_inspect
 from conftest import ROOT, metrics
 from dyck_inspect.cli import dyck
-from dyck_inspect.evals import horizon, tasks
+from dyck_inspect.cli.study import TASKS
 from dyck_inspect.outcome import REASONS
-from dyck_inspect.reading import RULES
+from dyck_inspect.reading.form import RULES
 
-TASKS = {name: task for module in (tasks, horizon) for name, task in vars(module).items() if name.startswith("dyck_")}
 PACKAGE = ROOT / "dyck_inspect"
 MANUAL = "\n".join(path.read_text(encoding="utf-8") for path in sorted((ROOT / "docs").glob("*.md")))
 
@@ -43,7 +42,7 @@ def test_imports_run_one_way():
             if package == "dyck_inspect":
                 assert layers.index(inside.partition(".")[0]) <= layers.index(layer), (path, name)
             if package == "inspect_ai":
-                assert layer in ("evals", "report", "study"), path
+                assert layer in layers[layers.index("providers") :], path
                 assert "._" not in name, path
 
 

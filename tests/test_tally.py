@@ -10,7 +10,10 @@ from dyck_inspect import (
     generate_errors,
 )
 from dyck_inspect.files.records import read_records
+from dyck_inspect.kinds.base import counter_passes
+from dyck_inspect.kinds.completion.item import COMPLETION, grade_closers, grade_last_bracket, grade_strict
 from dyck_inspect.kinds.errors.generator import PRESETS
+from dyck_inspect.kinds.errors.item import grade_position
 from dyck_inspect.tally import Result, tally, wilson
 
 
@@ -22,19 +25,19 @@ def test_the_counters_answers():
 @pytest.mark.parametrize(("pairs", "right"), [(2, 453), (3, 459), (4, 469)])
 def test_the_counter_on_helms_items(pairs, right):
     items = [item for split, item in generate_completion(CompletionSettings(pairs)) if split == "test"]
-    assert sum(item.counter_passes("strict_match") for item in items) == right
-    assert all(item.counter_passes("exact_match_indicator") for item in items)
+    assert sum(counter_passes(item, grade_strict) for item in items) == right
+    assert all(counter_passes(item, grade_last_bracket) for item in items)
 
 
 def test_the_counter_on_the_presets():
     presets = [generate_errors(ErrorSettings(*preset, 1000)) for preset in PRESETS]
-    assert [sum(item.counter_passes("error_position") for item in items) for items in presets] == [810, 630, 689, 620]
+    assert [sum(counter_passes(item, grade_position) for item in items) for items in presets] == [810, 630, 689, 620]
 
 
 @pytest.mark.parametrize(("name", "right"), [("bbh", 239), ("bigbench", 947)])
 def test_the_counter_on_the_frozen_sets(shared, name, right):
-    records = read_records(shared / name / "dyck_languages.json", CompletionItem)
-    assert sum(record.item.counter_passes("closers_match") for record in records) == right
+    records = read_records(shared / name / "dyck_languages.json", COMPLETION)
+    assert sum(counter_passes(record.item, grade_closers) for record in records) == right
 
 
 def test_beyond_the_counter():

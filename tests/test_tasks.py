@@ -5,8 +5,7 @@ from inspect_ai.model import ModelOutput, ModelUsage, get_model
 from inspect_ai.scorer import SampleScore, ci_wilson, stderr
 
 from conftest import ROOT, metrics, write_jsonl
-from dyck_inspect import InputError, check_completion, check_error_position
-from dyck_inspect.evals import tasks
+from dyck_inspect import InputError, check_completion, check_error_position, tasks
 from dyck_inspect.kinds.completion.item import CompletionItem
 from dyck_inspect.kinds.errors.item import ErrorItem
 from dyck_inspect.kinds.prompting import language_of, sequence_in

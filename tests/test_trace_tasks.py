@@ -6,10 +6,9 @@ import pytest
 
 from conftest import metrics, read_jsonl, write_jsonl
 from dyck_inspect import InputError, Style
-from dyck_inspect.evals.tasks import dyck_bbeh, dyck_trace
 from dyck_inspect.files import public_sets
-from dyck_inspect.kinds.trace import bbeh
-from dyck_inspect.kinds.trace.item import TraceItem
+from dyck_inspect.kinds.trace.item import BBEH_INSTRUCTION, DISPUTED_LABELS, TraceItem
+from dyck_inspect.tasks import dyck_bbeh, dyck_trace
 
 QUESTION = (
     "Input: ( [\nThought 1: ( ; stack: (\nThought 2: [ ; stack: {}\nThought 3: So the answer is ] )\nAny mistake?"
@@ -40,13 +39,13 @@ def test_generated_rows_can_be_asked_and_scored(dyck, tmp_path):
 
 
 def test_a_disputed_label_is_graded_as_published_and_hidden_from_the_oracle(run, dyck, tmp_path, monkeypatch):
-    monkeypatch.setitem(bbeh.DISPUTED_LABELS, TraceItem.from_prompt(FAULTLESS).key, "2")
+    monkeypatch.setitem(DISPUTED_LABELS, TraceItem.from_prompt(FAULTLESS).key, "2")
     rows = [{"task": "dyck_languages", "input": text, "target": "2", "reply": "2"} for text in (FAULTLESS, FAULTY)]
     path = write_jsonl(tmp_path / "rows.jsonl", rows)
     log = run("dyck_bbeh", args={"dataset": str(path)})
     assert [sample.target for sample in log.samples] == ["2", "2"]
     assert (metrics(log)["accuracy"], metrics(log)["counter_floor"]) == (0.5, 0.5)
-    assert log.samples[0].messages[0].text == f"{FAULTLESS}\n\n{bbeh.INSTRUCTION}"
+    assert log.samples[0].messages[0].text == f"{FAULTLESS}\n\n{BBEH_INSTRUCTION}"
     assert "a replay answers No" in log.samples[0].scores["first_mistake"].explanation
     figures = json.loads(dyck("score", path, "--json").stdout)
     assert (figures["accuracy"], figures["wrong_labels"]) == (1, 0)

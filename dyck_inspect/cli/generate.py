@@ -1,23 +1,57 @@
-"""`dyck generate`."""
+"""`dyck generate`: what to draw, what to leave out, the form of a row, and where the rows go."""
 
-from collections.abc import Callable
-from dataclasses import fields, replace
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, fields, replace
+from functools import wraps
 from itertools import chain
+from pathlib import Path
 from typing import Any
 
 import click
 from click.core import ParameterSource
 
-from dyck_inspect.cli.generate_output import Command, Output, output_options
-from dyck_inspect.files import layouts
+from dyck_inspect.cli.common import PATH, force_option, with_progress
+from dyck_inspect.cli.suites.held_out import HeldOut
+from dyck_inspect.files.records import read_records
+from dyck_inspect.files.writing import (
+    TRAINING_LAYOUTS,
+    Fields,
+    helm_row,
+    horizon_row,
+    refuse_existing,
+    refuse_inputs,
+    synlogic_row,
+    trace_row,
+    write_jsonl,
+    write_parquet,
+)
 from dyck_inspect.horizon.items import HORIZON_KINDS, controlled_item, distinct_items, item_name
-from dyck_inspect.kinds.completion.helm import TRAIN_ITEMS, CompletionSettings, generate_completion
+from dyck_inspect.kinds.base import Item
+from dyck_inspect.kinds.completion.generator import TRAIN_ITEMS, CompletionSettings, generate_completion
 from dyck_inspect.kinds.errors.generator import LANGUAGE_CHOICES, PRESET_SIZE, PRESETS, ErrorSettings, generate_errors
 from dyck_inspect.kinds.errors.item import ErrorItem
 from dyck_inspect.kinds.prompting import VALID_ANSWERS, Style, ValidAnswer
 from dyck_inspect.kinds.trace.generator import TraceSettings, generate_traces
-from dyck_inspect.sampling.stretches import AXES, Axis
+from dyck_inspect.sampling import AXES, Axis
 from dyck_inspect.validation import MAX_ROWS, InputError, check_whole
+
+Command = Callable[..., None]
+
+# A small request is made whole before its first row is printed, so that a failure prints nothing.
+_ROWS_HELD_BACK = 5000
+
+_OPTIONS = [
+    click.option(
+        "--exclude-tests", "--exclude_tests", is_flag=True, help="Leave out the tasks' and suites' sequences."
+    ),
+    click.option("--exclude", type=PATH, multiple=True, help="Leave out this file's sequences. May be repeated."),
+    click.option(
+        "--format", "layout", type=click.Choice(list(TRAINING_LAYOUTS), case_sensitive=False), help="For TRL or verl."
+    ),
+    click.option("--cot", is_flag=True, help="With --format, ask for reasoning before the answer."),
+    click.option("--output", "-o", "path", type=PATH, help="A JSONL or .parquet file. Default: standard output."),
+    force_option,
+]
 
 _HELP = {
     "n_types": "Bracket types in each sequence, up to 4.",
@@ -36,6 +70,76 @@ _HELP = {
     "prob_p": "Chance of the rule S -> opener S closer.",
     "prob_q": "Chance of the rule S -> S S.",
 }
+
+
+@dataclass(frozen=True)
+class Output:
+    """The values of the shared options."""
+
+    exclude_tests: bool
+    exclude: tuple[Path, ...]
+    layout: str | None
+    cot: bool
+    path: Path | None
+    force: bool
+
+    def __post_init__(self) -> None:
+        if self.cot and not self.layout:
+            raise InputError("--cot changes the prompt of a training row, so it needs --format messages or verl.")
+        if str(self.path) == "-":
+            object.__setattr__(self, "path", None)
+        refuse_inputs(self.path, self.exclude)
+        if self.path and not self.path.is_dir():
+            refuse_existing(self.path, self.force)
+
+    @property
+    def excludes(self) -> bool:
+        """Whether anything is to be left out."""
+        return self.exclude_tests or bool(self.exclude)
+
+    def held_out(self) -> HeldOut:
+        """Gather the sequences to leave out."""
+        held_out = HeldOut()
+        for path in self.exclude:
+            held_out.add(record.item for record in read_records(path))
+        if self.exclude_tests:
+            held_out.add_tests()
+        return held_out
+
+    def write(
+        self,
+        total: int,
+        own_rows: Iterable[Fields],
+        items: Iterable[Item],
+        style: Style = Style(),
+        full_row: Fields | None = None,
+    ) -> None:
+        """Write the items in the format that was asked for, or else the command's own rows. Only one is iterated.
+
+        `full_row` is one of its own rows with no null in it, if some can hold one.
+        """
+        rows = own_rows
+        if self.layout:
+            layout, style, full_row = TRAINING_LAYOUTS[self.layout], replace(style, cot=self.cot), None
+            rows = (layout(number, item, style) for number, item in enumerate(items))
+        rows = with_progress(rows, total)
+        if self.path and self.path.suffix.lower() == ".parquet":
+            write_parquet(rows, self.path, self.force, full_row)
+        else:
+            # What is left after leaving out is not known beforehand, so such a request may fail at any row.
+            write_jsonl(rows, self.path, self.force, total if self.excludes else _ROWS_HELD_BACK)
+
+
+def output_options(command: Command) -> Command:
+    """Add the shared options to a command, which gets them as one `Output`."""
+
+    @wraps(command)
+    def with_output(**options: Any) -> None:
+        command(Output(**{field.name: options.pop(field.name) for field in fields(Output)}), **options)
+
+    for option in reversed(_OPTIONS):
+        option(with_output)
+    return with_output
 
 
 def _spellings(name: str) -> list[str]:
@@ -76,8 +180,8 @@ def errors(output: Output, valid_answer: ValidAnswer, generate_all: bool, **opti
         total = sum(part.num_of_data * (2 if part.language == "both" else 1) for part in parts)
         check_whole("The number of rows, from num_of_data,", total, 1, MAX_ROWS)
         items = chain.from_iterable(generate_errors(part, excluded=held_out) for part in parts)
-        rows = (layouts.synlogic_row(item, style) for item in items)
-        file.write(total, rows, items, style, full_row=layouts.synlogic_row(ErrorItem(")"), style))
+        rows = (synlogic_row(item, style) for item in items)
+        file.write(total, rows, items, style, full_row=synlogic_row(ErrorItem(")"), style))
 
 
 @generate.command()
@@ -87,7 +191,7 @@ def completion(output: Output, **options: Any) -> None:
     """HELM's train and test splits."""
     settings = CompletionSettings(**options)
     drawn = generate_completion(settings, excluded=output.held_out())
-    rows = (layouts.helm_row(number, split, item) for number, (split, item) in enumerate(drawn))
+    rows = (helm_row(number, split, item) for number, (split, item) in enumerate(drawn))
     output.write(TRAIN_ITEMS + settings.num_test_instances, rows, (item for _, item in drawn))
 
 
@@ -99,7 +203,7 @@ def trace(output: Output, **options: Any) -> None:
     settings = TraceSettings(**options)
     check_whole("The number of rows, from num_of_data,", settings.rows, 1, MAX_ROWS)
     drawn = generate_traces(settings, excluded=output.held_out())
-    output.write(settings.rows, (layouts.trace_row(*one) for one in drawn), (item for _, item in drawn))
+    output.write(settings.rows, (trace_row(*one) for one in drawn), (item for _, item in drawn))
 
 
 @generate.command()
@@ -122,7 +226,7 @@ def horizon(output: Output, kind: str, axis: Axis, sizes: tuple[int, ...], num_o
             for size in sizes
             for n in range(num_of_data)
         )
-    output.write(len(sizes) * num_of_data, (layouts.horizon_row(*one) for one in drawn), (item for _, item in drawn))
+    output.write(len(sizes) * num_of_data, (horizon_row(*one) for one in drawn), (item for _, item in drawn))
 
 
 def _presets(options: dict[str, Any]) -> list[ErrorSettings]:

@@ -12,7 +12,7 @@ from dyck_inspect.files.writing import output, refuse_existing, refuse_inputs, w
 from dyck_inspect.validation import InputError
 
 if TYPE_CHECKING:
-    from dyck_inspect.report.logs import Notice
+    from dyck_inspect.report.runs import Notice
     from dyck_inspect.report.tables import Table
 
 _NOT_IN_NAMES = re.compile(r"\W")
@@ -46,7 +46,7 @@ def report(
         raise InputError("Choose one of --json, --csv, --markdown and --latex.")
     # Inspect, SciPy and Matplotlib take seconds to import, which the other commands should not pay.
     from dyck_inspect.report import data, document, formats, gate
-    from dyck_inspect.report.logs import log_files
+    from dyck_inspect.report.runs import log_files
 
     inputs = list(log_files([*logs, *baseline]))
     refuse_inputs(html, inputs)
@@ -86,7 +86,7 @@ def report(
 
 
 def _read_tables(logs: Sequence[Path]) -> tuple[list["Table"], list["Notice"]]:
-    from dyck_inspect.report.logs import read_runs
+    from dyck_inspect.report.runs import read_runs
     from dyck_inspect.report.tables import build_tables
 
     runs, notices = read_runs(logs)

@@ -11,12 +11,12 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from dyck_inspect.cli.common import PATH
+from dyck_inspect.cli.suites import SUITES, Suite, load_suite
 from dyck_inspect.files.writing import output
-from dyck_inspect.suites import SUITES, Suite, load_suite
 from dyck_inspect.validation import InputError
 
 if TYPE_CHECKING:
-    from dyck_inspect.study.options import Options
+    from dyck_inspect.cli.options import Options
 
 _PAGE = "report.html"
 _COLUMNS = {
@@ -54,7 +54,7 @@ def run(
     if bad := [name for name in names if "/" not in name]:
         raise InputError(f"A model is named with its provider, as in openai/gpt-4o-mini, not {bad[0]!r}.")
     # Inspect takes seconds to import, which the other commands should not pay.
-    from dyck_inspect.study.options import parse_options
+    from dyck_inspect.cli.options import parse_options
 
     options = parse_options(inspect_options, model_args)
     if estimate:
@@ -64,8 +64,9 @@ def run(
 
 
 def _run(suite: Suite, models: Sequence[str], options: "Options", log_dir: Path, as_json: bool) -> None:
-    from dyck_inspect.report import data, document, formats, logs, page, plots, tables
-    from dyck_inspect.study.running import run_suite
+    from dyck_inspect.cli.study import run_suite
+    from dyck_inspect.report import data, document, formats, page, plots, tables
+    from dyck_inspect.report.runs import read_runs
 
     path = log_dir / _PAGE
     if log_dir.exists() and not log_dir.is_dir():
@@ -75,7 +76,7 @@ def _run(suite: Suite, models: Sequence[str], options: "Options", log_dir: Path,
     click.echo(f"Running the suite {suite.name} (version {suite.version}), with logs in {log_dir}.", err=True)
     with redirect_stdout(sys.stderr):
         study = run_suite(suite, models, options, log_dir)
-    runs, notices = logs.read_runs(study.logs)
+    runs, notices = read_runs(study.logs)
     if runs:
         built = tables.build_tables(runs)
         written = document.document(built)
@@ -91,9 +92,9 @@ def _run(suite: Suite, models: Sequence[str], options: "Options", log_dir: Path,
 
 
 def _estimate(suite: Suite, models: Sequence[str], options: "Options", as_json: bool) -> None:
+    from dyck_inspect.cli.estimate import estimate_suite
     from dyck_inspect.report.document import Document, Grid, Section
     from dyck_inspect.report.formats import as_text
-    from dyck_inspect.study.estimate import estimate_suite
 
     tasks = [asdict(one) for one in estimate_suite(suite, models, options)]
     if as_json:

@@ -11,16 +11,13 @@ from typing import Any
 import click
 
 from dyck_inspect.cli.common import PATH, force_option, with_progress
-from dyck_inspect.files.batches import read_requests
-from dyck_inspect.files.columns import Columns
-from dyck_inspect.files.entries import Gaps
-from dyck_inspect.files.records import Record, describe_wrong_labels, read_records
-from dyck_inspect.files.scoring import FileGrader, headline_scorer
-from dyck_inspect.files.unpacking import STANDARD_INPUT
-from dyck_inspect.files.verdicts import VerdictWriter
+from dyck_inspect.files.harnesses.columns import Columns
+from dyck_inspect.files.harnesses.entries import Gaps
+from dyck_inspect.files.opening import STANDARD_INPUT
+from dyck_inspect.files.records import Record, describe_wrong_labels, read_records, read_requests
+from dyck_inspect.files.scoring import FileGrader, VerdictWriter, headline_scorer
 from dyck_inspect.files.writing import output, refuse_inputs
 from dyck_inspect.kinds import KINDS
-from dyck_inspect.kinds.base import Item
 from dyck_inspect.reading import READERS, Reader
 from dyck_inspect.tally import describe_beyond, describe_failures
 from dyck_inspect.validation import InputError, excerpt
@@ -101,7 +98,7 @@ def _check_inputs(inputs: Sequence[Path], verdicts: Path | None) -> None:
 
 
 def _grade(
-    path: Path, records: Iterator[Record[Item]], scorer: str | None, reader: Reader, writer: VerdictWriter | None
+    path: Path, records: Iterator[Record], scorer: str | None, reader: Reader, writer: VerdictWriter | None
 ) -> dict[str, Any]:
     first = next(records)
     grader = FileGrader(headline_scorer(first, scorer), reader)

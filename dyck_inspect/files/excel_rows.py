@@ -13,9 +13,8 @@ from openpyxl import load_workbook
 from openpyxl.utils.escape import unescape
 
 from dyck_inspect.files.cells import text_of
-from dyck_inspect.files.tables import TITLE_LINES, RawRow, find_header, note_title, one_of
-from dyck_inspect.files.text import RowError
-from dyck_inspect.files.unpacking import check_unpacked_size
+from dyck_inspect.files.opening import RawRow, RowError, check_unpacked_size
+from dyck_inspect.files.tables import TITLE_LINES, find_header, note_title, one_of
 from dyck_inspect.validation import InputError
 
 # A workbook's texts are all held in memory.

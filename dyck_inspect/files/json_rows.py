@@ -6,11 +6,8 @@ from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import Any, TextIO
 
-from dyck_inspect.files.cells import column_name
-from dyck_inspect.files.chat import is_messages
-from dyck_inspect.files.tables import OPENER
-from dyck_inspect.files.text import RowError
-from dyck_inspect.files.unpacking import CHUNK, MAX_ROW_CHARS
+from dyck_inspect.files.cells import column_name, is_messages
+from dyck_inspect.files.opening import CHUNK, MAX_ROW_CHARS, OPENER, RowError
 
 _ROW_LISTS = ("examples", "request_states", "data", "rows", "items", "records", "results")
 # These may also be a row's own, as vLLM's `outputs` are.

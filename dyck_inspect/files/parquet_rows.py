@@ -8,8 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from dyck_inspect.files.tables import RawRow
-from dyck_inspect.files.unpacking import MAX_ROW_CHARS, check_unpacked_size
+from dyck_inspect.files.opening import MAX_ROW_CHARS, RawRow, check_unpacked_size
 from dyck_inspect.validation import MAX_ROWS, InputError
 
 _BATCH_ROWS = 256

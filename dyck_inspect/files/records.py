@@ -1,35 +1,36 @@
-"""The one reader of users' files: rows to items, with labels recomputed and checked."""
+"""The one reader of users' files: rows to items with fresh labels, and a batch's results joined to its requests."""
 
 import logging
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Generic, Literal, TypeVar, cast
+from typing import Literal
 
-from dyck_inspect.files.batches import Requests, id_of, joined
 from dyck_inspect.files.cells import Cells
-from dyck_inspect.files.columns import Columns, own_verdicts
-from dyck_inspect.files.entries import Entry, Gaps, read_entries
-from dyck_inspect.files.file_kind import with_items
+from dyck_inspect.files.harnesses.columns import IDS, Columns, own_verdicts
+from dyck_inspect.files.harnesses.entries import Entry, Gaps, read_entries, with_items
+from dyck_inspect.files.harnesses.signs import has_label
 from dyck_inspect.files.rows import Row, read_rows
-from dyck_inspect.kinds.base import Item
+from dyck_inspect.kinds.base import Item, Kind
 from dyck_inspect.kinds.prompting import Language
 from dyck_inspect.outcome import Ending
 from dyck_inspect.validation import InputError
 
 logger = logging.getLogger(__name__)
 
+
 _LINES_NAMED = 50
 
-ItemT = TypeVar("ItemT", bound=Item, covariant=True)
+
+Requests = dict[str, Row]
 
 
 @dataclass(frozen=True, slots=True)
-class Record(Generic[ItemT]):
+class Record:
     """One row of a file or, where a row holds several replies, one of them."""
 
     line: int
-    item: ItemT
+    item: Item
     has_label: bool
     label_is_wrong: bool
     prompt: str | None
@@ -46,14 +47,14 @@ class Record(Generic[ItemT]):
 
 def read_records(
     path: Path,
-    kind: type[ItemT] | None = None,
+    kind: Kind | None = None,
     *,
     with_replies: bool = False,
     columns: Columns = Columns(),  # noqa: B008
     encoding: str | None = None,
     requests: Requests | None = None,
     gaps: Gaps | None = None,
-) -> Iterator[Record[ItemT]]:
+) -> Iterator[Record]:
     """Yield a record for every row or reply, or raise an error that names the line.
 
     Without `kind` the rows decide it: replies are all of one kind, and questions alone may be of several. Rows of
@@ -70,7 +71,7 @@ def read_records(
     for record in _records(with_items(entries, kind, with_replies, found), found):
         if with_replies or not record.is_repeat:
             is_empty = False
-            yield cast(Record[ItemT], record)
+            yield record
     if is_empty:
         raise InputError(f"{path} holds only rows of another task: {found.describe_other_tasks()}.")
     if found.other_tasks and not gaps:
@@ -85,7 +86,7 @@ def describe_wrong_labels(path: Path, lines: Sequence[int]) -> str:
     return f"{path}: {count} {shown}{more}. The recomputed labels are used."
 
 
-def _records(entries: Iterable[tuple[Entry, Item]], gaps: Gaps) -> Iterator[Record[Item]]:
+def _records(entries: Iterable[tuple[Entry, Item]], gaps: Gaps) -> Iterator[Record]:
     first_filters: dict[int, str] = {}
     for entry, item in entries:
         row, replies, is_repeat = entry.row, entry.replies, False
@@ -95,7 +96,7 @@ def _records(entries: Iterable[tuple[Entry, Item]], gaps: Gaps) -> Iterator[Reco
         if entry.result is None:
             gaps.requests_without_result.append(id_of(row))
         verdicts = own_verdicts(entry.result.cells, len(replies)) if entry.result else [None]
-        is_wrong = entry.label is not None and not item.has_label(entry.label)
+        is_wrong = entry.label is not None and not has_label(item, entry.label)
         asked = entry.question.prompt, entry.language
         for reply, verdict in zip(replies, verdicts, strict=True):
             yield Record(
@@ -103,3 +104,35 @@ def _records(entries: Iterable[tuple[Entry, Item]], gaps: Gaps) -> Iterator[Reco
             )
             # A row has one label, however many replies.
             is_wrong = False
+
+
+def read_requests(path: Path, columns: Columns, encoding: str | None) -> Requests:
+    """Return the rows of a file of questions, by their ids."""
+    return dict(_by_id(read_rows(path, columns.question_names, encoding)))
+
+
+def joined(requests: Requests, path: Path, encoding: str | None) -> Iterator[tuple[Row, Row | None]]:
+    """Yield each result after its request, and then the requests that have none."""
+    waiting = dict(requests)
+    for name, result in _by_id(read_rows(path, IDS, encoding)):
+        if name not in waiting:
+            raise result.error(f"no request in the file of --items has the id {name!r}")
+        yield waiting.pop(name), result
+    # Demonstrations were never asked.
+    yield from ((request, None) for request in waiting.values() if request.cells.get("split") != "train")
+
+
+def id_of(row: Row) -> str:
+    """Return the id by which a row is joined."""
+    return (row.cells.get(*IDS) or "").strip()
+
+
+def _by_id(rows: Iterable[Row]) -> Iterator[tuple[str, Row]]:
+    lines: dict[str, int] = {}
+    for row in rows:
+        if not (name := id_of(row)):
+            raise row.error(f"--items needs an id in each row, in one of {', '.join(IDS)}")
+        if name in lines:
+            raise row.error(f"the id {name!r} is also on line {lines[name]:,}; keep one of the two rows")
+        lines[name] = row.line
+        yield name, row

@@ -10,9 +10,8 @@ from typing import BinaryIO, NamedTuple, TextIO
 
 from dyck_inspect.files.cells import Cells
 from dyck_inspect.files.json_rows import json_rows
-from dyck_inspect.files.tables import OPENER, TITLE_LINES, RawRow, delimited_rows, find_header, listed_rows, note_title
-from dyck_inspect.files.text import RowError, as_text
-from dyck_inspect.files.unpacking import CHUNK, open_bytes, starts_with
+from dyck_inspect.files.opening import CHUNK, OPENER, RawRow, RowError, decoded, open_bytes, starts_with
+from dyck_inspect.files.tables import TITLE_LINES, delimited_rows, find_header, listed_rows, note_title
 from dyck_inspect.validation import MAX_ROWS, InputError, excerpt, needs_extra
 
 _JSON_START = re.compile(r'\s*(?:(?:\[\s*)?\{\s*"\s*\w|(?:\[\s*){1,2}"[^"\n]*"\s*[,\]])')
@@ -69,7 +68,7 @@ def _raw_rows(
     for mark, what in _NOT_READ.items():
         if starts_with(file, mark):
             raise InputError(f"{path} is {what}. Save it as JSONL, JSON, CSV, TSV, Parquet or .xlsx.")
-    return _text_rows(as_text(file, path, encoding), path, known)
+    return _text_rows(decoded(file, path, encoding), path, known)
 
 
 def _text_rows(file: TextIO, path: Path, known: Collection[str]) -> Iterator[RawRow]:

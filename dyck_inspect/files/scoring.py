@@ -1,13 +1,19 @@
-"""Grades a file of stored replies, row by row."""
+"""Grades a file of stored replies row by row, and writes a verdict for each."""
 
+import csv
+import json
 from array import array
 from collections import defaultdict
 from dataclasses import asdict, dataclass
-from typing import Any
+from pathlib import Path
+from typing import Any, TextIO
 
-from dyck_inspect.files.columns import WHOLE_PROMPTS
+from dyck_inspect.files.harnesses.columns import WHOLE_PROMPTS
 from dyck_inspect.files.records import Record
-from dyck_inspect.kinds.base import Item
+from dyck_inspect.files.writing import csv_cell
+from dyck_inspect.kinds import KINDS
+from dyck_inspect.kinds.base import counter_passes
+from dyck_inspect.kinds.completion.item import BIGBENCH_INSTRUCTION, HELM_INSTRUCTION
 from dyck_inspect.outcome import FAILED, Verdict
 from dyck_inspect.reading import Reader
 from dyck_inspect.tally import Result, Tally
@@ -15,13 +21,22 @@ from dyck_inspect.validation import InputError
 
 _FEWEST_TO_DOUBT = 20
 
+_DELIMITERS = {".csv": ",", ".tsv": "\t"}
 
-def headline_scorer(first: Record[Item], asked: str | None) -> str:
+
+def headline_scorer(first: Record, asked: str | None) -> str:
     """Choose the scorer that the replies were written for, unless the user has."""
-    item = first.item
-    if asked and asked not in item.graders:
-        raise InputError(f"--scorer {asked} does not grade {item.kind} items; choose {' or '.join(item.graders)}.")
-    return asked or item.scorer_for(first.cells.get(*WHOLE_PROMPTS) or first.prompt or "")
+    kind = KINDS[first.item.kind]
+    if asked and asked not in kind.graders:
+        raise InputError(f"--scorer {asked} does not grade {kind.name} items; choose {' or '.join(kind.graders)}.")
+    if "strict_match" in kind.graders and _is_continuation(first.cells.get(*WHOLE_PROMPTS) or first.prompt or ""):
+        return asked or "strict_match"
+    return asked or next(iter(kind.graders))
+
+
+def _is_continuation(prompt: str) -> bool:
+    """Tell HELM's prompt and BBH's answer-only one, which their papers grade by exact match, from others."""
+    return prompt.startswith(HELM_INSTRUCTION) or (BIGBENCH_INSTRUCTION in prompt and prompt.rstrip().endswith("A:"))
 
 
 @dataclass
@@ -51,34 +66,35 @@ class FileGrader:
         self._changes: dict[str, Changes] = defaultdict(Changes)
         self._tallies: dict[str, Tally] = defaultdict(Tally)
 
-    def grade(self, record: Record[Item]) -> Verdict | None:
+    def grade(self, record: Record) -> Verdict | None:
         """Count one row, and return the headline scorer's verdict. A row that the provider failed has none."""
         item, reply, key = record.item, record.reply or "", record.item.key
+        kind = KINDS[item.kind]
         if record.label_is_wrong:
             self.wrong_label_lines.append(record.line)
         if record.ending == FAILED:
-            for name in item.graders:
+            for name in kind.graders:
                 self._tallies[name].add(Result(None, key, reason=FAILED))
             return None
         self._blank_replies += not reply.strip()
         self._bare_targets += not record.has_label and reply.strip() == item.target
         groups = [group for group in item.groups if record.language or not group.startswith("language_")]
-        verdicts = {name: grade(item, reply, record.ending, self._reader) for name, grade in item.graders.items()}
-        slip = item.slip(reply)
+        verdicts = {name: grade(item, reply, record.ending, self._reader) for name, grade in kind.graders.items()}
+        slip = kind.slip(item, reply)
         for name, verdict in verdicts.items():
             read = verdict.reason, verdict.mistake, verdict.rule, slip.kind if slip else None
-            result = Result(None, key, verdict.correct, verdict.expected, groups, *read, item.counter_passes(name))
-            self._tallies[name].add(result)
+            is_easy = counter_passes(item, kind.graders[name])
+            self._tallies[name].add(Result(None, key, verdict.correct, verdict.expected, groups, *read, is_easy))
         self._compare(record, verdicts[self.headline])
         return verdicts[self.headline]
 
-    def compare_repeat(self, record: Record[Item]) -> None:
+    def compare_repeat(self, record: Record) -> None:
         """Count only the harness's verdict on a reply that has been graded."""
         if record.ending != FAILED:
-            grade = record.item.graders[self.headline]
+            grade = KINDS[record.item.kind].graders[self.headline]
             self._compare(record, grade(record.item, record.reply or "", record.ending, self._reader))
 
-    def _compare(self, record: Record[Item], verdict: Verdict) -> None:
+    def _compare(self, record: Record, verdict: Verdict) -> None:
         if record.own_verdict:
             source, theirs = record.own_verdict
             self._changes[source].add(theirs, verdict.correct)
@@ -103,3 +119,33 @@ class FileGrader:
             "wrong_label_lines": self.wrong_label_lines.tolist(),
             "own_verdicts": {source: asdict(changes) for source, changes in self._changes.items()},
         }
+
+
+class VerdictWriter:
+    """Writes rows in the format that a path's suffix names."""
+
+    def __init__(self, file: TextIO, path: Path, names_sources: bool) -> None:
+        self._file, self._names_sources, self._has_header = file, names_sources, False
+        delimiter = _DELIMITERS.get(path.suffix.lower())
+        self._sheet = csv.writer(file, delimiter=delimiter) if delimiter else None
+
+    def write(self, source: Path, record: Record, verdict: Verdict | None) -> None:
+        """Write one row. A reply that the provider failed has no verdict."""
+        row = ({"file": str(source)} if self._names_sources else {}) | _verdict_row(record, verdict)
+        if self._sheet is None:
+            self._file.write(json.dumps(row, ensure_ascii=False) + "\n")
+            return
+        if not self._has_header:
+            self._sheet.writerow(row)
+            self._has_header = True
+        self._sheet.writerow(map(csv_cell, row.values()))
+
+
+def _verdict_row(record: Record, verdict: Verdict | None) -> dict[str, object]:
+    failed = dict.fromkeys(Verdict.__dataclass_fields__) | {"expected": record.item.target, "reason": FAILED}
+    return {
+        "line": record.line,
+        "sequence": record.item.sequence,
+        "reply": record.reply,
+        **(asdict(verdict) if verdict else failed),
+    }

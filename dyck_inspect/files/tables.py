@@ -5,21 +5,17 @@ import logging
 import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import Any, TextIO
+from typing import TextIO
 
 from dyck_inspect.files.cells import column_name
-from dyck_inspect.files.text import RowError
-from dyck_inspect.files.unpacking import MAX_ROW_CHARS
+from dyck_inspect.files.opening import MAX_ROW_CHARS, OPENER, RawRow, RowError
 from dyck_inspect.validation import excerpt
 
 logger = logging.getLogger(__name__)
 
-RawRow = tuple[int, Iterable[tuple[str, Any]]]
-"""The line on which a row starts, and its headers with their values."""
 
 TITLE_LINES = 30
 DELIMITERS = ",\t;|"
-OPENER = re.compile(r"[(\[{<]")
 _MARKDOWN_FENCE = "```"
 _NOT_A_LIST = re.compile(r"^[^\W\d]|[,;|]|\t\w")
 

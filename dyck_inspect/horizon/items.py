@@ -5,9 +5,7 @@ from itertools import count
 
 from dyck_inspect.kinds import KINDS
 from dyck_inspect.kinds.base import HorizonItems, Item
-from dyck_inspect.sampling.counting import MAX_ATTEMPTS, first_new
-from dyck_inspect.sampling.stretches import AXES, Axis
-from dyck_inspect.sampling.words import seeded
+from dyck_inspect.sampling import AXES, MAX_ATTEMPTS, Axis, first_new, seeded
 from dyck_inspect.validation import MAX_ROWS, MAX_SEED, InputError, check_choice, check_whole
 
 MAX_LENGTH = 100_000
@@ -29,7 +27,7 @@ def controlled_item(
     check_whole("index", index, 0, MAX_ROWS)
     check_whole("seed", seed, 0, MAX_SEED)
     rng = seeded(seed, HORIZON_KINDS[kind].stream, AXES.index(axis), size, index)
-    return KINDS[kind](HORIZON_KINDS[kind].build(rng, axis, size))
+    return KINDS[kind].item(HORIZON_KINDS[kind].build(rng, axis, size))
 
 
 def distinct_items(

@@ -8,7 +8,7 @@ from math import log2
 
 from dyck_inspect.horizon.curve import Fit, Trial, fit_curve, per_item
 from dyck_inspect.horizon.items import HORIZON_KINDS, size_range
-from dyck_inspect.sampling.stretches import AXES, Axis
+from dyck_inspect.sampling import AXES, Axis
 from dyck_inspect.validation import MAX_SEED, InputError, check_choice, check_whole
 
 Probe = tuple[int, int]
@@ -18,7 +18,7 @@ MIN_BUDGET = 20
 MAX_BUDGET = 100_000
 
 # Sizes come from one fixed ladder, so that two models meet the same items wherever they overlap.
-_RUNGS_PER_DOUBLING = 8
+_SIZES_PER_DOUBLING = 8
 _CLIMB_BATCH = 8
 _ROUNDS = 6
 _MIN_BATCH = 16
@@ -89,8 +89,8 @@ def _climb(settings: HorizonSettings, start: int) -> list[int]:
 
 def _test_for_a_fall(settings: HorizonSettings, top: int, done: int) -> list[int]:
     """Set the largest size so far against much smaller ones, in batches that grow while the doubt lasts."""
-    rungs = [top, _rung(settings, log2(top) - 3), top, _rung(settings, log2(top) - 4)]
-    return list(islice(cycle(rungs), max(_small_batch(settings), done // 4)))
+    spots = [top, _size_near(settings, log2(top) - 3), top, _size_near(settings, log2(top) - 4)]
+    return list(islice(cycle(spots), max(_small_batch(settings), done // 4)))
 
 
 def _refine(settings: HorizonSettings, fit: Fit, items: Sequence[Trial]) -> list[int]:
@@ -100,18 +100,18 @@ def _refine(settings: HorizonSettings, fit: Fit, items: Sequence[Trial]) -> list
     if sum(item.size == bound for item in items) >= _MIN_BATCH:
         # There is no crossing to spend the rest of the budget on.
         return []
-    reach = min(1.0, max(0.7 / fit.gentlest_slope, (fit.high - fit.low) / 4, 1 / _RUNGS_PER_DOUBLING))
-    rungs = [_rung(settings, fit.centre + offset * reach) for offset in (-1, 1, -0.4, 0.4)]
-    sizes = list(islice(cycle(rungs), max(_MIN_BATCH, settings.budget // _ROUNDS)))
+    reach = min(1.0, max(0.7 / fit.gentlest_slope, (fit.high - fit.low) / 4, 1 / _SIZES_PER_DOUBLING))
+    spots = [_size_near(settings, fit.centre + offset * reach) for offset in (-1, 1, -0.4, 0.4)]
+    sizes = list(islice(cycle(spots), max(_MIN_BATCH, settings.budget // _ROUNDS)))
     if max(item.size for item in items) < min(2 ** (fit.centre + 0.75), settings.max_size):
         # An interval stays open above the largest size tried, so one item goes well past the crossing.
-        sizes[0] = _rung(settings, fit.centre + 1)
+        sizes[0] = _size_near(settings, fit.centre + 1)
     return sizes
 
 
-def _rung(settings: HorizonSettings, doublings: float) -> int:
+def _size_near(settings: HorizonSettings, doublings: float) -> int:
     smallest = size_range(settings.kind, settings.axis)[0]
-    size = 2 ** (round(max(doublings, log2(smallest)) * _RUNGS_PER_DOUBLING) / _RUNGS_PER_DOUBLING)
+    size = 2 ** (round(max(doublings, log2(smallest)) * _SIZES_PER_DOUBLING) / _SIZES_PER_DOUBLING)
     # Lengths stay even, so that every prefix leaves the same number of brackets open.
     step = 2 if settings.axis == "length" else 1
     return min(int(step * round(size / step)), settings.max_size)
@@ -119,5 +119,7 @@ def _rung(settings: HorizonSettings, doublings: float) -> int:
 
 def possible_sizes(settings: HorizonSettings) -> set[int]:
     """Return every size that a search may ask, whatever the results."""
-    steps = range(int(log2(settings.max_size) * _RUNGS_PER_DOUBLING) + 1)
-    return set(settings.sizes or [settings.max_size, *(_rung(settings, step / _RUNGS_PER_DOUBLING) for step in steps)])
+    steps = range(int(log2(settings.max_size) * _SIZES_PER_DOUBLING) + 1)
+    return set(
+        settings.sizes or [settings.max_size, *(_size_near(settings, step / _SIZES_PER_DOUBLING) for step in steps)]
+    )

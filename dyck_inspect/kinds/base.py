@@ -1,42 +1,19 @@
-"""What every kind of item offers. A kind is a subclass of `Item`: code outside asks it, and never tests for it."""
+"""An item, and the record of a kind of item. Code outside a kind asks these two, and never tests which kind it has."""
 
-import random
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from hashlib import blake2b
-from typing import Any, ClassVar, NamedTuple, Self
+from typing import Any, ClassVar, Protocol, Self
 
 from numpy.random import RandomState
 
 from dyck_inspect.brackets import max_depth
-from dyck_inspect.kinds.prompting import Language, Style, language_of, sequence_in
-from dyck_inspect.outcome import REASONS, Ending, Slip, Verdict, outcome_of
-from dyck_inspect.reading import AnswerForm, Reader
-from dyck_inspect.sampling.stretches import Axis
-from dyck_inspect.validation import excerpt
-
-Grader = Callable[["Item", str, Ending, Reader], Verdict]
-
-
-class Clues(NamedTuple):
-    """What a file's row shows of its kind. A part that the row lacks is blank."""
-
-    symbols: str
-    is_spaced: bool
-    label: str
-    reply: str
-
-
-@dataclass(frozen=True)
-class HorizonItems:
-    """How a kind builds sequences of a requested length or depth."""
-
-    stream: int
-    """Seeds the items, so it never changes."""
-    symbols_per_level: int
-    build: Callable[[RandomState, Axis, int], str]
-    chance_level: Callable[[Axis, int], float]
+from dyck_inspect.kinds.prompting import Style, sequence_in
+from dyck_inspect.outcome import Ending, Slip, Verdict
+from dyck_inspect.reading import Reader
+from dyck_inspect.reading.form import AnswerForm
+from dyck_inspect.sampling import Axis
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,38 +21,8 @@ class Item(ABC):
     """A question with one right answer. It takes its `target` from the stack walk, so a label cannot be wrong."""
 
     kind: ClassVar[str]
-    graders: ClassVar[Mapping[str, Grader]]
-    """By scorer name. The first is the one for free text."""
-    sizes: ClassVar[tuple[str, ...]] = ("length",)
-    """The fields of the metadata along which items get harder."""
-    horizon: ClassVar[HorizonItems | None] = None
-    needs_prompt: ClassVar[bool] = False
-    """Whether an item is more than its sequence, so that only a row's whole prompt can give it."""
-
     sequence: str
     target: str = field(init=False)
-
-    # Which samples, prompts and rows are of this kind, and the items that they hold.
-
-    @classmethod
-    def owns_unnamed_sample(cls, metadata: Mapping[str, Any]) -> bool:
-        """Recognise a sample from a log that does not name its kind."""
-        return False
-
-    @classmethod
-    def owns_task(cls, name: str) -> bool:
-        """Recognise the lower-case name of a Dyck task."""
-        return cls.kind in name
-
-    @classmethod
-    @abstractmethod
-    def owns_prompt(cls, prompt: str) -> bool:
-        """Recognise a question."""
-
-    @classmethod
-    def fits(cls, row: Clues) -> tuple[bool, bool, bool]:
-        """Tell whether a row's label, its reply and its sequence each look like this kind's."""
-        return False, False, False
 
     @classmethod
     def from_metadata(cls, metadata: Mapping[str, Any]) -> Self:
@@ -85,28 +32,12 @@ class Item(ABC):
     @classmethod
     def from_prompt(cls, prompt: str) -> Self:
         """Return the item that a prompt asks about, after any demonstrations."""
-        return cls.from_row(sequence_in(prompt), language_of(prompt))
-
-    @classmethod
-    def from_row(cls, symbols: str, language: Language) -> Self:
-        """Return the item of a file's row."""
-        return cls(symbols)
-
-    @classmethod
-    def scorer_for(cls, prompt: str) -> str:
-        """Name the scorer that replies to a prompt were written for."""
-        return next(iter(cls.graders))
+        return cls(sequence_in(prompt))
 
     @property
     def label(self) -> str:
         """The answer that a reply is graded by: the target, unless a frozen set has published another."""
         return self.target
-
-    def has_label(self, label: str) -> bool:
-        """Tell whether a file's label, which may be blank, agrees with the target."""
-        return label in ("", self.target)
-
-    # What is recorded of an item.
 
     @property
     def symbols(self) -> str:
@@ -129,16 +60,9 @@ class Item(ABC):
         # Inspect's summaries cut long text short, so clusters and pairs go by the key.
         return {"kind": self.kind, "sequence": self.sequence, "sequence_id": self.key, **size}
 
-    # Asking and answering.
-
     @abstractmethod
     def question(self, style: Style) -> str:
         """Return a question that stands alone."""
-
-    @classmethod
-    @abstractmethod
-    def answer_form(cls, sequence: str) -> AnswerForm:
-        """Tell the reader how an answer is written. The sequence may be blank, if it is not known."""
 
     def written(self, answer: str, style: Style) -> str:
         """Spell an answer as the question asks for it."""
@@ -149,60 +73,76 @@ class Item(ABC):
         return self.written(self.target, style)
 
     @abstractmethod
-    def shortcut_guess(self) -> str:
-        """Answer from one count of all open brackets, whatever their types."""
-
-    @abstractmethod
     def counter_guess(self) -> str:
         """Answer from one count for each bracket type, with no bracket matched to its partner."""
 
-    def counter_passes(self, scorer: str) -> bool:
-        """Tell whether a scorer takes the counter's answer for right. A lenient one takes more than the target."""
-        guess, grade = self.counter_guess(), self.graders.get(scorer)
-        return guess == self.label or bool(
-            grade and grade(self, self.written(guess, Style()), "normal", "rules").correct
-        )
 
-    @abstractmethod
-    def random_guess(self, chance: random.Random) -> str:
-        """Give any answer of the right form."""
+class AnswerKey(Protocol):
+    """All that a grader needs of an item. The sequence serves only to recognise a reply that restates it."""
 
-    # Explaining a verdict.
+    @property
+    def sequence(self) -> str: ...
 
-    def explain(self, verdict: Verdict) -> str:
-        """Say what was expected, what was read, and where the two part."""
-        expected = f"Expected {self.shown(verdict.expected)}{self.why()}."
-        if verdict.answer is None:
-            outcome = "Wrong" if outcome_of(verdict.reason) == "answered" else "No answer"
-            return f"{expected}\n{outcome}: {REASONS[verdict.reason or 'no_response']}."
-        lines = [expected, f"Read {self.shown(verdict.answer)} by the rule {verdict.rule}."]
-        if verdict.mistake:
-            lines.append(f"{verdict.mistake.replace('_', ' ').capitalize()}: {self.difference(verdict)}.")
-        return "\n".join(lines)
+    @property
+    def label(self) -> str: ...
 
-    def slip(self, reply: str) -> Slip | None:
-        """Find the first faulty step, if the reply walks the stack and loses it."""
-        return None
 
-    def shown(self, answer: str) -> str:
-        """Spell an answer for a reader."""
-        return excerpt(answer, 120)
+Grader = Callable[[AnswerKey, str, Ending, Reader], Verdict]
 
-    def why(self) -> str:
-        """Return a colon and the reason for the target, if that is not plain."""
-        return ""
 
-    @abstractmethod
-    def difference(self, verdict: Verdict) -> str:
-        """Say how a wrong answer parts from the target."""
+@dataclass(frozen=True)
+class HorizonItems:
+    """How a kind builds sequences of a requested length or depth."""
 
-    def decisive_index(self, answer: str | None) -> int | None:
-        """Return the index, in `symbols`, of the bracket that a failed reply got wrong, if one stands out."""
-        return None
+    stream: int
+    """Seeds the items, so it never changes."""
+    symbols_per_level: int
+    build: Callable[[RandomState, Axis, int], str]
+    chance_level: Callable[[Axis, int], float]
 
-    def bracket_at(self, index: int) -> str:
-        """Name one of the symbols."""
-        return f"the {self.symbols[index]} at position {index + 1}"
+
+@dataclass(frozen=True)
+class Kind:
+    """How one kind of item is recognised, graded and explained."""
+
+    item: type[Item]
+    graders: Mapping[str, Grader]
+    """By scorer name. The first is the one for free text."""
+    answer_form: Callable[[str], AnswerForm]
+    """Given the sequence, or a blank if that is not known, tells the reader how an answer is written."""
+    is_asked_by: Callable[[str], object]
+    """Recognises a question."""
+    task_names: str
+    """A pattern for the names of its tasks, here and in other harnesses."""
+    difference: Callable[[Any, Verdict], str]
+    """Says how a wrong answer parts from an item's target."""
+    why: Callable[[Any], str] = lambda item: ""
+    """Gives the reason for an item's target, if that is not plain."""
+    decisive_index: Callable[[Any, str | None], int | None] = lambda item, answer: None
+    """Finds the bracket that an answer got wrong, if one stands out."""
+    slip: Callable[[Item, str], Slip | None] = lambda item, reply: None
+    """Finds the first faulty step, if a reply walks the stack and loses it."""
+    blank_answer: str = ""
+    """What an explanation shows for an empty answer."""
+    sizes: tuple[str, ...] = ("length",)
+    """The fields of the metadata along which its items get harder."""
+    horizon: HorizonItems | None = None
+
+    @property
+    def name(self) -> str:
+        """The name that samples, rows and arguments give it."""
+        return self.item.kind
+
+
+def counter_passes(item: Item, grade: Grader) -> bool:
+    """Tell whether a grader takes the counter's answer for right. A lenient one takes more than the target."""
+    guess = item.counter_guess()
+    return guess == item.label or grade(item, item.written(guess, Style()), "normal", "rules").correct
+
+
+def bracket_at(item: Item, index: int) -> str:
+    """Name one of an item's symbols."""
+    return f"the {item.symbols[index]} at position {index + 1}"
 
 
 def fingerprint(text: str) -> str:

@@ -5,8 +5,7 @@ import re
 from dyck_inspect.outcome import UNREADABLE
 from dyck_inspect.reading import cues
 from dyck_inspect.reading.form import PROSE_RULES, RULES, AnswerForm
-from dyck_inspect.reading.parsing import IN_DOUBT, LEFT_BLANK, Commitment, commitments_backwards
-from dyck_inspect.reading.statements import Statement
+from dyck_inspect.reading.statements import IN_DOUBT, LEFT_BLANK, Commitment, Statement, commitments_backwards
 
 _NOTHING = Commitment(UNREADABLE, "described")
 

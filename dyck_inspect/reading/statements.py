@@ -1,9 +1,10 @@
-"""Cuts plain text into statements, from the last to the first."""
+"""Cuts plain text into statements, from the last to the first, and parses what each commits to."""
 
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from dyck_inspect.outcome import UNREADABLE, Reading
 from dyck_inspect.reading import cues
 from dyck_inspect.reading.form import AnswerForm
 from dyck_inspect.reading.formatting import plain_line
@@ -14,6 +15,9 @@ _LEADS_ON = re.compile(
     r"(?:[:=是为]|\b(?:is|are|be|answer|output|result|completion|verification|check)|答案|结果|输出|验证)$"
 )
 _STEP_OF_A_WALK = re.compile(r"\s*\d+[:.][^a-z]*+stack:[^a-z]*+(?:empty)?")
+
+_LOOK_BACK = 200
+_MOST_LETTERS = 600
 
 
 class Statement(NamedTuple):
@@ -68,3 +72,106 @@ def _clauses(line: str) -> list[str]:
     cuts = [cut.start() if cut[1] else cut.end() for cut in _BREAK.finditer(line)]
     parts = (line[start:end].strip() for start, end in zip([0, *cuts], [*cuts, None], strict=True))
     return [part for part in parts if part]
+
+
+class Commitment(NamedTuple):
+    """The answer that a statement gives, which may be unreadable."""
+
+    reading: Reading
+    rule: str
+    can_be_aside: bool = False  # after a firmer answer it counts only with a second thought, such as "wait"
+
+    def with_rule(self) -> Reading:
+        return self.reading if self.reading.answer is None else Reading(self.reading.answer, self.rule)
+
+
+IN_DOUBT = Commitment(UNREADABLE, "stated")
+LEFT_BLANK = Commitment(UNREADABLE, "stated")  # a marker with nothing after it
+
+
+def commitments_backwards(text: str, form: AnswerForm) -> Iterator[tuple[Statement, list[Commitment]]]:
+    """Yield each statement with what it commits to."""
+    for count, statement in enumerate(statements(text, form)):
+        yield statement, list(_marked(statement.text, form, not count)) or _unmarked(statement, form, not count)
+
+
+def _unmarked(statement: Statement, form: AnswerForm, is_last: bool) -> list[Commitment]:
+    label, clause, lines = statement.words, statement.text, statement.bare_lines
+    is_whole_reply = is_last and statement.opens_reply and not label
+    if lines and not cues.OTHER_LABEL.search(label.rpartition(",")[2]) and (is_whole_reply or "•" not in lines):
+        is_at_an_end = statement.is_last_word or (statement.opens_reply and not label)
+        reading = _leading(clause, form, start=len(clause) - len(lines))
+        if reading and (is_at_an_end or re.match(form.unmistakable, lines)):
+            can_be_aside = bool(label) and not cues.CONCLUSION.search(label)
+            return [Commitment(reading, "only_answer" if is_whole_reply else "answer_line", can_be_aside)]
+    answer_and_then_why = rf"(?:{form.unmistakable}) ?(?:[,(—-]|because|因为)|(?:{form.value})\.$"
+    if statement.opens_reply and re.match(answer_and_then_why, clause):
+        return [Commitment(_leading(clause, form) or UNREADABLE, "stated")]
+    return [found] if (found := _in_prose(clause, form)) else []
+
+
+def _marked(clause: str, form: AnswerForm, is_last: bool) -> Iterator[Commitment]:
+    markers = list(cues.MARKER.finditer(clause))
+    for marker, end in zip(markers, [*(later.start() for later in markers[1:]), None], strict=False):
+        before, rest = clause[max(0, marker.start() - _LOOK_BACK) : marker.end()], clause[marker.end() : end].strip()
+        if (end is not None and not rest) or cues.SUPPOSITION.search(before):
+            continue
+        if reading := _after_marker(rest, form):
+            yield Commitment(
+                UNREADABLE if _is_hedged(before) else reading, "marked", bool(cues.IN_PASSING.search(before))
+            )
+        elif end is None and re.search("answer|答案|⟦", marker[0]):
+            if re.search(form.unmistakable, rest):
+                yield Commitment(UNREADABLE, "marked")
+            elif rest or is_last:
+                yield IN_DOUBT if rest else LEFT_BLANK
+
+
+def _after_marker(rest: str, form: AnswerForm) -> Reading | None:
+    if reading := _leading(rest, form):
+        return reading
+    if found := _in_prose(rest, form):
+        is_list = found.rule == "described" and len(set(map(form.parse, re.findall(form.unmistakable, rest)))) > 1
+        return UNREADABLE if is_list else found.reading
+    lead_in, _, after_colon = rest.partition(":")
+    return None if cues.OTHER_LABEL.search(lead_in) else _leading(after_colon, form)
+
+
+def _leading(text: str, form: AnswerForm, start: int = 0) -> Reading | None:
+    """Read the answer that stands at `start`."""
+    match = re.compile(rf"[ •:→⟦.]*+{cues.LEAD_IN}(?P<value>{form.value})").match(text, start)
+    reading = _judged(text, match, form) if match else None
+    return reading if match and (reading == UNREADABLE or re.compile(cues.END).match(text, match.end())) else None
+
+
+def _in_prose(clause: str, form: AnswerForm) -> Commitment | None:
+    # No sentence is this long, and the patterns would take more than linear time.
+    if clause.endswith("?") or sum(map(str.isalnum, clause)) > _MOST_LETTERS:
+        return None
+    for rule, forms in (("stated", form.stated), ("described", form.described)):
+        for prose in forms.values():
+            matches = list(re.finditer(prose.pattern, clause))
+            if matches and not re.search(prose.unless, clause) and (reading := _judged(clause, matches[-1], form)):
+                return Commitment(reading, rule, prose.can_be_aside or bool(cues.IN_PASSING.search(clause)))
+    return None
+
+
+def _judged(text: str, match: re.Match[str], form: AnswerForm) -> Reading | None:
+    """Parse a match. One that is only supposed is no commitment, and a guess or a list is unreadable."""
+    start, end = match.span("value") if "value" in match.re.groupindex else (match.end(), match.end())
+    before = text[max(0, start - _LOOK_BACK) : start]
+    if cues.SUPPOSITION.search(before):
+        return None
+    reading = form.parse(text[start:end])
+    if reading == form.parse("") and text[end - 1].isalpha() and re.match(form.limits, text[end:]):
+        return UNREADABLE
+    rival = re.compile(rf"{cues.AND_ALSO}(?P<value>{form.value})(?={cues.END}| \d)")
+    while start < end and (other := rival.match(text, end)):
+        if form.parse(other["value"]) != reading:
+            return UNREADABLE
+        end = other.end()
+    return UNREADABLE if _is_hedged(before) or cues.DOUBT.match(text, end) else reading
+
+
+def _is_hedged(before: str) -> bool:
+    return bool(cues.HEDGE.search(before.rstrip(" ,").rpartition(",")[2]))

@@ -11,10 +11,10 @@ from typing import Any
 from dyck_inspect.files.writing import csv_cell
 from dyck_inspect.report.document import FLOOR_LABELS, headline
 from dyck_inspect.report.gate import Check
-from dyck_inspect.report.logs import Notice
+from dyck_inspect.report.methods import titles
 from dyck_inspect.report.paired import Comparison
-from dyck_inspect.report.tables import Entry, Table
-from dyck_inspect.report.titles import titles
+from dyck_inspect.report.runs import Notice
+from dyck_inspect.report.tables import Competitor, Table
 
 
 def as_json(
@@ -83,7 +83,7 @@ def _floors(table: Table) -> dict[str, float | None]:
     return {name: None if table.is_horizon else getattr(table.fullest.figures, name) for name in FLOOR_LABELS}
 
 
-def _run(entry: Entry) -> dict[str, Any]:
+def _run(entry: Competitor) -> dict[str, Any]:
     run = entry.run
     fields = {"model": entry.label, **run.figures.numbers()}
     if run.horizon:
@@ -91,7 +91,7 @@ def _run(entry: Entry) -> dict[str, Any]:
     return fields | {"tokens": run.tokens, "log": str(run.path)}
 
 
-def _counts(entry: Entry) -> dict[str, Any]:
+def _counts(entry: Competitor) -> dict[str, Any]:
     counts = {name: getattr(entry.run.figures, name) for name in ("no_answer_reasons", "mistakes", "slips")}
     return counts | {"languages": {code: figures.numbers() for code, figures in entry.by_language.items()}}
 

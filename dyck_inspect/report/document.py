@@ -6,11 +6,10 @@ from itertools import takewhile
 
 from dyck_inspect.horizon.estimate import Horizon, describe_interval, describe_size
 from dyck_inspect.outcome import LIMITS
-from dyck_inspect.report.methods import methods
+from dyck_inspect.report.methods import Title, methods, titles
 from dyck_inspect.report.paired import Comparison
 from dyck_inspect.report.runs import Run
-from dyck_inspect.report.tables import LANGUAGE_NAMES, Entry, Table
-from dyck_inspect.report.titles import Title, titles
+from dyck_inspect.report.tables import LANGUAGE_NAMES, Competitor, Table
 from dyck_inspect.tally import Figures, describe_beyond, describe_failures
 
 FLOOR_LABELS = {"blind_floor": "blind floor (best constant answer)", "counter_floor": "counter floor (counting alone)"}
@@ -101,7 +100,7 @@ def document(tables: Sequence[Table]) -> Document:
     return Document([_overview(tables, named), *map(_section, tables, named)], methods(tables, named))
 
 
-def headline(table: Table, entry: Entry) -> Cell:
+def headline(table: Table, entry: Competitor) -> Cell:
     """Return a run's cell in the overview."""
     is_leader = len(table.entries) > 1 and entry.label in table.leaders
     text, interval = _horizon(entry.run.horizon) if entry.run.horizon else _accuracy(entry.run.figures)

@@ -4,11 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from dyck_inspect.report.document import difference, shown_p
-from dyck_inspect.report.logs import Notice
+from dyck_inspect.report.methods import titles
 from dyck_inspect.report.paired import Comparison, corrected
-from dyck_inspect.report.runs import Setting
-from dyck_inspect.report.tables import Entry, Table, compare, is_plainly_below
-from dyck_inspect.report.titles import titles
+from dyck_inspect.report.runs import Notice, Setting
+from dyck_inspect.report.tables import Competitor, Table, compare, is_plainly_below
 
 _WHY_NOT_COMPARABLE = {"version": "the task's version", "scorer": "the scorer", "items_id": "the set of items"}
 
@@ -46,7 +45,7 @@ def check_against(tables: Sequence[Table], baseline: Sequence[Table], notices: S
     return checks
 
 
-def _comparisons_or_failure(before: Entry, candidates: Sequence[Entry]) -> str | list[Comparison]:
+def _comparisons_or_failure(before: Competitor, candidates: Sequence[Competitor]) -> str | list[Comparison]:
     setting = before.run.setting
     same = [entry for entry in candidates if entry.run.setting == setting]
     if not same:

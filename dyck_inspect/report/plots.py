@@ -17,7 +17,7 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter, ScalarFormatter
 from dyck_inspect.horizon.curve import success_curve
 from dyck_inspect.report.document import Document
 from dyck_inspect.report.runs import Setting
-from dyck_inspect.report.tables import Entry, Table
+from dyck_inspect.report.tables import Competitor, Table
 from dyck_inspect.tally import wilson
 from dyck_inspect.validation import excerpt
 
@@ -76,7 +76,7 @@ def _figure(height: float) -> Figure:
     return Figure(figsize=(_WIDTH, height), layout="constrained")
 
 
-def _name(entry: Entry) -> str:
+def _name(entry: Competitor) -> str:
     return excerpt("".join(filter(str.isprintable, entry.label)), 48)
 
 
@@ -117,7 +117,7 @@ def _mistakes(table: Table) -> Figure:
     return figure
 
 
-def _curves_figure(table: Table) -> tuple[Figure, Sequence[Entry]]:
+def _curves_figure(table: Table) -> tuple[Figure, Sequence[Competitor]]:
     entries = table.entries[: len(_PALETTE)]
     return _figure(3.6 + 0.12 * len(entries)), entries
 
@@ -144,7 +144,7 @@ def _accuracy_by_size(table: Table, sizes: Sequence[str]) -> Figure:
     return _finish_curves(figure, panels[0], table)
 
 
-def _binned(entry: Entry, size: str) -> Iterator[tuple[float, float, float, float]]:
+def _binned(entry: Competitor, size: str) -> Iterator[tuple[float, float, float, float]]:
     """Yield mean size, accuracy and its interval, for each value or for bins of about equal count."""
     results = entry.run.results
     values = [result.sizes[size] for result in results]

@@ -15,7 +15,7 @@ LANGUAGE_NAMES = {"en": "English", "zh": "Chinese"}
 
 
 @dataclass(frozen=True)
-class Entry:
+class Competitor:
     """One run's line in a table."""
 
     label: str
@@ -39,7 +39,7 @@ class Table:
 
     setting: Setting
     is_horizon: bool
-    entries: Sequence[Entry]
+    entries: Sequence[Competitor]
     comparisons: Sequence[Comparison]
 
     @property
@@ -69,7 +69,7 @@ def build_tables(runs: Iterable[Run]) -> list[Table]:
     return [_table(setting, groups[setting]) for setting in sorted(groups)]
 
 
-def compare(first: Entry, second: Entry) -> Comparison | None:
+def compare(first: Competitor, second: Competitor) -> Comparison | None:
     """Compare two horizons if both were measured, and any other two runs on the items that both finished."""
     ours, theirs = first.run.horizon, second.run.horizon
     if ours and theirs and ours.value and theirs.value:
@@ -84,14 +84,14 @@ def compare(first: Entry, second: Entry) -> Comparison | None:
     return Comparison(first.label, second.label, figures, basis.format(count), count)
 
 
-def is_plainly_below(first: Entry, second: Entry) -> bool:
+def is_plainly_below(first: Competitor, second: Competitor) -> bool:
     """Tell whether one horizon lies below another although one of them is only a bound, which no test takes."""
     ours, theirs = first.run.horizon, second.run.horizon
     return bool(ours and theirs and not (ours.value and theirs.value) and ours.high <= theirs.low)
 
 
 def _table(setting: Setting, runs: Sequence[Run]) -> Table:
-    entries = sorted(map(Entry, _labels(runs), runs), key=_rank)
+    entries = sorted(map(Competitor, _labels(runs), runs), key=_rank)
     is_horizon = runs[0].horizon is not None
     compared = [entry for entry in entries if not entry.run.horizon or entry.run.horizon.value]
     pairs = [compare(*pair) for pair in combinations(compared, 2)]
@@ -99,12 +99,12 @@ def _table(setting: Setting, runs: Sequence[Run]) -> Table:
     return Table(setting, is_horizon, entries, corrected([*filter(None, pairs), *languages]))
 
 
-def _rank(entry: Entry) -> tuple[bool, float, str]:
+def _rank(entry: Competitor) -> tuple[bool, float, str]:
     horizon = entry.run.horizon
     return _is_off_the_ranking(entry), -(horizon.fit.centre if horizon else entry.run.figures.accuracy), entry.label
 
 
-def _is_off_the_ranking(entry: Entry) -> bool:
+def _is_off_the_ranking(entry: Competitor) -> bool:
     return bool(entry.run.horizon and entry.run.horizon.poor_fit)
 
 
@@ -125,7 +125,7 @@ def _labels(runs: Sequence[Run]) -> list[str]:
     return labels
 
 
-def _language_pairs(entries: Sequence[Entry]) -> Iterator[Comparison]:
+def _language_pairs(entries: Sequence[Competitor]) -> Iterator[Comparison]:
     for entry in entries:
         english, chinese = (
             scores_by_key(result for result in entry.run.results if result.language == code) for code in LANGUAGE_NAMES

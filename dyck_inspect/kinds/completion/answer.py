@@ -8,9 +8,9 @@ from functools import partial
 
 from dyck_inspect.brackets import CLOSERS, parse, spaced
 from dyck_inspect.outcome import Ending, Reading
-from dyck_inspect.reading import AnswerForm, Reader, read
+from dyck_inspect.reading import Reader, read
 from dyck_inspect.reading.cues import END
-from dyck_inspect.reading.form import Prose
+from dyck_inspect.reading.form import AnswerForm, Prose
 
 _CLOSER, _BRACKET = r"[)\]}>]", r"[()\[\]{}<>]"
 _JOINER = r"(?:and|then|finally|followed by|add|an?|another|和|然后|再|接着|最后)"

@@ -13,8 +13,17 @@ import numpy as np
 from numpy.random import RandomState
 
 from dyck_inspect.kinds.base import HorizonItems
-from dyck_inspect.sampling.stretches import Axis, closing, length_at_depth, random_types, share_out, with_stretches
-from dyck_inspect.sampling.words import TYPES, Ints, spell
+from dyck_inspect.sampling import (
+    TYPES,
+    Axis,
+    Ints,
+    closer_codes,
+    length_at_depth,
+    random_types,
+    share_out,
+    spell,
+    with_stretches,
+)
 
 _SYMBOLS_PER_LEVEL = 4
 # With 8 or 12 left open, a learned model finds too many of them at length 64.
@@ -79,7 +88,7 @@ def _peak(rng: RandomState, height: int, neighbours: list[int]) -> Ints:
     """Start with another type than the open brackets on either side, so that mistaking it for one of them costs."""
     openers = random_types(rng, height)
     openers[0] = next(kind for kind in rng.permutation(TYPES).tolist() if kind not in neighbours)
-    return np.concatenate([openers, closing(openers)])
+    return np.concatenate([openers, closer_codes(openers)])
 
 
 def _chance_level(axis: Axis, size: int) -> float:

@@ -1,23 +1,39 @@
-"""A prefix to close."""
+"""A prefix to close: the item, its prompts, its graders, and the words that explain a verdict."""
 
-import random
-from collections.abc import Mapping
+import re
+from collections import Counter
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from itertools import zip_longest
-from typing import Any, ClassVar
+from typing import Any
 
 from dyck_inspect import brackets
-from dyck_inspect.kinds.base import Clues, Grader, Item
-from dyck_inspect.kinds.completion import grading, prompts
+from dyck_inspect.brackets import CLOSERS
+from dyck_inspect.kinds.base import AnswerKey, Item, Kind, bracket_at
 from dyck_inspect.kinds.completion.answer import closers_form, read_closers
 from dyck_inspect.kinds.completion.horizon_items import HORIZON_ITEMS
 from dyck_inspect.kinds.completion.slips import slip_in
-from dyck_inspect.kinds.prompting import Style, worked_reply
-from dyck_inspect.outcome import Slip, Verdict
-from dyck_inspect.reading import AnswerForm
+from dyck_inspect.kinds.prompting import Style, how_to_answer, worked_reply
+from dyck_inspect.outcome import UNREADABLE, Ending, Reading, Verdict, verdict_on
+from dyck_inspect.reading import Reader
 from dyck_inspect.validation import InputError, excerpt
 
-_LONGEST_TARGET_APART = 5
+_LONG_TARGET = 6
+
+# These two are the benchmarks' own instructions, and must not change.
+HELM_INSTRUCTION = (
+    "Please complete the rest of the following Dyck sequences, making sure that the parentheses are closed properly."
+)
+BIGBENCH_INSTRUCTION = "Complete the rest of the sequence, making sure that the parentheses are closed properly."
+
+_CHAT_INSTRUCTION = (
+    "This bracket sequence is unfinished. Give the closing brackets that finish it, "
+    "in order and separated by spaces, without repeating the sequence."
+)
+
+_ASKS_TO_COMPLETE = re.compile(r"\b(?:complet|clos|finish|continu)|补[全齐]|闭合|完成|\A\s*Input:\W+\Z", re.IGNORECASE)
+
+_ONLY_BRACKETS = re.compile(r"[()\[\]{}<>\s]+")
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,13 +41,6 @@ class CompletionItem(Item):
     """A prefix to close. `sequence` and `target` are spaced, however the prefix was written."""
 
     kind = "completion"
-    sizes = ("target_length", "length", "depth")
-    horizon = HORIZON_ITEMS
-    graders: ClassVar[Mapping[str, Grader]] = {
-        "closers_match": grading.grade_closers,
-        "strict_match": grading.grade_strict,
-        "exact_match_indicator": grading.grade_last_bracket,
-    }
 
     def __post_init__(self) -> None:
         symbols = brackets.parse(self.sequence)
@@ -41,56 +50,19 @@ class CompletionItem(Item):
         object.__setattr__(self, "sequence", brackets.spaced(symbols))
         object.__setattr__(self, "target", target)
 
-    @classmethod
-    def owns_unnamed_sample(cls, metadata: Mapping[str, Any]) -> bool:
-        return "target_length" in metadata
-
-    @classmethod
-    def owns_task(cls, name: str) -> bool:
-        return True
-
-    @classmethod
-    def owns_prompt(cls, prompt: str) -> bool:
-        return bool(prompts.ASKS_TO_COMPLETE.search(prompt))
-
-    @classmethod
-    def fits(cls, row: Clues) -> tuple[bool, bool, bool]:
-        is_read = bool(read_closers(row.symbols, row.reply).answer)
-        return bool(brackets.types_used(row.label)), is_read, bool(brackets.stack_after(row.symbols)) and row.is_spaced
-
-    @classmethod
-    def scorer_for(cls, prompt: str) -> str:
-        return "strict_match" if prompts.is_continuation(prompt) else "closers_match"
-
-    def has_label(self, label: str) -> bool:
-        try:
-            # SynLogic's label is the whole finished sequence.
-            return not label or brackets.spaced(brackets.parse(label).removeprefix(self.symbols)) == self.target
-        except InputError:
-            return False
-
     @property
     def groups(self) -> tuple[str, ...]:
         length = len(self.target.split())
-        return (f"target_length_{length if length <= _LONGEST_TARGET_APART else f'{_LONGEST_TARGET_APART + 1}+'}",)
+        return (f"target_length_{length}" if length < _LONG_TARGET else f"target_length_{_LONG_TARGET}+",)
 
     def metadata(self) -> dict[str, Any]:
         return Item.metadata(self) | {"target_length": len(self.target.split())}
 
     def question(self, style: Style) -> str:
-        return prompts.chat_question(self.sequence, style.cot)
-
-    @classmethod
-    def answer_form(cls, sequence: str) -> AnswerForm:
-        return closers_form(sequence)
+        return f"{_CHAT_INSTRUCTION}\n{how_to_answer('en', style.cot)}\n\nInput: {self.sequence}"
 
     def demonstration(self, style: Style) -> str:
         return worked_reply(self.symbols, self.target, "en") if style.cot else self.target
-
-    def shortcut_guess(self) -> str:
-        """If k brackets stay open, close the first k openers."""
-        openers = "".join(symbol for symbol in self.symbols if symbol in brackets.OPENERS)
-        return brackets.closing(openers[: brackets.heights(self.symbols)[-1]])
 
     def counter_guess(self) -> str:
         """Close the types in the reverse of the order in which their counts last left zero."""
@@ -104,34 +76,125 @@ class CompletionItem(Item):
                 del counts[opener]
         return brackets.closing("".join(opener * count for opener, count in counts.items()))
 
-    def random_guess(self, chance: random.Random) -> str:
-        """Give the right number of closers, of random types that occur."""
-        types = chance.choices(brackets.types_used(self.symbols), k=len(self.target.split()))
-        return " ".join(brackets.CLOSER_OF[opener] for opener in types)
 
-    def slip(self, reply: str) -> Slip | None:
-        return slip_in(self, reply)
+def helm_prompt(sequence: str, shots: Sequence[Item]) -> str:
+    """Return HELM's prompt, which a base model continues."""
+    lines = [f"Input: {shot.sequence} {shot.target}" for shot in shots]
+    return "\n".join([HELM_INSTRUCTION, "", *lines, f"Input: {sequence}"])
 
-    def shown(self, answer: str) -> str:
-        return Item.shown(self, answer) or "no closers"
 
-    def difference(self, verdict: Verdict) -> str:
-        if verdict.mistake == "spacing":
-            return "the brackets are right, but an exact match needs single spaces between them"
-        if verdict.rule == "last_word":
-            return f"the last closer has to close {self.bracket_at(brackets.scan(self.symbols).still_open[0])}"
-        given, matched = "".join((verdict.answer or "").split()), self._right_at_start(verdict.answer)
-        opener = self.decisive_index(verdict.answer)
-        if opener is None:
-            return f"closer {matched + 1} is {given[matched]} but nothing is open by then"
-        if matched == len(given):
-            return f"{self.bracket_at(opener)} is left open"
-        return f"closer {matched + 1} is {given[matched]} but it has to close {self.bracket_at(opener)}"
+def bbh_prompt(preamble: str, sequence: str, cot: bool) -> str:
+    """Return BBH's prompt: its demonstrations, and then the item."""
+    cue = "A: Let's think step by step." if cot else "A:"
+    return f"{preamble}\n\nQ: {BIGBENCH_INSTRUCTION} Input: {sequence}\n{cue}"
 
-    def decisive_index(self, answer: str | None) -> int | None:
-        still_open, matched = brackets.scan(self.symbols).still_open, self._right_at_start(answer)
-        return still_open[-1 - matched] if matched < len(still_open) else None
 
-    def _right_at_start(self, answer: str | None) -> int:
-        pairs = list(zip_longest(self.target.split(), "".join((answer or "").split())))
-        return next((index for index, (wanted, given) in enumerate(pairs) if wanted != given), len(pairs))
+def choice_question(item: Item, choices: Sequence[str]) -> str:
+    """List the choices without labels: the choice is its own name, so no two can collide."""
+    return "\n".join(
+        [
+            BIGBENCH_INSTRUCTION,
+            "Pick one of these choices, one to a line, and reply with that choice alone:",
+            *choices,
+            "",
+            f"Input: {item.sequence}",
+        ]
+    )
+
+
+def grade_strict(item: AnswerKey, reply: str, ending: Ending = "normal", reader: Reader = "rules") -> Verdict:
+    """Grade by HELM's protocol: the first line, trimmed, equals the target."""
+    return verdict_on(_first_line(reply, ending, item.label), item.label, _mistake)
+
+
+def grade_last_bracket(item: AnswerKey, reply: str, ending: Ending = "normal", reader: Reader = "rules") -> Verdict:
+    """Grade as HELM's `exact_match_indicator` does: only what follows the last space is compared."""
+    expected = item.label[-1]
+    last = reply.partition("\n")[0].strip().rpartition(" ")[2].strip()
+    line = _first_line(reply, ending, item.label)
+    reading = Reading(last, "last_word") if last == expected or line.answer else line
+    return verdict_on(reading, expected, _mistake)
+
+
+def grade_closers(item: AnswerKey, reply: str, ending: Ending = "normal", reader: Reader = "rules") -> Verdict:
+    """Read the closers out of free text; all of them must match."""
+    return verdict_on(read_closers(item.sequence, reply, ending, reader=reader), item.label, _mistake)
+
+
+def grade_choice(
+    item: AnswerKey, reply: str, ending: Ending = "normal", reader: Reader = "rules", *, choices: Collection[str]
+) -> Verdict:
+    """Grade a pick among listed closers. Closers that are not listed are no pick, but adding none is wrong."""
+    reading = read_closers(item.sequence, reply, ending, reader=reader)
+    if reading.answer and reading.answer not in choices:
+        reading = UNREADABLE
+    return verdict_on(reading, item.label, _mistake)
+
+
+def check_completion(prefix: str, reply: str, *, reader: Reader = "rules") -> bool:
+    """Return whether a free-text reply gives exactly the brackets that close the prefix."""
+    return grade_closers(CompletionItem(prefix), reply, reader=reader).correct
+
+
+def _first_line(reply: str, ending: Ending, target: str) -> Reading:
+    line = reply.partition("\n")[0].strip()
+    # HELM's cap cuts most replies short, and what fits under it is the answer.
+    if line == target or (_ONLY_BRACKETS.fullmatch(line) and ending in ("normal", "cut_off")):
+        return Reading(line, "first_line")
+    if ending != "normal":
+        return Reading(reason=ending)
+    return UNREADABLE if line else Reading(reason="no_response")
+
+
+def _mistake(expected: str, answer: str) -> str:
+    wanted, given = expected.replace(" ", ""), "".join(answer.split())
+    if wanted == given:
+        return "spacing"
+    if given.strip(CLOSERS):
+        return "wrong_bracket"
+    if len(given) != len(wanted):
+        return "too_few" if len(given) < len(wanted) else "too_many"
+    return "wrong_order" if Counter(given) == Counter(wanted) else "wrong_bracket"
+
+
+def _difference(item: CompletionItem, verdict: Verdict) -> str:
+    if verdict.mistake == "spacing":
+        return "the brackets are right, but an exact match needs single spaces between them"
+    if verdict.rule == "last_word":
+        return f"the last closer has to close {bracket_at(item, brackets.scan(item.symbols).still_open[0])}"
+    given, matched = "".join((verdict.answer or "").split()), _right_at_start(item, verdict.answer)
+    opener = _decisive_index(item, verdict.answer)
+    if opener is None:
+        return f"closer {matched + 1} is {given[matched]} but nothing is open by then"
+    if matched == len(given):
+        return f"{bracket_at(item, opener)} is left open"
+    return f"closer {matched + 1} is {given[matched]} but it has to close {bracket_at(item, opener)}"
+
+
+def _decisive_index(item: CompletionItem, answer: str | None) -> int | None:
+    still_open, matched = brackets.scan(item.symbols).still_open, _right_at_start(item, answer)
+    return still_open[-1 - matched] if matched < len(still_open) else None
+
+
+def _right_at_start(item: CompletionItem, answer: str | None) -> int:
+    pairs = list(zip_longest(item.target.split(), "".join((answer or "").split())))
+    return next((index for index, (wanted, given) in enumerate(pairs) if wanted != given), len(pairs))
+
+
+COMPLETION = Kind(
+    item=CompletionItem,
+    graders={
+        "closers_match": grade_closers,
+        "strict_match": grade_strict,
+        "exact_match_indicator": grade_last_bracket,
+    },
+    answer_form=closers_form,
+    is_asked_by=_ASKS_TO_COMPLETE.search,
+    task_names="dyck",
+    difference=_difference,
+    decisive_index=_decisive_index,
+    slip=slip_in,
+    blank_answer="no closers",
+    sizes=("target_length", "length", "depth"),
+    horizon=HORIZON_ITEMS,
+)

@@ -1,19 +1,57 @@
-"""Says where a reply that walks the stack first loses it. When in doubt, it says nothing."""
+"""Says where a reply that walks the stack first loses it. When in doubt, it says nothing.
+
+A walk has a line for each symbol, which ends with the stack after it.
+"""
 
 import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice
 
 from dyck_inspect.brackets import OPENERS
 from dyck_inspect.kinds.base import Item
 from dyck_inspect.kinds.completion.answer import read_closers
-from dyck_inspect.kinds.walks.claims import Claim, brackets_in
-from dyck_inspect.kinds.walks.replay import Fault, first_fault
-from dyck_inspect.kinds.walks.replies import Walk, walk_in
+from dyck_inspect.kinds.walks import BRACKET, Claim, Fault, brackets_in, ending_claims, first_fault
 from dyck_inspect.outcome import Slip
+
+_NEXT_QUESTION = re.compile("\nQ:")
+_STACK_LINE = re.compile(r"[-*\s]*+(?:stack|栈)[*\s]*+[:：=]", re.IGNORECASE)
+# BBH's layout, `3: [ ; stack: ( [`, and that of our own demonstrations.
+_TAUGHT = re.compile(rf"\d{{1,9}}[:.] {BRACKET} [; ] ?stack:")
+_ARROW = re.compile(r"[-=]>|→")
+# Quotation marks, a list's marker, and an aside such as `(push)`, whose brackets are not symbols.
+_DECORATION = re.compile(r"""[`'"*,]|^(?:[-+•]|\d{1,9}[.):])\s|\((?!empty\))[A-Za-z]{3}[^()]{0,40}\)""")
+_BEFORE_STACK = re.compile(r"[:：=|]|\bstack (?:is now|is|becomes|now)\b", re.IGNORECASE)
+_FIRST_BRACKETS = re.compile(f"{BRACKET}(?: *+{BRACKET})?")
+_ABOUT_THE_TOP = re.compile("pop|match|top|弹出|出栈", re.IGNORECASE)
+_STACK = re.compile(rf"(?:{BRACKET}| )*+")
+_EMPTY = re.compile(r"\(?(?:empty|空)\)?|∅|\[\]", re.IGNORECASE)
+_LINES_OF_ENDING = 3
 
 _SECOND_THOUGHT = re.compile(
     r"\b(?:wait|oops|actually|mistake|error|wrong|incorrect|correction|redo|again|start over|re-?check)|不对|重新|更正",
     re.IGNORECASE,
 )
+
+
+@dataclass(frozen=True)
+class Walk:
+    """A reply's first unbroken run of steps, and the lines that end it."""
+
+    claims: list[Claim]
+    steps: int
+    lines: list[str]
+    """The reply from its first step on, so that step n is the nth line."""
+
+    @property
+    def is_taught(self) -> bool:
+        """Whether it has a layout that a prompt teaches, which leaves no doubt about what a line means."""
+        return bool(_TAUGHT.match(self.lines[0]))
+
+    @property
+    def symbols(self) -> str:
+        """The symbols that its steps read."""
+        return "".join(claim.brackets for claim in self.claims if claim.role == "symbol")
 
 
 def slip_in(item: Item, reply: str) -> Slip | None:
@@ -62,3 +100,70 @@ def _only_tries_its_answer(item: Item, reply: str, walk: Walk) -> bool:
     ends_on_another_stack = any(claim.role == "final_stack" for claim in walk.claims)
     answer = read_closers(item.sequence, reply).answer
     return reads_right_closers and (answer == item.target or (answer is None and not ends_on_another_stack))
+
+
+def walk_in(reply: str, first_symbol: str) -> Walk | None:
+    """Return the reply's walk, if it has one whose first step is right."""
+    if "\n" not in reply or not _names_stack(reply):
+        return None
+    # A base model may go on to make up the next question, and walk through that.
+    lines = _lines(_NEXT_QUESTION.split(reply, maxsplit=1)[0])
+    for start, line in enumerate(lines):
+        symbol, stack = _step_in(line) or ("", "")
+        if symbol == first_symbol and stack in (symbol, f"[{symbol}]"):
+            return _follow(lines[start:], is_list=stack != symbol)
+        if stack:
+            break
+    return None
+
+
+def _names_stack(text: str) -> bool:
+    return "stack" in text or "Stack" in text or "栈" in text
+
+
+def _lines(text: str) -> list[str]:
+    """Drop blank lines, and join a stack that has a line of its own to the line that names its symbol."""
+    lines: list[str] = []
+    is_joined = False
+    for line in filter(None, map(str.strip, text.split("\n"))):
+        is_joined = bool(_STACK_LINE.match(line) and lines and not is_joined and not _step_in(lines[-1]))
+        lines.append(f"{lines.pop()} {line}" if is_joined else line)
+    return lines
+
+
+def _follow(lines: list[str], is_list: bool) -> Walk:
+    claims, steps = [], 0
+    for steps, (symbol, stack) in enumerate(_steps(lines, is_list), start=1):
+        claims += [Claim(steps, "symbol", symbol), Claim(steps, "stack", stack)]
+    for number, line in enumerate(islice(lines, steps, steps + _LINES_OF_ENDING), start=steps + 1):
+        # The answer is left to the reader that grades it.
+        if not (ending := [claim for claim in ending_claims(number, line) if claim.role != "closers"]):
+            break
+        claims += ending
+    return Walk(claims, steps, lines)
+
+
+def _steps(lines: list[str], is_list: bool) -> Iterator[tuple[str, str]]:
+    """Stop at the first other line, since it may hide a step. A list, as in `['(', '<']`, loses its own brackets."""
+    for line in lines:
+        if not (step := _step_in(line)):
+            return
+        symbol, stack = step
+        if is_list and stack and stack[0] + stack[-1] != "[]":
+            return
+        yield symbol, stack[1:-1] if is_list else stack
+
+
+def _step_in(line: str) -> tuple[str, str] | None:
+    """Read a line that names one symbol first, and ends with a stack. A table's row need not say `stack`."""
+    if not _names_stack(line) and not line.startswith("|"):
+        return None
+    text = _DECORATION.sub("", _ARROW.sub(":", line)).strip(" |.。")
+    *before, stack = map(str.strip, _BEFORE_STACK.split(text))
+    lead = ":".join(before)
+    symbol = _FIRST_BRACKETS.search(lead)
+    if not symbol or len(symbol[0]) > 1 or _ABOUT_THE_TOP.search(lead, 0, symbol.start()):
+        return None
+    if _EMPTY.fullmatch(stack):
+        return symbol[0], ""
+    return (symbol[0], brackets_in(stack)) if _STACK.fullmatch(stack) else None

@@ -3,9 +3,9 @@
 from functools import lru_cache, partial
 
 from dyck_inspect.outcome import VALID, Ending, Reading
-from dyck_inspect.reading import AnswerForm, Reader, places, read
+from dyck_inspect.reading import Reader, places, read
 from dyck_inspect.reading.cues import END
-from dyck_inspect.reading.form import Prose
+from dyck_inspect.reading.form import AnswerForm, Prose
 from dyck_inspect.reading.formatting import EMPTY
 from dyck_inspect.reading.places import FAULT, NUMBER, PLACE
 

@@ -3,8 +3,8 @@
 from functools import partial
 
 from dyck_inspect.outcome import Ending, Reading
-from dyck_inspect.reading import AnswerForm, Reader, places, read
-from dyck_inspect.reading.form import Prose
+from dyck_inspect.reading import Reader, places, read
+from dyck_inspect.reading.form import AnswerForm, Prose
 from dyck_inspect.reading.places import FAULT, NUMBER, PLACE
 
 NO_MISTAKE = "No"

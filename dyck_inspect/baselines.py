@@ -1,0 +1,138 @@
+"""Offline models that need no key. Each sees only the prompt."""
+
+import random
+from collections.abc import Callable
+from math import isfinite
+from typing import Any
+
+import numpy as np
+from inspect_ai.model import ChatMessage, GenerateConfig, ModelAPI, ModelOutput, ModelUsage, modelapi
+from inspect_ai.tool import ToolChoice, ToolInfo
+
+from dyck_inspect import brackets
+from dyck_inspect.horizon.curve import success_curve
+from dyck_inspect.kinds import kind_of_prompt
+from dyck_inspect.kinds.base import Item
+from dyck_inspect.kinds.prompting import Style, valid_answer_asked
+from dyck_inspect.kinds.trace.answer import NO_MISTAKE
+from dyck_inspect.kinds.trace.item import TraceItem, first_miscount
+from dyck_inspect.outcome import VALID
+from dyck_inspect.sampling import AXES
+from dyck_inspect.validation import MAX_SEED, InputError, check_choice, check_whole, excerpt
+
+_DEFAULTS: dict[str, dict[str, Any]] = {
+    "oracle": {},
+    "shortcut": {},
+    "counter": {},
+    "random": {"seed": 0},
+    "bounded": {"seed": 0, "horizon": 128, "slope": 3, "axis": "length"},
+}
+
+
+@modelapi(name="dyck")
+class Baseline(ModelAPI):
+    """The models named `dyck/…`. docs/tasks.md says what each does."""
+
+    def __init__(
+        self,
+        model_name: str,
+        base_url: str | None = None,
+        api_key: str | None = None,
+        config: GenerateConfig = GenerateConfig(),  # noqa: B008
+        **model_args: Any,
+    ) -> None:
+        super().__init__(model_name, base_url, api_key, [], config)
+        self._options = _checked_options(model_name, model_args)
+
+    async def generate(
+        self, input: list[ChatMessage], tools: list[ToolInfo], tool_choice: ToolChoice, config: GenerateConfig
+    ) -> ModelOutput:
+        """Answer the last question."""
+        prompt = input[-1].text
+        if not (kind := kind_of_prompt(prompt)):
+            raise InputError(f"dyck/{self.model_name} answers only Dyck questions, not {excerpt(prompt)!r}.")
+        item = kind.item.from_prompt(prompt)
+        reply = item.written(self._answer(item), Style(valid_answer=valid_answer_asked(prompt)))
+        output = ModelOutput.from_content(self.model_name, reply)
+        # There is no tokeniser, so words stand in for tokens.
+        read, written = sum(len(message.text.split()) for message in input), len(reply.split())
+        output.usage = ModelUsage(input_tokens=read, output_tokens=written, total_tokens=read + written)
+        return output
+
+    def _answer(self, item: Item) -> str:
+        if self.model_name == "oracle":
+            return item.target
+        if self.model_name == "shortcut":
+            return _SHORTCUTS[item.kind](item)
+        if self.model_name == "counter":
+            return item.counter_guess()
+        # Seeded by the item, so that a reply does not depend on the order in which samples run.
+        chance = random.Random(f"{sorted(self._options.items())} {item.symbols}")
+        if self.model_name == "bounded" and chance.random() < self._chance_of_tracking(item):
+            return item.target
+        return _RANDOM_GUESSES[item.kind](item, chance)
+
+    def _chance_of_tracking(self, item: Item) -> float:
+        size = len(item.symbols) if self._options["axis"] == "length" else max(1, brackets.max_depth(item.symbols))
+        centre = float(np.log2(self._options["horizon"]))
+        return float(success_curve(np.array([size]), centre, self._options["slope"], np.zeros(1))[0])
+
+
+def _checked_options(name: str, given: dict[str, Any]) -> dict[str, Any]:
+    defaults = _DEFAULTS[check_choice("The model after dyck/", name, list(_DEFAULTS))]
+    if unknown := sorted(given.keys() - defaults.keys()):
+        raise InputError(f"dyck/{name} has no argument {unknown[0]}. It takes: {', '.join(defaults) or 'none'}.")
+    options = defaults | given
+    for key, value in options.items():
+        if key == "seed":
+            check_whole(key, value, 0, MAX_SEED)
+        elif key == "axis":
+            check_choice(key, value, AXES)
+        elif isinstance(value, bool) or not isinstance(value, int | float) or not isfinite(value) or value <= 0:
+            raise InputError(f"{key} must be a number above 0, not {value!r}.")
+    return options
+
+
+def _close_the_first_openers(item: Item) -> str:
+    """If k brackets stay open, close the first k openers."""
+    openers = "".join(symbol for symbol in item.symbols if symbol in brackets.OPENERS)
+    return brackets.closing(openers[: brackets.heights(item.symbols)[-1]])
+
+
+def _any_closers(item: Item, chance: random.Random) -> str:
+    """Give the right number of closers, of random types that occur."""
+    types = chance.choices(brackets.types_used(item.symbols), k=len(item.target.split()))
+    return " ".join(brackets.CLOSER_OF[opener] for opener in types)
+
+
+def _where_the_count_fails(item: Item) -> str:
+    """Answer where the count first drops below zero, or else length + 1 if it ends above zero."""
+    counts = brackets.heights(item.sequence)
+    if -1 in counts:
+        return str(counts.index(-1) + 1)
+    return str(len(counts) + 1) if counts[-1] else VALID
+
+
+def _any_position(item: Item, chance: random.Random) -> str:
+    return str(chance.randint(0, len(item.sequence) + 1) or VALID)
+
+
+def _first_stack_of_a_wrong_size(item: TraceItem) -> str:
+    return first_miscount(item, lambda stack, counts: len(stack) == counts.total())
+
+
+def _any_thought(item: TraceItem, chance: random.Random) -> str:
+    return str(chance.randint(0, len(item.thoughts)) or NO_MISTAKE)
+
+
+_SHORTCUTS: dict[str, Callable[[Any], str]] = {
+    "completion": _close_the_first_openers,
+    "errors": _where_the_count_fails,
+    "trace": _first_stack_of_a_wrong_size,
+}
+"""By kind, an answer from one count of all open brackets, whatever their types."""
+_RANDOM_GUESSES: dict[str, Callable[[Any, random.Random], str]] = {
+    "completion": _any_closers,
+    "errors": _any_position,
+    "trace": _any_thought,
+}

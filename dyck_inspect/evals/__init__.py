@@ -1,1 +1,0 @@
-"""Thin Inspect adapters around the core."""

@@ -1,0 +1,219 @@
+"""Takes the question, the label and the replies out of each row, and decides which kind of item the rows hold."""
+
+import logging
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from itertools import chain, islice
+from typing import NamedTuple
+
+from dyck_inspect.brackets import OPENERS
+from dyck_inspect.files.harnesses.columns import Columns, Question
+from dyck_inspect.files.harnesses.replies import Reply, replies_of
+from dyck_inspect.files.harnesses.signs import (
+    Clues,
+    has_label,
+    kind_of_rows,
+    known_other_task,
+    other_question_on_thoughts,
+    signs_of,
+    task_without_sequence,
+    why_answers_do_not_fit,
+)
+from dyck_inspect.files.rows import Row
+from dyck_inspect.kinds import KINDS, kind_of_prompt, kind_of_task
+from dyck_inspect.kinds.base import Item, Kind
+from dyck_inspect.kinds.prompting import Language, language_of
+from dyck_inspect.outcome import FAILED
+from dyck_inspect.validation import InputError, excerpt
+
+logger = logging.getLogger(__name__)
+
+_TASKS_NAMED = 10
+
+
+_ROWS_TO_JUDGE_KIND = 200
+
+
+@dataclass
+class Gaps:
+    """What a file lacked, or held beside our rows. It is filled as the file is read."""
+
+    other_tasks: Counter[str] = field(default_factory=Counter)
+    requests_without_result: list[str] = field(default_factory=list)
+    _first_lines: dict[str, int] = field(default_factory=dict)
+
+    def leave_out(self, row: Row, task: str) -> None:
+        """Count a row of another task."""
+        self.other_tasks[task] += 1
+        self._first_lines.setdefault(task, row.line)
+
+    def figures(self) -> dict[str, object]:
+        """Return the counts, under the names that users see."""
+        return {
+            "left_out": self.other_tasks.total(),
+            "left_out_tasks": dict(self.other_tasks),
+            "requests_without_result": len(self.requests_without_result),
+        }
+
+    def describe_other_tasks(self) -> str:
+        """Count the rows that were left out, by task."""
+        named = [
+            f"{count:,} of {excerpt(task, 100)}, from line {self._first_lines[task]:,}"
+            for task, count in self.other_tasks.most_common(_TASKS_NAMED)
+        ]
+        return "; ".join(named) + ("; and more" if len(self.other_tasks) > _TASKS_NAMED else "")
+
+
+class Entry(NamedTuple):
+    """A row on a bracket sequence, whose kind is still open."""
+
+    row: Row
+    result: Row | None
+    question: Question
+    symbols: str
+    label: str | None
+    replies: list[Reply]
+    kind_by_prompt: Kind | None
+    language: Language | None
+    """The language of the question, where the row shows it."""
+
+
+def read_entries(
+    rows: Iterable[tuple[Row, Row | None]], columns: Columns, with_replies: bool, gaps: Gaps
+) -> Iterator[Entry]:
+    """Yield an entry for each pair of a question's row and its result's, which are often the same row."""
+    for row, result in rows:
+        entry = _entry_or_other_task(row, result, columns, with_replies)
+        if isinstance(entry, str):
+            gaps.leave_out(row, entry)
+        else:
+            yield entry
+
+
+def _entry_or_other_task(row: Row, result: Row | None, columns: Columns, with_replies: bool) -> Entry | str:
+    if with_replies and (task := known_other_task(row.cells)):
+        return task
+    question = None
+    try:
+        question = columns.question_of(row.cells)
+        symbols = question.symbols()
+    except InputError as error:
+        if question and (task := task_without_sequence(row.cells, question)):
+            return task
+        raise row.error(error.message) from error
+    if with_replies and question.prompt and (task := other_question_on_thoughts(question.prompt)):
+        return task
+    try:
+        label = columns.label_of(row.cells)
+    except InputError as error:
+        raise row.error(error.message) from error
+    replies = _replies(result, columns) if with_replies else [Reply(None, "no_response")]
+    return Entry(row, result, question, symbols, label, replies, _kind_asked(question), _language(row, question))
+
+
+def _kind_asked(question: Question) -> Kind | None:
+    instructed = kind_of_prompt(f"{question.instructions}\n{question.prompt or ''}") if question.instructions else None
+    return instructed or (kind_of_prompt(question.prompt) if question.prompt else None)
+
+
+def _language(row: Row, question: Question) -> Language | None:
+    if question.prompt:
+        return language_of(question.prompt)
+    named = (row.cells.get("language") or "").strip().lower()
+    return "zh" if named.startswith(("zh", "chinese")) else "en" if named.startswith("en") else None
+
+
+def _replies(result: Row | None, columns: Columns) -> list[Reply]:
+    if result is None:
+        return [Reply(None, FAILED)]
+    try:
+        return replies_of(result.cells, columns.reply)
+    except InputError as error:
+        raise result.error(error.message) from error
+
+
+def with_items(
+    entries: Iterator[Entry], kind: Kind | None, with_replies: bool, gaps: Gaps
+) -> Iterator[tuple[Entry, Item]]:
+    """Yield each entry of the file's kind with its item. Without `kind`, the first rows decide it."""
+    head = list(islice(entries, _ROWS_TO_JUDGE_KIND))
+    if not head:
+        return
+    chosen = kind or kind_of_rows(map(_clues, head))
+    if not kind and not with_replies:
+        yield from ((entry, _item_of_any_kind(entry, chosen)) for entry in chain(head, entries))
+        return
+    if not chosen:
+        remedy = f"say --task {' or --task '.join(KINDS)}"
+        raise head[0].row.error(f"the rows could be either task, or another task altogether; {remedy}")
+    prompts_tell = any(entry.kind_by_prompt == chosen for entry in head)
+    if not kind:
+        _refuse_another_question([entry for entry in head if not _other_kind(entry, chosen, prompts_tell)], chosen)
+    for entry in chain(head, entries):
+        if other := _other_kind(entry, chosen, prompts_tell):
+            gaps.leave_out(entry.row, f"{other.name} (--task {other.name})")
+        else:
+            yield entry, _item(entry, chosen)
+
+
+def _clues(entry: Entry) -> Clues:
+    question = entry.question
+    is_spaced = any(f"{opener} " in text for opener in OPENERS for text in (question.text, question.prompt or ""))
+    task, prompt = entry.row.cells.get("task") or "", f"{question.instructions}\n{question.prompt or ''}".strip()
+    return Clues(task, prompt, entry.symbols, is_spaced, entry.label or "", entry.replies[0].text or "")
+
+
+def _other_kind(entry: Entry, chosen: Kind, prompts_tell: bool) -> Kind | None:
+    """Return the row's kind if it is not the file's. A prompt's words count only where they fit the file at all."""
+    by_prompt = entry.kind_by_prompt
+    if by_prompt and signs_of(by_prompt.name).needs_prompt:
+        return by_prompt if by_prompt != chosen else None
+    if (task := entry.row.cells.get("task")) and (named := kind_of_task(task)):
+        return named if named != chosen else None
+    if not prompts_tell or by_prompt in (None, chosen):
+        return None
+    with suppress(InputError):
+        if entry.label and has_label(_item(entry, chosen), entry.label):
+            return None
+    return by_prompt
+
+
+def _refuse_another_question(head: Sequence[Entry], kind: Kind) -> None:
+    rows = []
+    for entry in head:
+        with suppress(InputError):
+            rows.append((_item(entry, kind), entry.label or "", entry.replies[0].text or ""))
+    worded = next(filter(None, (entry.question.prompt or entry.question.instructions for entry in head)), "")
+    is_recognised = any(
+        kind in (entry.kind_by_prompt, kind_of_task(entry.row.cells.get("task") or "")) for entry in head
+    )
+    if rows and (cause := why_answers_do_not_fit(rows, bool(worded), is_recognised)):
+        asked = f" ({excerpt(worded, 120)!r})" if worded else ""
+        raise InputError(
+            f"{head[0].row.path} seems to be of another task{asked}: {cause}. "
+            f"To grade it all the same, say --task {kind.name}."
+        )
+    if worded and not is_recognised and not any(entry.label for entry in head):
+        logger.warning("%s: took %r for a question of the task %s.", head[0].row.path, excerpt(worded, 120), kind.name)
+
+
+def _item(entry: Entry, kind: Kind) -> Item:
+    signs = signs_of(kind.name)
+    try:
+        if not signs.needs_prompt:
+            return signs.item(entry.symbols, entry.language or "en") if signs.item else kind.item(entry.symbols)
+        if entry.question.prompt:
+            return kind.item.from_prompt(entry.question.prompt)
+    except InputError as error:
+        raise entry.row.error(error.message) from error
+    raise entry.row.error(f"a {kind.name}'s row needs the whole question, with its thoughts, in `question` or `input`")
+
+
+def _item_of_any_kind(entry: Entry, likeliest: Kind | None) -> Item:
+    kinds = [kind for kind in (entry.kind_by_prompt, likeliest, *KINDS.values()) if kind]
+    for kind in kinds:
+        with suppress(InputError):
+            return _item(entry, kind)
+    return _item(entry, kinds[0])

@@ -1,0 +1,129 @@
+"""Metrics beside Inspect's `accuracy`. Each shows a part of the tally, or of the horizon's estimate."""
+
+from collections.abc import Callable, Hashable, Mapping
+from functools import lru_cache
+from math import nan
+from typing import Any
+
+from inspect_ai.scorer import Metric, SampleScore, Score, Value, metric, value_to_float
+
+from dyck_inspect.horizon.curve import Trial
+from dyck_inspect.horizon.estimate import estimate_horizon
+from dyck_inspect.kinds import KINDS, kind_of_sample
+from dyck_inspect.kinds.base import counter_passes
+from dyck_inspect.outcome import LIMITS, REASONS
+from dyck_inspect.tally import Figures, Result, tally
+
+_to_float = value_to_float()
+
+
+def success(score: Score) -> float:
+    """Return a score as a number from 0 to 1."""
+    return _to_float(score.value)
+
+
+def trial_of(score: Score, metadata: Mapping[str, Any]) -> Trial:
+    """Return a horizon sample's result."""
+    limited = score.reason in LIMITS or "prompt_cut" in metadata
+    return Trial(metadata["size"], success(score), metadata["chance_level"], limited, metadata.get("sequence_id"))
+
+
+def result_of(score: Score, scorer: str, sample: Hashable, metadata: Mapping[str, Any]) -> Result:
+    """Return a score as the tally takes it. What it notes of the item is the same in every epoch."""
+    noted = score.metadata or {}
+    # Scores of version 1 do not note the counter's verdict.
+    is_easy = noted.get("counter_passes")
+    if is_easy is None and "expected" in noted:
+        is_easy = _counter_passes(kind_of_sample(metadata).name, metadata["sequence"], scorer)
+    return Result(
+        sample=sample,
+        key=metadata.get("sequence_id", str(sample)),
+        value=success(score),
+        expected=noted.get("expected", ""),
+        groups=noted.get("groups", ()),
+        reason=score.reason,
+        mistake=noted.get("mistake"),
+        rule=noted.get("rule"),
+        slip=noted.get("slip"),
+        counter_passes=bool(is_easy),
+    )
+
+
+@metric
+def uncertainty() -> Metric:
+    """The standard error and the 95% Wilson interval, clustered by sequence.
+
+    Without clusters they equal Inspect's `stderr` and `ci_wilson`. With them, `ci_wilson` fails a run of one
+    sequence.
+    """
+    return _named("stderr", "wilson_lower", "wilson_upper")
+
+
+@metric
+def blind_floor() -> Metric:
+    """The score of the best constant answer on the same items."""
+    return _named("blind_floor")
+
+
+@metric
+def counter() -> Metric:
+    """The score of `dyck/counter` on the same items, and the model's accuracy on those that the counter fails."""
+    return _named("counter_floor", "beyond_counter", "beyond_counter_n", "beyond_counter_lower", "beyond_counter_upper")
+
+
+@metric
+def breakdown() -> Metric:
+    """Accuracy in each group of items, such as a target length or a language."""
+    return _showing(lambda figures, _: {name: group.accuracy for name, group in figures.breakdown.items()})
+
+
+@metric(scores="unreduced")
+def replies() -> Metric:
+    """What became of every reply, over all epochs: the shares right and unanswered, and counts by outcome."""
+
+    def counts(figures: Figures, replies: int) -> dict[str, float]:
+        reasons = figures.no_answer_reasons | {name: n for name, n in figures.mistakes.items() if name in REASONS}
+        return {
+            # Inspect lists these figures as a second entry under the scorer's name, which has an accuracy too.
+            "accuracy": figures.correct / replies,
+            "no_answer": figures.no_answer,
+            "read_from_prose": figures.read_from_prose,
+            "n_correct": figures.correct,
+            "n_wrong": replies - figures.correct - sum(figures.no_answer_reasons.values()),
+            **{f"n_{reason}": count for reason, count in sorted(reasons.items())},
+        }
+
+    return _showing(counts)
+
+
+@metric(scores="unreduced")
+def horizon() -> Metric:
+    """The size at which half the items are right, with its 95% interval. NaN if the sizes tried do not show it."""
+
+    def compute(scores: list[SampleScore]) -> Value:
+        if not scores:
+            # Inspect asks before the first reply, and warns if the headline is missing.
+            return dict.fromkeys(("horizon", "horizon_or_bound"), nan)
+        return estimate_horizon([trial_of(score.score, score.sample_metadata or {}) for score in scores]).figures()
+
+    return compute
+
+
+@lru_cache(maxsize=4096)
+def _counter_passes(kind: str, sequence: str, scorer: str) -> bool:
+    item, grade = KINDS[kind].item(sequence), KINDS[kind].graders.get(scorer)
+    return counter_passes(item, grade) if grade else item.counter_guess() == item.label
+
+
+def _named(*names: str) -> Metric:
+    return _showing(lambda figures, _: {name: value for name in names if (value := getattr(figures, name)) is not None})
+
+
+def _showing(part: Callable[[Figures, int], dict[str, float]]) -> Metric:
+    def compute(scores: list[SampleScore]) -> Value:
+        results = [
+            result_of(score.score, score.scorer or "", score.sample_id, score.sample_metadata or {}) for score in scores
+        ]
+        return part(tally(results), len(results)) if results else {}
+
+    return compute

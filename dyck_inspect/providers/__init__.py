@@ -1,0 +1,1 @@
+"""What copes with providers: what is sent, refusals, endings and retries."""

@@ -1,0 +1,1 @@
+"""What surrounds a run: its record, its advice, and the horizon's search."""

@@ -1,0 +1,132 @@
+"""Tells the user, once, when a run's score is about missing answers or failed samples rather than brackets."""
+
+import logging
+from collections import Counter
+from dataclasses import dataclass
+from itertools import product
+from typing import Any
+
+from inspect_ai.dataset import Sample
+from inspect_ai.log import EvalSpec
+from inspect_ai.model import Model, get_model
+from inspect_ai.scorer import SampleScore, Score
+from inspect_ai.util import EarlyStop
+
+from dyck_inspect.metrics import result_of
+from dyck_inspect.outcome import FAILED, outcome_of
+from dyck_inspect.tally import Result, describe_failures, tally
+
+logger = logging.getLogger(__name__)
+
+_WORTH_SAYING = 0.1
+# Said early, while stopping the run still saves money.
+_EARLY_SHARE, _EARLY_REPLIES = 0.5, 20
+
+_FORMAT = "Read a few replies in `inspect view`. Where the task takes them, -T shots or -T cot=true show the form."
+_REMEDIES = {
+    "cut_off": "Raise --max-tokens, or lower --reasoning-effort.",
+    "unfinished_reasoning": "Raise --max-tokens: the reasoning seems to be cut off.",
+    "context_overflow": "Use shorter items, fewer shots or a lower --max-tokens, or a model with a longer context.",
+    "no_response": "The replies are blank, or hold reasoning alone. Read a few in `inspect view`.",
+    "sample_limit": "Raise --token-limit, --time-limit, --cost-limit or --message-limit.",
+    "loop": "The model repeats itself. Its maker's temperature, or a --frequency-penalty, may help.",
+    "filtered": "Check the provider's content filter settings.",
+    "refusal": "Read the refusals in `inspect view`; a --system-message may help.",
+}
+_HELM_REMEDY = "HELM's protocol suits base models. For a chat or reasoning model, run dyck_inspect/dyck_language_chat."
+
+
+class Advice:
+    """Counts one run's replies with no answer, and warns once if there are many."""
+
+    def __init__(self, model: Model, helm_protocol: bool = False) -> None:
+        self._model, self._helm_protocol = model, helm_protocol
+        self._replies, self._said = 0, False
+        self._reasons: Counter[str] = Counter()
+
+    def count(self, score: Score) -> None:
+        """Count a reply."""
+        self._replies += 1
+        if score.reason and outcome_of(score.reason) == "no_answer":
+            self._reasons[score.reason] += 1
+        if self._replies >= _EARLY_REPLIES:
+            self._say(_EARLY_SHARE)
+
+    def finish(self, failures: str = "") -> dict[str, Any]:
+        """Say what is left to say, with any word on failed samples, and return it for the log."""
+        self._say(_WORTH_SAYING)
+        said = [self._advice()] if self._said else []
+        if failures:
+            said.append(
+                f"For {self._model}, {failures}. `inspect eval-retry` on the log asks only for what is missing."
+            )
+            logger.warning(said[-1])
+        return {"advice": " ".join(said)} if said else {}
+
+    def _say(self, share: float) -> None:
+        if not self._said and self._reasons and self._reasons.total() >= share * self._replies:
+            self._said = True
+            logger.warning(self._advice())
+
+    def _advice(self) -> str:
+        commonest = self._reasons.most_common(1)[0][0]
+        remedy = _REMEDIES.get(commonest, _FORMAT)
+        if self._helm_protocol and commonest not in ("context_overflow", "filtered", "sample_limit"):
+            remedy = f"{remedy if commonest == 'cut_off' else ''} {_HELM_REMEDY}".lstrip()
+        counts = ", ".join(f"{count} {reason.replace('_', ' ')}" for reason, count in self._reasons.most_common())
+        return (
+            f"{self._reasons.total()} of {self._replies} replies from {self._model} so far hold no answer "
+            f"({counts}) and score as wrong. {remedy}"
+        )
+
+
+@dataclass
+class _Watched:
+    advice: Advice
+    scores: dict[tuple[str | int | None, int], SampleScore | None]
+    """By sample and epoch. What is still None at the end has failed."""
+
+
+class RunWatch:
+    """Follows each model's run of a task. It stops no sample: `EarlyStopping` is a task's only view of its own end."""
+
+    def __init__(self, scorer: str, helm_protocol: bool) -> None:
+        self._scorer, self._helm_protocol = scorer, helm_protocol
+        self._runs: dict[Model, _Watched] = {}
+
+    async def start_task(self, task: EvalSpec, samples: list[Sample], epochs: int) -> str:
+        """Start counting afresh."""
+        planned = product([sample.id for sample in samples], range(1, epochs + 1))
+        self._runs[running_model()] = _Watched(Advice(running_model(), self._helm_protocol), dict.fromkeys(planned))
+        return "no_answer_watch"
+
+    async def schedule_sample(self, id: str | int, epoch: int) -> EarlyStop | None:
+        """Let every sample run."""
+        return None
+
+    async def complete_sample(self, id: str | int, epoch: int, scores: dict[str, SampleScore]) -> None:
+        """Count a reply."""
+        if self._scorer in scores:
+            run = self._runs[running_model()]
+            run.scores[id, epoch] = scores[self._scorer]
+            run.advice.count(scores[self._scorer].score)
+
+    async def complete_task(self) -> dict[str, Any]:
+        """Keep the advice in the log."""
+        run = self._runs.pop(running_model())
+        if all(run.scores.values()):
+            return run.advice.finish()
+        if not any(run.scores.values()):
+            return run.advice.finish("every sample failed, so there is no score")
+        figures = tally(
+            result_of(one.score, self._scorer, sample, one.sample_metadata or {})
+            if one
+            else Result(sample, "", reason=FAILED)
+            for (sample, _), one in run.scores.items()
+        )
+        return run.advice.finish(describe_failures(figures.numbers()))
+
+
+def running_model() -> Model:
+    """Return the model of the current run. One task object can serve several runs at once."""
+    return get_model()  # inspect-evals-lint: ignore[get_model_location] -- called only while a run is under way

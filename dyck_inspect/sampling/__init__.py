@@ -1,1 +1,0 @@
-"""Uniform random words, for every kind of item."""

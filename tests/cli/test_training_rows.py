@@ -1,0 +1,188 @@
+"""`dyck generate` for training: what it leaves out, its formats, and Parquet."""
+
+import json
+import sys
+from collections import Counter
+
+import pytest
+import yaml
+from inspect_ai.dataset import Sample
+from pyarrow.parquet import ParquetFile, read_table
+
+from conftest import ROOT, checked_by_deletion, read_jsonl
+from dyck_inspect import CompletionSettings, controlled_item, datasets, generate_completion, tasks
+from dyck_inspect.cli.generate import Output
+from dyck_inspect.cli.suites import SUITES, load_suite
+from dyck_inspect.cli.suites.held_out import HeldOut, outline
+from dyck_inspect.files import writing
+from dyck_inspect.horizon.curve import Trial
+from dyck_inspect.horizon.items import HORIZON_KINDS
+from dyck_inspect.horizon.search import HorizonSettings, next_probes, possible_sizes
+
+COMMANDS = {
+    "errors": ["errors", "--num-of-data", 20],
+    "completion": ["completion", "--num-test-instances", 17],
+    "trace": ["trace", "--num-of-data", 20, "--length", 12],
+    "horizon": ["horizon", "--size", 8, "--size", 16, "--num-of-data", 10],
+}
+GENERATED_TASKS = ["dyck_language", "dyck_language_chat", "dyck_language_errors", "dyck_trace"]
+NO_DATA = datasets.TaskData([Sample("(", target=")")], "", 1)
+
+
+@pytest.fixture(scope="module")
+def tests():
+    held_out = HeldOut()
+    held_out.add_tests()
+    return held_out
+
+
+@pytest.fixture
+def rows(dyck):
+    return lambda *args: [json.loads(line) for line in dyck("generate", *args).stdout.splitlines()]
+
+
+def sequences(rows):
+    return [row["sequence"].replace(" ", "") for row in rows]
+
+
+def fixed_sets():
+    """Yield the task and arguments of every default, suite and run config."""
+    yield from ((name, {}) for name in [*GENERATED_TASKS, "dyck_horizon"])
+    for suite in SUITES:
+        yield from ((part.raw_task, part.args) for part in load_suite(suite).parts)
+    for path in (ROOT / "eval_configs").glob("*.yaml"):
+        task = yaml.safe_load(path.read_text(encoding="utf-8"))["task"]
+        yield task["task"].removeprefix("dyck_inspect/"), task.get("args", {})
+
+
+def test_all_that_the_fixed_sets_ask_or_show_is_held_out(tests, monkeypatch):
+    requests = set()
+    for loader in ("completion_data", "errors_data", "trace_data"):
+        monkeypatch.setattr(tasks, loader, lambda *given, loader=loader: requests.add((loader, given)) or NO_DATA)
+    for name, args in fixed_sets():
+        if name in GENERATED_TASKS:
+            getattr(tasks, name).__wrapped__(**args)
+    # Building a sample takes longer than drawing its item.
+    monkeypatch.setattr(datasets, "to_sample", lambda item, *_, **__: item)
+    assert len(requests) > 10
+    for loader, given in requests:
+        data = getattr(datasets, loader)(*given)
+        assert all(item.symbols in tests for item in [*data.samples, *data.shots]), given
+    others = {name for name, _ in fixed_sets()} - {*GENERATED_TASKS, "dyck_horizon"}
+    assert others == {part.raw_task for part in load_suite("public").parts}
+
+
+@pytest.mark.parametrize("axis", ["length", "depth"])
+@pytest.mark.parametrize("crossing", [11, 10_000])
+def test_a_search_stays_on_the_sizes_that_are_held_out(axis, crossing):
+    settings, asked, trials = HorizonSettings(axis=axis), [], []
+    while probes := next_probes(settings, asked, trials):
+        asked += probes
+        trials += [Trial(size, float(size * (1 + index % 3) < 2 * crossing), 0.0) for size, index in probes]
+    assert {size for size, _ in asked} <= possible_sizes(settings)
+
+
+def test_every_fixed_search_is_within_the_default_one():
+    for args in (args for name, args in fixed_sets() if name == "dyck_horizon"):
+        search = HorizonSettings(**{name: value for name, value in args.items() if name != "cot"})
+        default = HorizonSettings(search.kind, search.axis)
+        assert possible_sizes(search) <= possible_sizes(default)
+        assert (search.budget <= default.budget, search.seed) == (True, default.seed)
+
+
+@pytest.mark.parametrize("kind", HORIZON_KINDS)
+@pytest.mark.parametrize("axis", ["length", "depth"])
+def test_the_horizons_items_are_held_out(tests, kind, axis):
+    assert controlled_item(16, 199, kind=kind, axis=axis).symbols in tests
+    assert controlled_item(16, 0, kind=kind, axis=axis, seed=1).symbols not in tests
+    for size in sorted(possible_sizes(HorizonSettings(kind, axis, max_size=300)))[::6]:
+        ((length, _),) = {outline(controlled_item(size, n, kind=kind, axis=axis).symbols) for n in range(5)}
+        assert length >= size
+
+
+@pytest.mark.parametrize("command", [["errors", "--total-length", 10], ["trace"], ["horizon", "--size", 16]])
+def test_exclude_tests(rows, tests, monkeypatch, command):
+    monkeypatch.setattr(Output, "held_out", lambda self: tests if self.exclude_tests else ())
+    plain, clean = (
+        rows(*command, "--num-of-data", 30, "--format", "messages", *flag) for flag in ([], ["--exclude-tests"])
+    )
+    assert all(sequence in tests for sequence in sequences(plain))
+    assert len({sequence for sequence in sequences(clean) if sequence not in tests}) == len(clean) == 30
+
+
+def test_completion_rows_hold_none_of_helms_items(rows):
+    clean = rows("completion", "--num-test-instances", 5, "--exclude-tests")
+    assert Counter(row["split"] for row in clean) == {"train": 3, "test": 5}
+    assert not {row["input"] for row in clean} & {
+        item.sequence for _, item in generate_completion(CompletionSettings())
+    }
+
+
+@pytest.mark.parametrize("command", COMMANDS.values(), ids=COMMANDS)
+def test_excluding_files_that_we_wrote(dyck, rows, tmp_path, command):
+    first, second = tmp_path / "first.jsonl", tmp_path / "second.parquet"
+    dyck("generate", *command, "-o", first)
+    dyck("generate", *command, "--format", "verl", "--exclude", first, "-o", second)
+    flags = [], ["--exclude", first], ["--exclude", first, "--exclude", second]
+    batches = [sequences(rows(*command, "--format", "messages", *flag)) for flag in flags]
+    assert len({sequence for batch in batches for sequence in batch}) == 60
+
+
+def test_a_long_run_of_excluded_draws_is_no_shortage(dyck, rows, tmp_path):
+    dyck("generate", "errors", "--num-of-data", 200, "-o", tmp_path / "old.jsonl")
+    fresh = rows("errors", "--num-of-data", 50, "--max-attempts", 5, "--exclude", tmp_path / "old.jsonl")
+    assert sum(not checked_by_deletion(row["metadata"]["bracket_string"]) for row in fresh) == 10
+
+
+def test_too_few_items(dyck, rows, tmp_path, monkeypatch):
+    monkeypatch.setattr(sys.modules[Output.__module__], "_ROWS_HELD_BACK", 1)
+    (tmp_path / "taken.txt").write_text("()()\n[[]]\n{}{}\n")
+    command = "errors", "--n-types", 1, "--total-length", 4, "--valid-fraction", 1, "--exclude", tmp_path / "taken.txt"
+    assert len(rows(*command, "--num-of-data", 5)) == 5
+    for output in ([], ["-o", tmp_path / "a.jsonl"], ["-o", tmp_path / "a.parquet"]):
+        refused = dyck("generate", *command, "--num-of-data", 6, *output, fails=True)
+        assert (refused.stdout, "at most 5," in refused.stderr) == ("", True)
+    assert [path.name for path in tmp_path.iterdir()] == ["taken.txt"]
+
+
+def test_an_excluded_file_is_never_replaced(dyck, tmp_path):
+    path = tmp_path / "errors_4x30.jsonl"
+    path.write_text('{"sequence": "(]"}\n')
+    for output in (["-o", path], ["--generate-all", "-o", tmp_path]):
+        assert "reads" in dyck("generate", "errors", "--exclude", path, *output, "--force", fails=True).stderr
+    assert [(file, read_jsonl(file)) for file in tmp_path.iterdir()] == [(path, [{"sequence": "(]"}])]
+
+
+def test_the_formats_hold_the_same_questions_and_answers(rows):
+    command = "errors", "--num-of-data", 5, "--valid-answer", -1
+    formats = rows(*command), rows(*command, "--format", "messages"), rows(*command, "--format", "VERL")
+    for index, (own, messages, verl) in enumerate(zip(*formats, strict=True)):
+        prompt, sequence = [{"role": "user", "content": own["question"]}], own["metadata"]["bracket_string"]
+        assert messages == {"prompt": prompt, "kind": "errors", "sequence": sequence, "answer": own["answer"]}
+        assert verl == {
+            "data_source": "dyck_inspect/errors",
+            "prompt": prompt,
+            "ability": "logic",
+            "reward_model": {"style": "rule", "ground_truth": own["answer"]},
+            "extra_info": {"index": index, "sequence": sequence},
+        }
+
+
+def test_cot(dyck, rows):
+    assert "ANSWER:" in rows(*COMMANDS["completion"], "--format", "verl", "--cot")[0]["prompt"][0]["content"]
+    assert "--format" in dyck("generate", "completion", "--cot", fails=True).stderr
+
+
+@pytest.mark.parametrize("command", [*COMMANDS.values(), ["errors", "--valid-fraction", 0.9, "--num-of-data", 20]])
+@pytest.mark.parametrize("form", [[], ["--format", "verl"]])
+def test_parquet_holds_the_same_rows_in_batches(dyck, rows, tmp_path, monkeypatch, command, form):
+    monkeypatch.setattr(writing, "_CHARS_IN_MEMORY", 1)
+    dyck("generate", *command, *form, "-o", tmp_path / "rows.Parquet")
+    assert read_table(tmp_path / "rows.Parquet").to_pylist() == rows(*command, *form)
+    assert ParquetFile(tmp_path / "rows.Parquet").num_row_groups == 20
+
+
+def test_parquet_without_the_extra(dyck, tmp_path, monkeypatch):
+    monkeypatch.setitem(sys.modules, "pyarrow", None)
+    assert "dyck-inspect[files]" in dyck("generate", "errors", "-o", tmp_path / "a.parquet", fails=True).stderr
+    assert list(tmp_path.iterdir()) == []

@@ -1,0 +1,94 @@
+"""The table of kinds, and that a new kind needs nothing but its own code."""
+
+import json
+import re
+from dataclasses import dataclass
+
+import pytest
+from inspect_ai import Task
+from inspect_ai.scorer import scorer
+
+from conftest import ROOT, metrics, write_jsonl
+from dyck_inspect import CompletionItem, ErrorItem, InputError, Reading, Style, max_depth
+from dyck_inspect.datasets import TaskData, to_sample
+from dyck_inspect.kinds import KINDS, item_of_sample, kind_of_prompt
+from dyck_inspect.kinds.base import Item, Kind
+from dyck_inspect.kinds.errors.item import ERRORS
+from dyck_inspect.outcome import verdict_on
+from dyck_inspect.runs.record import recorded_with
+from dyck_inspect.scorers import graded_by, headline_metrics
+from dyck_inspect.solvers import ask, few_shot_turns
+
+
+def test_a_made_up_kind_is_asked_graded_and_reported(run, dyck, tmp_path, monkeypatch):
+    def grade(item, reply, *_):
+        return verdict_on(Reading(reply, "only_answer"), item.target, lambda *_: "wrong_depth")
+
+    @dataclass(frozen=True)
+    class DepthItem(Item):
+        kind, groups = "depth", ("made_up",)
+
+        def __post_init__(self):
+            object.__setattr__(self, "target", str(max_depth(self.sequence)))
+
+        def question(self, style):
+            return f"How deep does it go before it closes?\nSequence: {self.sequence}"
+
+        def counter_guess(self):
+            return "1"
+
+    depth = Kind(
+        item=DepthItem,
+        graders={"depth_match": grade},
+        answer_form=ERRORS.answer_form,
+        is_asked_by=lambda prompt: "How deep" in prompt,
+        task_names="depth",
+        difference=lambda item, verdict: "count again",
+    )
+
+    @scorer(metrics=headline_metrics())
+    def depth_match():
+        return graded_by(grade, depth)
+
+    monkeypatch.setitem(KINDS, "depth", depth)
+    samples = [to_sample(DepthItem(sequence), sequence) for sequence in ("()", "(())", "[<>]", "((()))")]
+    data = TaskData(samples, "own", 4)
+    described = recorded_with(data, "dyck_depth", "1-A", data.settings(), "depth_match")
+    task = Task(samples, solver=[few_shot_turns("depth", ["{{}}"]), ask()], scorer=depth_match(), **described)
+    log = run(task, "dyck/counter")
+    assert [metrics(log)[name] for name in ("accuracy", "blind_floor", "made_up")] == [0.25, 0.5, 0.25]
+    assert log.samples[0].messages[1].text == "2"
+
+    report = json.loads(dyck("report", log.location, "--json", "--html", tmp_path / "page.html").stdout)
+    assert report["tables"][0]["runs"][0]["accuracy"] == 0.25
+    assert "Wrong depth: count again." in (tmp_path / "page.html").read_text(encoding="utf-8")
+    rows = [{"prompt": sample.messages[-2].text, "reply": sample.output.completion} for sample in log.samples]
+    figures = json.loads(dyck("score", write_jsonl(tmp_path / "rows.jsonl", rows), "--json").stdout)
+    assert (figures["task"], figures["accuracy"]) == ("depth", 0.25)
+
+
+@pytest.mark.parametrize("item", [CompletionItem("( ["), ErrorItem("([)]", "zh", 3)])
+def test_a_sample_and_a_prompt_give_their_item_back(item):
+    unnamed = {name: value for name, value in item.metadata().items() if name != "kind"}
+    assert item_of_sample(item.metadata()) == item_of_sample(unnamed) == item
+    assert kind_of_prompt(item.question(Style())).item is type(item)
+
+
+@pytest.mark.parametrize(
+    "prompt", ["not ( True ) and ( False ) is", "Sort these words: (b) a", "Is this sequence balanced? Input: ( [", ""]
+)
+def test_another_tasks_prompt_is_of_no_kind(prompt):
+    assert kind_of_prompt(prompt) is None
+
+
+def test_a_sample_of_another_kind_or_of_none_is_refused():
+    with pytest.raises(InputError, match="grades errors items, and the sample is of another kind"):
+        item_of_sample(CompletionItem("(").metadata(), "errors")
+    with pytest.raises(InputError, match="not a Dyck item"):
+        item_of_sample({"sequence": "("})
+
+
+def test_no_code_tests_which_kind_it_has():
+    names = "|".join(KINDS)
+    for path in (ROOT / "dyck_inspect").rglob("*.py"):
+        assert not re.search(rf'isinstance\([^)]*Item|[=!]= "({names})"', path.read_text(encoding="utf-8")), path

@@ -1,0 +1,299 @@
+import csv
+import io
+import json
+import re
+import shutil
+from html import unescape
+from pathlib import Path
+
+import pytest
+from inspect_ai import Task, eval_retry
+from inspect_ai.dataset import Sample
+from inspect_ai.log import EvalError, read_eval_log, write_eval_log
+from scipy import stats
+
+from conftest import metrics
+from dyck_inspect.horizon.curve import Fit
+from dyck_inspect.report.paired import Comparison, corrected, holm, horizon_difference, paired_difference
+from dyck_inspect.tally import wilson
+from fake_api import Reply
+
+FAKE = "openai-api/fake/model"
+
+
+@pytest.fixture
+def report(dyck, tmp_path):
+    return lambda logs=tmp_path / "logs": json.loads(dyck("report", logs, "--json").stdout)
+
+
+@pytest.mark.parametrize(("right", "count"), [(0, 10), (27, 500), (10, 10)])
+def test_wilson_agrees_with_scipy(right, count):
+    assert wilson(right / count, count) == pytest.approx(stats.binomtest(right, count).proportion_ci(method="wilson"))
+
+
+def test_a_worked_paired_example():
+    """Of 100 items, 12 are right for the first alone and 3 for the second alone."""
+    found = paired_difference([1] * 12 + [0] * 3 + [1] * 85, [0] * 12 + [1] * 3 + [1] * 85)
+    assert found.difference == pytest.approx(0.09)
+    assert found.p_value == pytest.approx(2 * (1 + 15 + 105 + 455) / 2**15)
+    half = 1.959964 * (12.5 + 3.5 - 9**2 / 102) ** 0.5 / 102
+    assert (found.lower, found.upper) == pytest.approx((9 / 102 - half, 9 / 102 + half))
+
+
+def test_averaged_scores_get_a_t_test():
+    first, second = [1, 0.5, 1, 0.5, 1], [0.5, 0.5, 0, 1, 0]
+    gaps = [ours - theirs for ours, theirs in zip(first, second, strict=True)]
+    assert paired_difference(first, second).p_value == pytest.approx(stats.ttest_1samp(gaps, 0).pvalue)
+
+
+def test_two_horizons_get_a_z_test():
+    found = horizon_difference(Fit(7.4, 7.1, 7.7, 3, 3, 1, 0), Fit(7, 6.6, 7.4, 3, 3, 1, 0))
+    assert (found.difference, found.lower, found.upper) == pytest.approx((0.4, -0.1, 0.9))
+    assert found.p_value == pytest.approx(2 * stats.norm.sf(0.4 / (0.5 / 1.959964)))
+
+
+def test_an_interval_widens_when_the_correction_takes_its_finding_away():
+    found = paired_difference([1] * 12 + [0] * 3 + [1] * 85, [0] * 12 + [1] * 3 + [1] * 85)
+    widened = corrected([Comparison("a", "b", found, "", 100)] * 5)[0].figures
+    half = (found.upper - found.lower) / 2 * stats.norm.isf(0.005) / 1.959964
+    assert (widened.lower, widened.upper) == pytest.approx((0.09 - half, 0.09 + half))
+    assert corrected([Comparison("a", "b", paired_difference([1] * 6, [0] * 6), "", 6)] * 5)[0].figures.upper == 1
+
+
+def test_holm():
+    assert holm([0.01, 0.04, 0.03, 0.005]) == pytest.approx([0.03, 0.06, 0.06, 0.02])
+
+
+def test_ranks_and_compares(run, report):
+    logs = [
+        run("dyck_language", f"dyck/{name}", {"num_test_instances": 30}) for name in ("shortcut", "oracle", "shortcut")
+    ]
+    (table,) = report()["tables"]
+    assert [row["model"] for row in table["runs"]] == ["dyck/oracle", "dyck/shortcut", "dyck/shortcut, run 2"]
+    for name in ("accuracy", "stderr", "wilson_lower", "wilson_upper", "no_answer"):
+        assert table["runs"][1][name] == pytest.approx(metrics(logs[0])[name])
+    assert table["runs"][1]["tokens"] == logs[0].stats.model_usage["dyck/shortcut"].total_tokens
+    assert table["blind_floor"] == metrics(logs[0])["blind_floor"]
+    verdicts = [pair["verdict"].removesuffix(" on these 30 items") for pair in table["comparisons"]]
+    assert verdicts == ["better", "better", "not distinguishable"]
+
+
+def test_different_settings_are_never_ranked_together(run, report):
+    for args in ({}, {"shots": 2}, {"seed": 1}, {"num_parenthesis_pairs": 2}, {"num_test_instances": 2}):
+        log = run("dyck_language", args={"num_test_instances": 1} | args)
+    run("dyck_language_chat", args={"num_test_instances": 1})
+    log.eval.task_version, log.eval.task_id = 2, "another"
+    write_eval_log(log, log.location.replace(".eval", "-v2.eval"))
+    run("dyck_language_chat", args={"num_test_instances": 1, "reader": "certain"})
+    found = report()
+    assert [len(table["runs"]) for table in found["tables"]] == [1] * 8
+    assert (
+        len({table["title"] for table in found["tables"]}) == len({cell["setting"] for cell in found["overview"]}) == 8
+    )
+
+
+def test_languages_are_paired(run, api, report):
+    api.script = lambda call: Reply(call.answer if call.turns[-1].isascii() else "不知道")
+    run("dyck_language_errors", FAKE, {"num_of_data": 10, "language": "both"})
+    (pair,) = report()["tables"][0]["comparisons"]
+    assert (pair["model"], pair["difference"]) == (f"{FAKE} in English", 1)
+    assert (pair["p_value"], pair["verdict"]) == (2 / 2**10, "better on these 10 sequences")
+    languages = report()["tables"][0]["runs"][0]["languages"]
+    assert (languages["en"]["accuracy"], languages["zh"]["accuracy"], languages["zh"]["no_answer"]) == (1, 0, 1)
+
+
+def test_bad_logs_are_named_and_a_retry_counts_once(run, api, report, tmp_path):
+    api.script = lambda call: Reply("No.", status=401) if len(api.calls) in (3, 6) else Reply(call.answer)
+    (retried,) = eval_retry(run("dyck_language", FAKE, status="error", limit=4, max_samples=1).location)
+    run("dyck_language_chat", FAKE, status="error", limit=1)
+    run(Task([Sample("Input: (")], name="other"))
+    logs = tmp_path / "logs"
+    shutil.copy(retried.location, logs / "copy.eval")
+    (logs / "cut.eval").write_bytes((logs / "copy.eval").read_bytes()[:900])
+    for name, text in {"empty.eval": "", "list.json": "[1]", "object.json": "{}", "text.json": "hi"}.items():
+        (logs / name).write_text(text)
+    found = report()
+    assert [(row["n"], row["tokens"]) for table in found["tables"] for row in table["runs"]] == [(4, 48)]
+    reasons = " ".join(notice["reason"] for notice in found["notices"])
+    counts = [reasons.count(words) for words in ("same run", "unfinished", "not one of", "not a readable")]
+    assert counts == [2, 1, 1, 5]
+
+
+def test_many_logs_are_read_in_parallel(ten_models, report, monkeypatch):
+    one_by_one = report(ten_models)
+    monkeypatch.setattr("dyck_inspect.report.runs._LOGS_WORTH_A_WORKER", 5)
+    assert report(ten_models) == one_by_one
+    assert len(one_by_one["tables"][0]["comparisons"]) == 10 * 9 // 2
+
+
+def test_failed_samples_and_shards_are_named(run, api, report, tmp_path):
+    api.script = lambda call: Reply("No.", status=401) if len(api.calls) == 1 else Reply(call.answer)
+    run("dyck_language", FAKE, limit=3, fail_on_error=False)
+    run("dyck_language", limit=1, log_dir=str(tmp_path / "logs/run.shards/1"))
+    found = report()
+    assert [(row["n"], row["failed"]) for table in found["tables"] for row in table["runs"]] == [(2, 1)]
+    assert [notice["reason"][:17] for notice in found["notices"]] == ["1 of 3 samples fa", "left out: a shard"]
+
+
+def test_limits_are_named(run, report):
+    run("dyck_language_errors", limit=2, epochs=2)
+    run("dyck_language_errors", limit=2, token_limit=1)
+    run("dyck_horizon", args={"budget": 20}, limit=8)
+    run("dyck_horizon", args={"budget": 20})
+    found = report()
+    assert [row["model"] for table in found["tables"] for row in table["runs"]] == [
+        f"dyck/oracle{options}" for options in ("", " (limit=8)", " (epochs=2)", " (token_limit=1)")
+    ]
+    assert [notice["reason"] for notice in found["notices"]] == [
+        "2 of 2 samples were stopped by a token, time or message limit"
+    ]
+
+
+def test_ties_stand_in_the_order_of_their_names(run, report):
+    for model in ("dyck/counter", "dyck/oracle", "dyck/bounded"):
+        run("dyck_language_errors", model, {"n_types": 1, "total_length": 6, "num_of_data": 2})
+    assert [(cell["model"], cell["score"][:4]) for cell in report()["overview"]] == [
+        (f"dyck/{name}", "100.") for name in ("bounded", "counter", "oracle")
+    ]
+
+
+def test_a_poor_fit_and_cut_prompts_are_flagged(run, api, dyck, tmp_path):
+    api.script = lambda call: Reply(call.answer if int(call.item.key, 16) % 2 else ")", input_tokens=5)
+    run("dyck_horizon", "ollama/model", {"sizes": [8, 64, 512], "budget": 60})
+    overview = dyck("report", tmp_path / "logs").stdout.partition("How large")[0]
+    assert "no horizon [60 prompts cut; poor fit]" in overview
+
+
+def test_a_sample_that_was_scored_despite_its_error_counts_as_failed(ten_models, report, tmp_path):
+    log = read_eval_log(ten_models / "0.eval")
+    log.samples[0].error = EvalError(message="died", traceback="", traceback_ansi="")
+    log.samples[1].scores = None
+    write_eval_log(log, tmp_path / "logs/0.eval")
+    (row,) = report()["tables"][0]["runs"]
+    assert (row["n"], row["failed"]) == (28, 2)
+
+
+def test_nothing_to_report(dyck, tmp_path):
+    assert "No finished" in dyck("report", tmp_path, fails=True).stderr
+    assert "does not exist" in dyck("report", tmp_path / "none", fails=True).stderr
+
+
+def test_horizons(run, report, dyck, tmp_path):
+    for horizon in (32, 256):
+        run("dyck_horizon", "dyck/bounded", {"budget": 60}, model_args={"horizon": horizon})
+    run("dyck_horizon", args={"max_size": 512, "budget": 60})
+    (table,) = report()["tables"]
+    assert [row["horizon"] and round(row["horizon"], -2) for row in table["runs"]] == [None, 300, 0]
+    (pair,) = table["comparisons"]
+    assert (pair["model"], pair["verdict"]) == ("dyck/bounded (horizon=256)", "better at these budgets")
+    text = dyck("report", tmp_path / "logs", "--plots", tmp_path / "plots").stdout
+    assert "of sizes chosen for each run" in report()["methods"]
+    assert ("at least 512*" in text, "No answer:" in text, "Beyond the counter" in text) == (True, True, False)
+    assert (tmp_path / "plots/1-dyck_horizon-horizon.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_names_and_replies_stay_text(run, api, dyck, tmp_path):
+    api.script = lambda call: Reply("<script>alert(1)</script>\n答案：99")
+    log = run("dyck_language_errors", FAKE, limit=6)
+    log.eval.model = "=1+1|<img src=x>$\\frac$模型"
+    write_eval_log(log, log.location)
+    page = tmp_path / "report.html"
+    sheet = dyck("report", log.location, "--csv", "--html", page).stdout
+    assert next(csv.DictReader(io.StringIO(sheet)))["model"] == f"'{log.eval.model}"
+    assert "=1+1\\|&lt;img" in dyck("report", log.location, "--markdown", "--html", page).stdout
+    latex = dyck("report", log.location, "--latex").stdout
+    assert r"=1+1\textbar{}\textless{}img src=x\textgreater{}\$\textbackslash{}frac\$U+6A21U+578B &" in latex
+    html = page.read_text(encoding="utf-8")
+    assert all(text in html for text in ("&lt;script&gt;", "答案：99", "<mark>", "data:image/svg+xml"))
+    shown = re.search("<article>.*?<pre>(.*?)</pre>", html)[1]
+    assert len(unescape(re.sub("</?mark>", "", shown))) == 20
+    assert not any(text in html for text in ("<script", "<img src=x", "http:", "https:"))
+    page.write_text("mine")
+    assert "--force" in dyck("report", log.location, "--html", page, fails=True).stderr
+
+
+def test_no_output_replaces_a_log(run, dyck, tmp_path):
+    log = Path(run("dyck_language_errors", limit=1).location)
+    before = log.read_bytes()
+    (tmp_path / "link.html").symlink_to(log)
+    for logs, page in [(log, log), (log.parent, log), (log, tmp_path / "link.html")]:
+        assert "would replace" in dyck("report", logs, "--html", page, "--force", fails=True).stderr
+    assert log.read_bytes() == before
+
+
+def test_a_run_with_a_failed_sample_is_still_paired(run, api, dyck, report, tmp_path):
+    api.script = lambda call: Reply("No.", status=401) if len(api.calls) == 1 else Reply(call.answer)
+    run("dyck_language_errors", FAKE, limit=4, fail_on_error=False)
+    run("dyck_language_errors", limit=4)
+    (table,) = report()["tables"]
+    assert table["comparisons"][0]["verdict"] == "not distinguishable on the 3 items that both finished"
+    assert sorted((row["accuracy_min"], row["accuracy_max"]) for row in table["runs"]) == [(0.75, 1), (1, 1)]
+    overview = dyck("report", tmp_path / "logs").stdout.partition("Find the first")[0]
+    assert "[1 failed]" in overview
+    assert "which could be 75.0% to 100.0%" in " ".join(overview.split())
+
+
+@pytest.mark.parametrize("others", [0, 9])
+def test_an_interval_never_disagrees_with_its_verdict(others):
+    gaps = [[1] * wins + [-1] * losses + [0] * 20 for wins in range(14) for losses in range(5)] + [[0.2] * 10]
+    for gap in gaps:
+        pairs = [Comparison("a", "b", paired_difference(one, [0] * len(one)), "", 1) for one in [gap, *[[0]] * others]]
+        pair = corrected(pairs)[0]
+        assert (pair.figures.lower <= 0 <= pair.figures.upper) == (pair.p_corrected >= 0.05), gap
+        assert pair.figures.lower <= pair.figures.difference <= pair.figures.upper
+
+
+def test_the_overview_comes_first_and_marks_the_leaders(ten_models, dyck, report):
+    found = report(ten_models)
+    assert [cell["best"] for cell in found["overview"]] == [True] * 4 + [False] * 6
+    assert next(iter(found)) == "overview"
+    assert next(csv.DictReader(io.StringIO(dyck("report", ten_models, "--csv").stdout)))["row"] == "overview"
+    text = dyck("report", ten_models).stdout
+    assert text.startswith("Overview")
+    assert "| model | Errors |\n| --- | --- |\n| lab/model_0 |" in dyck("report", ten_models, "--markdown").stdout
+    assert re.search(r"lab/model_3 +70.0%\* \(52.1 to 83.3\)\n  lab/model_4 +60.0% \(", text)
+    assert (text.count("on these 30 items"), text.count("Holm)")) == (9, 1)
+    for words in ("dyck_language_errors, version 2, 30 items, 0-shot", "reader: rules", "No sample failed", "McNemar"):
+        assert words in found["methods"]
+
+
+@pytest.mark.parametrize(
+    ("new", "old", "finding"),
+    [
+        ([0], [9], None),
+        ([1], [0], None),
+        ([9], [0], "lab/model_9 is worse on these 30 items"),
+        ([0, 1, 9], [0, 9], None),
+        ([0, 1], [0, 9], "lab/model_9, Errors: missing"),
+    ],
+)
+def test_the_gate(dyck, tmp_path, ten_models, new, old, finding):
+    baseline = [word for number in old for word in ("--baseline", ten_models / f"{number}.eval")]
+    result = dyck("report", *(ten_models / f"{number}.eval" for number in new), *baseline, fails=bool(finding))
+    assert (finding or "ok: ") in result.stderr
+
+
+def test_the_gate_fails_what_it_cannot_compare(run, dyck, tmp_path):
+    new, old = (run("dyck_language_errors", limit=limit).location for limit in (2, 3))
+    assert "differs in the set of items" in dyck("report", new, "--baseline", old, fails=True).stderr
+    (tmp_path / "broken.eval").write_text("")
+    said = dyck("report", new, "--baseline", new, "--baseline", tmp_path / "broken.eval", fails=True).stderr
+    assert "broken.eval: cannot be compared" in said
+
+
+def test_the_gate_matches_runs_of_one_model_by_their_options(ten_models, dyck, tmp_path):
+    for side in ("new", "old"):
+        for number, temperature in ((0, 0), (9, 1)):
+            log = read_eval_log(ten_models / f"{number}.eval")
+            log.eval.model, log.eval.model_generate_config.temperature = "lab/model", temperature
+            write_eval_log(log, tmp_path / side / f"{number}.eval")
+    assert dyck("report", tmp_path / "new", "--baseline", tmp_path / "old").stderr.count("not distinguishable") == 2
+
+
+def test_the_gate_takes_horizons_that_are_bounds(run, dyck):
+    strong, weak = (
+        run("dyck_horizon", name, {"sizes": [8, 64], "budget": 24}).location for name in ("dyck/oracle", "dyck/random")
+    )
+    assert "wholly below" in dyck("report", weak, "--baseline", strong, fails=True).stderr
+    dyck("report", strong, "--baseline", weak)
+    dyck("report", strong, "--baseline", strong)
