@@ -1,17 +1,27 @@
-"""Checks the horizon's search and estimate on simulated models whose true horizon is known."""
+"""Checks the horizon's search, estimate and controls on simulated models whose horizon and weakness are known."""
 
 import random
+from collections import Counter
 from dataclasses import dataclass
+from itertools import product
 from math import exp, log2, sqrt
 from statistics import mean
 
+from dyck_inspect.brackets import max_depth
 from dyck_inspect.horizon.curve import Trial
-from dyck_inspect.horizon.estimate import estimate_horizon
-from dyck_inspect.horizon.items import chance_level
+from dyck_inspect.horizon.estimate import describe_horizon, estimate_horizon
+from dyck_inspect.horizon.items import CONTROLS, Pool
 from dyck_inspect.horizon.search import HorizonSettings, next_probes
 
 RUNS = 400
 SWEEP_SYMBOLS = 50 * sum(2**power for power in range(3, 13))
+# On the length axis the default items grow no deeper than 32, and leave at most 20 open.
+WEAKNESSES = {
+    ("completion", "length"): {"length": [24, 100, 400, 1500], "depth": [8, 12, 16], "answer": [6, 9, 12]},
+    ("completion", "depth"): {"length": [60, 100, 130, 1000], "depth": [8, 16, 64, 200], "answer": [6, 12, 48]},
+    ("errors", "length"): {"length": [24, 100, 400, 1500], "depth": [8, 12, 16]},
+    ("errors", "depth"): {"length": [100, 200, 300, 2000], "depth": [8, 16, 64, 200]},
+}
 
 
 @dataclass(frozen=True)
@@ -40,16 +50,63 @@ class Flat:
         return self.share
 
 
-def search(curve, horizon, chance, settings):
+def run_search(settings, is_right):
     """Run one whole search, and return its trials."""
     asked, trials = [], []
     while probes := next_probes(settings, asked, trials):
         asked += probes
-        for size, _ in probes:
-            floor = chance_level(settings.kind, settings.axis, size)
-            right = chance.random() < curve.success(size, horizon, floor)
-            trials.append(Trial(size, right, floor))
+        for probe in probes:
+            floor = settings.pool.chance_level(probe)
+            trials.append(Trial(probe.size, is_right(probe, floor), floor, control=probe.control))
     return trials
+
+
+def search(curve, horizon, chance, settings):
+    """Search a model whose success depends on the size alone. A control counts as large as its item."""
+    return run_search(settings, lambda probe, floor: chance.random() < curve.success(probe.size, horizon, floor))
+
+
+def search_weak_model(limits, curve, chance, settings):
+    """Search a model that looks at each item, and loses track only where that passes all of its limits."""
+
+    def is_right(probe, floor):
+        item = settings.pool.item(probe)
+        sizes = {"length": len(item.symbols), "depth": max_depth(item.symbols), "answer": len(item.target.split())}
+        tracks = max(curve.tracks(sizes[name], limit) for name, limit in limits.items())
+        return chance.random() < tracks + (1 - tracks) * floor
+
+    return estimate_horizon(run_search(settings, is_right))
+
+
+def causes_named(kind, axis, limits, runs, budget=200):
+    """Count what is named in searches of a model, at each slope. A search that finds no horizon has no cause."""
+    named = Counter()
+    for curve, seed in product([Curve(None), Curve(6), Curve(3)], range(runs)):
+        settings = HorizonSettings(Pool(kind, axis, seed), budget=budget)
+        found = search_weak_model(limits, curve, random.Random(f"{limits} {curve} {seed}"), settings)
+        named[found.cause or ("none" if found.value else "no horizon")] += 1
+    return named
+
+
+def report_causes():
+    for budget in (200, 80):
+        total = Counter()
+        for (kind, axis), weaknesses in WEAKNESSES.items():
+            for cause, limits in weaknesses.items():
+                named = sum((causes_named(kind, axis, {cause: limit}, 4, budget) for limit in limits), Counter())
+                print(f"budget {budget}, {kind} by {axis}, weak in {cause} at {limits}: {dict(named)}", flush=True)
+                for name, count in named.items():
+                    total["true" if name == cause else "wrong" if name in CONTROLS else name] += count
+        print(
+            f"budget {budget}, {total.total()} searches:",
+            {name: f"{n / total.total():.1%}" for name, n in total.items()},
+        )
+    for kind, axis in WEAKNESSES:
+        named = causes_named(kind, axis, {"length": 100, "depth": 12}, 10)
+        print(f"{kind} by {axis}, weak only past both length 100 and depth 12: {dict(named)}", flush=True)
+    for hold in (None, 8):
+        found = search_weak_model({"depth": 16}, Curve(None), random.Random(0), HorizonSettings(Pool(hold_depth=hold)))
+        print(f"A stack of 16, with hold_depth={hold}: {describe_horizon(found)}")
 
 
 def simulate(curve, runs, kind="completion"):
@@ -58,7 +115,7 @@ def simulate(curve, runs, kind="completion"):
     errors, covered = [], []
     for _ in range(runs):
         horizon = 20 * 50 ** chance.random()
-        found = estimate_horizon(search(curve, horizon, chance, HorizonSettings(kind=kind)))
+        found = estimate_horizon(search(curve, horizon, chance, HorizonSettings(Pool(kind))))
         errors.append(found.fit.centre - log2(horizon))
         # A poor fit leaves the interval wide open, which is no success here.
         covered.append(found.low <= horizon <= found.high and not found.poor_fit)
@@ -74,11 +131,12 @@ def symbols_sent(curve, runs):
 def poor_fits(share, runs, kind="completion"):
     """Return how often a model that is right equally often at every size gets `poor_fit`."""
     chance = random.Random(0)
-    searches = (search(Flat(share), None, chance, HorizonSettings(kind=kind)) for _ in range(runs))
+    searches = (search(Flat(share), None, chance, HorizonSettings(Pool(kind))) for _ in range(runs))
     return mean(estimate_horizon(trials).poor_fit for trials in searches)
 
 
 def main():
+    report_causes()
     print(f"{RUNS} searches a row; a sweep sends {SWEEP_SYMBOLS:,} symbols")
     for curve in [Curve(6), Curve(3), Curve(1.5), Curve(1), Curve(None), Curve(3, 0.9), Curve(3, 0.75)]:
         error, coverage = simulate(curve, RUNS)

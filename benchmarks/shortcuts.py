@@ -14,7 +14,7 @@ from itertools import pairwise
 import numpy as np
 
 from dyck_inspect.brackets import CLOSER_OF, CLOSERS, OPENER_OF, OPENERS, heights
-from dyck_inspect.horizon.items import chance_level, controlled_item
+from dyck_inspect.horizon.items import Pool, Probe, controlled_item
 
 TEST_ITEMS = 2000
 TRAINING_ITEMS = 6000
@@ -245,7 +245,7 @@ def main():
         training = [item(TEST_ITEMS + index) for index in range(TRAINING_ITEMS // fewer)]
         rule, best = max(rule_scores(tests).items(), key=lambda scored: scored[1])
         learned = [f"{name} {learned_score(learn, training, tests):.1%}" for name, learn in LEARNERS[kind].items()]
-        floor = chance_level(kind, axis, int(size))
+        floor = Pool(kind, axis).chance_level(Probe(int(size), 0))
         print(f"{kind}, {axis} {size}: floor {floor:.1%}, best rule {best:.1%} ({rule}),", *learned, flush=True)
 
 

@@ -1,24 +1,26 @@
-"""The samples and demonstrations of each task, generated or read from the user's file."""
+"""The samples and demonstrations of each task, generated or read from the user's file.
+
+A sample's input is its whole question. The demonstrations are left to the task's setup.
+"""
 
 import logging
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, fields, replace
 from itertools import islice, product
 from pathlib import Path
-from typing import cast
+from typing import Any, cast
 
 from inspect_ai.dataset import Dataset, MemoryDataset, Sample
 
 from dyck_inspect.brackets import parse, spaced, types_used
 from dyck_inspect.files.harnesses.columns import choices_of
-from dyck_inspect.files.opening import RowError
 from dyck_inspect.files.records import Record, describe_wrong_labels, read_records
-from dyck_inspect.kinds.base import Item, Kind
+from dyck_inspect.kinds.base import Item, Kind, fingerprint
 from dyck_inspect.kinds.completion.generator import TRAIN_ITEMS, CompletionSettings, generate_completion, order_shots
-from dyck_inspect.kinds.completion.item import COMPLETION, CompletionItem
+from dyck_inspect.kinds.completion.item import COMPLETION, bbh_question, choice_question, helm_prompt
 from dyck_inspect.kinds.errors.generator import ErrorSettings, error_shots, generate_errors, phrase
 from dyck_inspect.kinds.errors.item import ERRORS, ErrorItem
-from dyck_inspect.kinds.prompting import Style, how_to_answer, sequence_in, valid_answer_asked
+from dyck_inspect.kinds.prompting import Style, asking_to_reason, language_of, shows_sequence, valid_answer_asked
 from dyck_inspect.kinds.trace.generator import TraceSettings, generate_traces
 from dyck_inspect.kinds.trace.item import TRACE, as_bbeh_asks
 from dyck_inspect.outcome import VALID
@@ -26,10 +28,10 @@ from dyck_inspect.validation import InputError, check_whole
 
 logger = logging.getLogger(__name__)
 
-
 MAX_SHOTS = 1000
 MAX_TRACE_STEPS = 2_000_000
 BIGBENCH_CHOICES = [" ".join(choice) for length in (1, 2, 3) for choice in product(")]>}", repeat=length)]
+_BBH_SHOTS = 3
 
 
 @dataclass(frozen=True)
@@ -38,31 +40,187 @@ class TaskData:
 
     samples: list[Sample]
     source: str
-    n_types: int
+    settings: Mapping[str, object]
+    """What is true of the questions, for titles. Runs are compared only if these are equal."""
     shots: Sequence[Item] = ()
     wrong_label_lines: Sequence[int] = ()
+    unused: Collection[str] = ()
+    """The task's arguments that had no effect."""
+
+    @property
+    def dataset(self) -> Dataset:
+        """The samples, named after their settings, since the terminal shows this name and not the task's."""
+        return MemoryDataset(self.samples, name=f"{self.source} ({describe_settings(self.settings)})")
 
     @property
     def shot_sequences(self) -> list[str]:
         """The demonstrations, as the solvers take them."""
         return [shot.sequence for shot in self.shots]
 
-    def settings(self, **own: object) -> dict[str, object]:
-        """Return what runs must share to be compared."""
-        return {"types": self.n_types, "shots": len(self.shots)} | own
 
-    def dataset(self, settings: Mapping[str, object]) -> Dataset:
-        """Name the samples after their settings, since the terminal shows that name and not the task's."""
-        return MemoryDataset(self.samples, name=f"{self.source} ({describe_settings(settings)})")
+def to_sample(item: Item, sample_id: str, question: str, **extra: object) -> Sample:
+    """Wrap an item and its question."""
+    return Sample(
+        id=sample_id,
+        input=question,
+        target=item.label,
+        description="A valid sequence: its target is the empty string." if item.target == VALID else None,
+        # Inspect's summaries cut a long input short, so the report tells questions apart by a digest.
+        metadata=item.metadata() | {"question_id": fingerprint(question)} | extra,
+    )
 
 
-def describe_settings(settings: Mapping[str, object]) -> str:
-    """Name settings briefly: `Dyck-3, 2-shot, cot`."""
-    words = [f"Dyck-{settings['types']}", f"{settings['shots']}-shot"]
-    for name, value in settings.items():
-        if name not in ("types", "shots") and value not in (None, False):
-            words.append(name if value is True else f"{name} {value}")
-    return ", ".join(words)
+def errors_data(settings: ErrorSettings, shots: int, style: Style, path: Path | None) -> TaskData:
+    """Return generated error items, or a file's."""
+    check_whole("shots", shots, 0, MAX_SHOTS)
+    records = _load(path, ERRORS) if path else []
+    drawn = replace(settings, language=language_of(style.template)) if style.template else settings
+    if style.template and valid_answer_asked(style.template) == "-1":
+        style = replace(style, valid_answer="-1")
+    if path:
+        items, samples = [record.item for record in records], list(_stored_errors(records, drawn, style))
+    else:
+        items, twins = list(generate_errors(drawn)), 2 if drawn.language == "both" else 1
+        samples = [_error_sample(item, number // twins, style) for number, item in enumerate(items)]
+
+    own_words = [bool(style.template or record.prompt) for record in records] or [bool(style.template)]
+    unused = {"language"} if all(own_words) else set()
+    if all(own_words) and not (shots and style.template):
+        unused.add("valid_answer")
+    if path and shots:
+        unused.add("num_of_data")
+    elif path:
+        unused |= _names(settings) - ({"language"} if all(own_words) else {"language", "seed"})
+    described = {
+        "types": _count_types(records) or settings.n_types,
+        "shots": shots,
+        "length": None if path else settings.total_length,
+        "language": None if any(own_words) or settings.language == "mixed" else settings.language,
+        "valid": None if "valid_answer" in unused or style.valid_answer == "empty" else style.valid_answer,
+        **describe_style(style),
+    }
+    if settings.unusual_corruptions and not path:
+        described["corruptions"] = settings.unusual_corruptions
+    demonstrations = error_shots(settings, shots, (item.sequence for item in items))
+    return TaskData(samples, path.name if path else "generated", described, demonstrations, _wrong(records), unused)
+
+
+def _stored_errors(records: Sequence[Record], settings: ErrorSettings, style: Style) -> Iterator[Sample]:
+    """A row keeps its own question and language, unless there is a template. Other rows get our wordings."""
+    phrased = phrase((cast(ErrorItem, record.item) for record in records), settings)
+    for number, record in enumerate(records):
+        forms: list[Item] = list(islice(phrased, 2 if settings.language == "both" else 1))
+        if record.prompt and not style.template:
+            if not ERRORS.is_asked_by(record.prompt) and record.cells.get("answer") is None:
+                raise record.error("the question does not ask for an error position")
+            own_style = replace(style, valid_answer=valid_answer_asked(record.prompt))
+            yield _error_sample(record.item, number, own_style, _question(record, style))
+            continue
+        if record.language and settings.language == "mixed":
+            forms = [record.item]
+        yield from (_error_sample(form, number, style) for form in forms)
+
+
+def _error_sample(item: Any, number: int, style: Style, question: str = "") -> Sample:
+    # The viewer's list has no columns for metadata, so the id shows the language and a valid sequence.
+    name = f"{number:04d}-{item.language}-{item.error_kind}"
+    return to_sample(item, name, question or item.question(style), valid_answer=style.valid_answer)
+
+
+def completion_data(settings: CompletionSettings, shots: int, style: Style | None, path: Path | None) -> TaskData:
+    """Return HELM's items, or a file's: as chat questions in a style, or without one in HELM's words."""
+    check_whole("shots", shots, 0, MAX_SHOTS)
+    described = {"types": settings.num_parenthesis_pairs, "shots": shots} | (describe_style(style) if style else {})
+    if path is None:
+        drawn = list(generate_completion(settings, extra_train=max(0, shots - TRAIN_ITEMS)))
+        train: list[Item] = [item for split, item in drawn if split == "train"]
+        samples = [
+            to_sample(item, f"id{number}", item.question(style) if style else helm_prompt(item.sequence))
+            for number, (split, item) in enumerate(drawn)
+            if split == "test"
+        ]
+        return TaskData(samples, "HELM", described, _pick_shots(train, shots))
+
+    records = _load(path, COMPLETION)
+    tests = _tests(records)
+    if style:
+        samples = _samples(tests, lambda record: _question(record, style))
+    else:
+        samples = _in_fixed_words(tests, lambda record: helm_prompt(record.item.sequence))
+    # The file's own train rows are its demonstrations, and HELM's make up for any that it lacks.
+    asked = {record.item for record in tests}
+    train = [record.item for record in records if record.item not in asked]
+    unused = _names(settings) if len(train) >= shots else {"num_test_instances"} if shots <= TRAIN_ITEMS else set()
+    if len(train) < shots:
+        train += _spare_train(settings, shots - len(train), asked.union(train))
+    described["types"] = _count_types(records)
+    return TaskData(samples, path.name, described, _pick_shots(train, shots), _wrong(records), unused)
+
+
+def _pick_shots(train: Sequence[Item], shots: int) -> list[Item]:
+    """Put HELM's choice among the first three before the rest, so that more shots only add to fewer."""
+    return [*order_shots(train[:TRAIN_ITEMS], shots), *train[TRAIN_ITEMS:shots]]
+
+
+def _spare_train(settings: CompletionSettings, wanted: int, taken: set[Item]) -> list[Item]:
+    drawn = generate_completion(settings, extra_train=wanted + len(taken))
+    return list(islice((item for split, item in drawn if split == "train" and item not in taken), wanted))
+
+
+def trace_data(settings: TraceSettings, style: Style, path: Path | None) -> TaskData:
+    """Return generated traces, or a file's, whose questions keep their own words."""
+    described = {"types": settings.n_types, "shots": 0, "length": None, "language": None, **describe_style(style)}
+    if path:
+        records = _load(path, TRACE)
+        samples = _samples(records, lambda record: _question(record, style))
+        described["types"] = _count_types(records)
+        return TaskData(samples, path.name, described, (), _wrong(records), _names(settings))
+    if settings.rows * settings.length > MAX_TRACE_STEPS:
+        raise InputError(
+            f"{settings.rows:,} traces of length {settings.length:,} are more than a run holds: the limit is "
+            f"{MAX_TRACE_STEPS:,} steps in all. Lower num_of_data or length."
+        )
+    samples = [to_sample(item, name, item.question(style)) for name, item in generate_traces(settings)]
+    described |= {"length": settings.length, "language": None if settings.language == "mixed" else settings.language}
+    return TaskData(samples, "generated", described)
+
+
+def bigbench_data(path: Path) -> TaskData:
+    """Return the items of BIG-bench, or of any completion file in its place, each with its choices."""
+    records = _load(path, COMPLETION)
+    tests = _tests(records)
+    samples = _in_fixed_words(tests, lambda record: choice_question(record.item.sequence, _choices(record)))
+    for sample, record in zip(samples, tests, strict=True):
+        sample.choices = _choices(record)
+    return _frozen(records, samples, shots=0)
+
+
+def bbh_data(path: Path, cot: bool) -> TaskData:
+    """Return the items of BBH, or of any completion file in its place."""
+    records = _load(path, COMPLETION)
+    samples = _in_fixed_words(_tests(records), lambda record: bbh_question(record.item.sequence, cot))
+    return _frozen(records, samples, shots=_BBH_SHOTS, cot=cot)
+
+
+def bbeh_data(path: Path) -> TaskData:
+    """Return the traces of BBEH, or of any file in its place, asked as the paper asks them."""
+    records = _load(path, TRACE)
+    return _frozen(records, _samples(records, lambda record: as_bbeh_asks(record.prompt or "")), shots=0)
+
+
+def _frozen(records: Sequence[Record], samples: list[Sample], **settings: object) -> TaskData:
+    return TaskData(samples, records[0].path.name, {"types": _count_types(records), **settings}, (), _wrong(records))
+
+
+def _choices(record: Record) -> list[str]:
+    own = choices_of(record.cells)
+    try:
+        choices = [spaced(parse(choice)) for choice in own] if own else BIGBENCH_CHOICES
+    except InputError as error:
+        raise record.error(f"in the choices, {error.message}") from error
+    if record.item.target not in choices:
+        raise record.error(f"the answer {record.item.target} is not among the {len(choices)} choices")
+    return choices
 
 
 def dataset_path(dataset: object) -> Path | None:
@@ -74,177 +232,70 @@ def dataset_path(dataset: object) -> Path | None:
     return Path(",".join(map(str, dataset)) if isinstance(dataset, list) else dataset).expanduser()
 
 
-def completion_data(settings: CompletionSettings, shots: int, path: Path | None) -> TaskData:
-    """Return HELM's items, or a file's. The file's own train rows are its demonstrations."""
-    check_whole("shots", shots, 0, MAX_SHOTS)
-    if path is None:
-        drawn = list(generate_completion(settings, extra_train=max(0, shots - TRAIN_ITEMS)))
-        train: list[Item] = [item for split, item in drawn if split == "train"]
-        samples = [to_sample(item, f"id{n}") for n, (split, item) in enumerate(drawn) if split == "test"]
-        return TaskData(samples, "HELM", settings.num_parenthesis_pairs, _pick_shots(train, shots))
-    records = _load(path, COMPLETION)
-    tests = _tests(records, path)
-    asked = {record.item for record in tests}
-    train = [record.item for record in records if record.item not in asked]
-    if len(train) < shots:
-        train += _spare_train(settings, shots - len(train), asked.union(train))
-    samples = [to_sample(record.item, name) for name, record in zip(_ids(tests), tests, strict=True)]
-    return _from_file(path, records, samples, _pick_shots(train, shots))
+def describe_settings(settings: Mapping[str, object]) -> str:
+    """Name settings briefly: `Dyck-3, 2-shot, cot`."""
+    forms = {"types": "Dyck-{1}", "shots": "{1}-shot"}
+    return ", ".join(
+        name if value is True else forms.get(name, "{} {}").format(name, value)
+        for name, value in settings.items()
+        if value is not None and value is not False
+    )
 
 
-def errors_data(settings: ErrorSettings, shots: int, style: Style, path: Path | None) -> TaskData:
-    """Return generated error items, or a file's. A row's own question and language are kept."""
-    check_whole("shots", shots, 0, MAX_SHOTS)
-    per_sequence = 2 if settings.language == "both" else 1
-    if path is None:
-        items = list(generate_errors(settings))
-        samples = [_error_sample(item, n // per_sequence, style) for n, item in enumerate(items)]
-        demonstrations = error_shots(settings, shots, (item.sequence for item in items))
-        return TaskData(samples, "generated", settings.n_types, demonstrations)
-    records = _load(path, ERRORS)
-    items = [cast(ErrorItem, record.item) for record in records]
-    phrased = phrase(items, settings)
-    samples = []
-    for number, (record, item) in enumerate(zip(records, items, strict=True)):
-        forms = list(islice(phrased, per_sequence))
-        if record.prompt:
-            _check_question(record.prompt, record, path)
-            samples.append(_error_sample(item, number, style, record.prompt))
-        else:
-            kept = [item] if record.language and settings.language == "mixed" else forms
-            samples += [_error_sample(form, number, style) for form in kept]
-    return _from_file(path, records, samples, error_shots(settings, shots, (item.sequence for item in items)))
-
-
-def frozen_data(path: Path, with_choices: bool) -> TaskData:
-    """Return the items of BIG-bench, of BBH, or of any completion file in their place."""
-    records = _load(path, COMPLETION)
-    tests = _tests(records, path)
-    samples = [to_sample(record.item, name) for name, record in zip(_ids(tests), tests, strict=True)]
-    if with_choices:
-        for sample, record in zip(samples, tests, strict=True):
-            sample.choices = _choices(record, path)
-    return _from_file(path, records, samples, ())
-
-
-def trace_data(settings: TraceSettings, style: Style, path: Path | None) -> TaskData:
-    """Return generated traces, or a file's."""
-    if path is not None:
-        return _stored_traces(path, lambda item, question: _trace_question(item, question, style))
-    if settings.rows * settings.length > MAX_TRACE_STEPS:
-        raise InputError(
-            f"{settings.rows:,} traces of length {settings.length:,} are more than a run holds: the limit is "
-            f"{MAX_TRACE_STEPS:,} steps in all. Lower num_of_data or length."
-        )
-    samples = [to_sample(item, name, headed_question(item, style)) for name, item in generate_traces(settings)]
-    return TaskData(samples, "generated", settings.n_types)
-
-
-def bbeh_data(path: Path) -> TaskData:
-    """Return the traces of BBEH, or of any file in its place, asked as the paper asks them."""
-    return _stored_traces(path, lambda _, question: as_bbeh_asks(question))
-
-
-def _stored_traces(path: Path, worded: Callable[[Item, str], str]) -> TaskData:
-    records = _load(path, TRACE)
-    samples = [
-        to_sample(record.item, name, worded(record.item, record.prompt or ""))
-        for name, record in zip(_ids(records), records, strict=True)
-    ]
-    return _from_file(path, records, samples, ())
-
-
-def _trace_question(item: Item, question: str, style: Style) -> str:
-    """Keep a file's own question. One that `dyck generate` wrote is asked as if it had just been drawn."""
-    if question.splitlines() == item.question(Style()).splitlines():
-        return headed_question(item, style)
-    return f"{question}\n\n{how_to_answer(item.metadata()['language'], cot=True)}" if style.cot else question
+def describe_style(style: Style) -> dict[str, object]:
+    """Return the settings that a style adds. A template is too long for a title, so a digest stands for it."""
+    return {"cot": style.cot} | ({"template": fingerprint(style.template)[:8]} if style.template else {})
 
 
 def _load(path: Path, kind: Kind) -> list[Record]:
     records = list(read_records(path, kind))
-    if wrong := _wrong_label_lines(records):
+    if wrong := _wrong(records):
         logger.warning(describe_wrong_labels(path, wrong))
     return records
 
 
-def _wrong_label_lines(records: Sequence[Record]) -> list[int]:
+def _wrong(records: Sequence[Record]) -> list[int]:
     return [record.line for record in records if record.label_is_wrong]
 
 
-def _from_file(path: Path, records: Sequence[Record], samples: list[Sample], shots: Sequence[Item]) -> TaskData:
-    n_types = len({opener for record in records for opener in types_used(record.item.symbols)})
-    return TaskData(samples, path.name, n_types, shots, _wrong_label_lines(records))
+def _count_types(records: Sequence[Record]) -> int:
+    return len({opener for record in records for opener in types_used(record.item.symbols)})
 
 
-def _tests(records: Sequence[Record], path: Path) -> list[Record]:
+def _names(settings: Any) -> set[str]:
+    return {field.name for field in fields(settings)}
+
+
+def _tests(records: Sequence[Record]) -> list[Record]:
     tests = [record for record in records if (record.cells.get("split") or "").strip().lower() != "train"]
     if not tests:
-        raise InputError(f"{path} holds only train rows, so there is nothing to ask.")
+        raise InputError(f"{records[0].path} holds only train rows, so there is nothing to ask.")
     return tests
 
 
-def _ids(records: Sequence[Record]) -> list[str]:
+def _samples(records: Sequence[Record], question: Callable[[Record], str]) -> list[Sample]:
     """Keep a file's ids if every row has its own."""
-    own = [(record.cells.get("id") or record.cells.get("instance.id") or "").strip() for record in records]
-    return own if all(own) and len(set(own)) == len(own) else [f"{n:04d}" for n in range(len(records))]
+    ids = [(record.cells.get("id") or record.cells.get("instance.id") or "").strip() for record in records]
+    if not all(ids) or len(set(ids)) < len(ids):
+        ids = [f"{number:04d}" for number in range(len(records))]
+    return [to_sample(record.item, name, question(record)) for name, record in zip(ids, records, strict=True)]
 
 
-def _pick_shots(train: Sequence[Item], shots: int) -> list[Item]:
-    """Put HELM's choice among the first three before the rest, so that more shots only add to fewer."""
-    return [*order_shots(train[:TRAIN_ITEMS], shots), *train[TRAIN_ITEMS:shots]]
+def _in_fixed_words(records: Sequence[Record], question: Callable[[Record], str]) -> list[Sample]:
+    """Ask in a benchmark's words, and say so if the rows had others."""
+    if any(record.prompt and record.prompt not in question(record) for record in records):
+        logger.warning(
+            f"{records[0].path}: this task asks in its benchmark's words, and not in the rows' own. "
+            "dyck_language_chat keeps a row's question."
+        )
+    return _samples(records, question)
 
 
-def _spare_train(settings: CompletionSettings, wanted: int, taken: set[Item]) -> list[CompletionItem]:
-    drawn = generate_completion(settings, extra_train=wanted + len(taken))
-    return list(islice((item for split, item in drawn if split == "train" and item not in taken), wanted))
-
-
-def _error_sample(item: ErrorItem, number: int, style: Style, own_question: str | None = None) -> Sample:
-    # The viewer's list has no columns for metadata, so the id shows the language and a valid sequence.
-    name = f"{number:04d}-{item.language}-{item.error_kind}"
-    if own_question is None:
-        return to_sample(item, name, headed_question(item, style), valid_answer=style.valid_answer)
-    text = f"{own_question}\n\n{how_to_answer(item.language, cot=True)}" if style.cot else own_question
-    return to_sample(item, name, text, valid_answer=valid_answer_asked(own_question))
-
-
-def _check_question(question: str, record: Record, path: Path) -> None:
-    if not ERRORS.is_asked_by(question) and record.cells.get("answer") is None:
-        raise RowError(path, record.line, "the question does not ask for an error position")
-    if record.item.sequence not in question and _sequence_or_none(question) != record.item.sequence:
-        raise RowError(path, record.line, "the question does not show the row's sequence")
-
-
-def _sequence_or_none(question: str) -> str | None:
-    try:
-        return sequence_in(question)
-    except InputError:
-        return None
-
-
-def _choices(record: Record, path: Path) -> list[str]:
-    own = choices_of(record.cells)
-    try:
-        choices = [spaced(parse(choice)) for choice in own] if own else BIGBENCH_CHOICES
-    except InputError as error:
-        raise RowError(path, record.line, f"in the choices, {error.message}") from error
-    if record.item.target not in choices:
-        raise RowError(path, record.line, f"the answer {record.item.target} is not among the {len(choices)} choices")
-    return choices
-
-
-def to_sample(item: Item, sample_id: str, text: str | None = None, **extra: object) -> Sample:
-    """Wrap an item. Its input is `text`, or the bare sequence for a solver to build the prompt around."""
-    return Sample(
-        id=sample_id,
-        input=text or item.sequence,
-        target=item.label,
-        description="A valid sequence: its target is the empty string." if item.target == VALID else None,
-        metadata=item.metadata() | extra,
-    )
-
-
-def headed_question(item: Item, style: Style) -> str:
-    """Return a sample input that starts with the sequence, since the viewer's list shows only the first lines."""
-    return f"{item.sequence}\n{item.question(style)}"
+def _question(record: Record, style: Style) -> str:
+    """Return a row's own question, unless it has none or there is a template."""
+    item, own = record.item, record.prompt
+    if not own or style.template or own.splitlines() == item.question(Style()).splitlines():
+        return item.question(style)
+    if not shows_sequence(own, item.symbols):
+        raise record.error("the question does not show the row's sequence")
+    return asking_to_reason(own) if style.cot else own

@@ -7,7 +7,7 @@ from typing import Any
 
 from inspect_ai.scorer import Metric, SampleScore, Score, Value, metric, value_to_float
 
-from dyck_inspect.horizon.curve import Trial
+from dyck_inspect.horizon.curve import Trial, fitted
 from dyck_inspect.horizon.estimate import estimate_horizon
 from dyck_inspect.kinds import KINDS, kind_of_sample
 from dyck_inspect.kinds.base import counter_passes
@@ -22,10 +22,17 @@ def success(score: Score) -> float:
     return _to_float(score.value)
 
 
-def trial_of(score: Score, metadata: Mapping[str, Any]) -> Trial:
-    """Return a horizon sample's result."""
-    limited = score.reason in LIMITS or "prompt_cut" in metadata
-    return Trial(metadata["size"], success(score), metadata["chance_level"], limited, metadata.get("sequence_id"))
+def trial_of(score: Score | None, metadata: Mapping[str, Any]) -> Trial:
+    """Return a horizon sample's result. One without a score has failed."""
+    return Trial(
+        size=metadata["size"],
+        success=success(score) if score else 0,
+        floor=metadata["chance_level"],
+        limited=bool(score and score.reason in LIMITS) or "prompt_cut" in metadata,
+        item=metadata.get("sequence_id"),
+        control=metadata.get("control"),
+        failed=score is None,
+    )
 
 
 def result_of(score: Score, scorer: str, sample: Hashable, metadata: Mapping[str, Any]) -> Result:
@@ -33,7 +40,7 @@ def result_of(score: Score, scorer: str, sample: Hashable, metadata: Mapping[str
     noted = score.metadata or {}
     # Scores of version 1 do not note the counter's verdict.
     is_easy = noted.get("counter_passes")
-    if is_easy is None and "expected" in noted:
+    if is_easy is None and "expected" in noted and "sequence" in metadata:
         is_easy = _counter_passes(kind_of_sample(metadata).name, metadata["sequence"], scorer)
     return Result(
         sample=sample,
@@ -45,7 +52,7 @@ def result_of(score: Score, scorer: str, sample: Hashable, metadata: Mapping[str
         mistake=noted.get("mistake"),
         rule=noted.get("rule"),
         slip=noted.get("slip"),
-        counter_passes=bool(is_easy),
+        counter_passes=is_easy,
     )
 
 
@@ -98,13 +105,19 @@ def replies() -> Metric:
 
 @metric(scores="unreduced")
 def horizon() -> Metric:
-    """The size at which half the items are right, with its 95% interval. NaN if the sizes tried do not show it."""
+    """The size at which half the items are right, its 95% interval, and what sets it. NaN if it cannot be shown."""
 
     def compute(scores: list[SampleScore]) -> Value:
-        if not scores:
+        noted = [score.sample_metadata or {} for score in scores]
+        trials = [trial_of(score.score, metadata) for score, metadata in zip(scores, noted, strict=True)]
+        if not fitted(trials):
             # Inspect asks before the first reply, and warns if the headline is missing.
             return dict.fromkeys(("horizon", "horizon_or_bound"), nan)
-        return estimate_horizon([trial_of(score.score, score.sample_metadata or {}) for score in scores]).figures()
+        # A metric never sees a sample that failed, so the search tells of those in the samples that it asks next.
+        graded = {metadata["sequence_id"] for metadata in noted if "sequence_id" in metadata}
+        failed = {item: size for metadata in noted for item, size in metadata.get("failed_before", {}).items()}
+        trials += [Trial(size, 0, 0, item=item, failed=True) for item, size in failed.items() if item not in graded]
+        return estimate_horizon(trials).figures()
 
     return compute
 

@@ -36,6 +36,21 @@ REASONS: dict[Reason, str] = {
     "context_overflow": "the prompt and the reply do not fit the model's context window",
     "sample_limit": "one of Inspect's token, time, cost or message limits stopped the sample",
 }
+MISTAKES = {
+    "wrong_order": "the right closers, in another order",
+    "wrong_bracket": "a closer of the wrong type, or an opener",
+    "too_few": "fewer closers than there are open brackets",
+    "too_many": "more closers than there are open brackets",
+    "spacing": "the right closers, without the single spaces that an exact match needs",
+    "altered_sequence": REASONS["altered_sequence"],
+    "off_by_one": "the position or step next to the right one",
+    "wrong_position": "a position that is two or more from the right one",
+    "false_valid": "a faulty sequence is called valid",
+    "false_alarm": "a fault is reported where there is none",
+    "wrong_step": "a step that is two or more from the right one",
+    "missed_fault": "a faulty trace is called faultless",
+    "no_answer": "the reply commits to nothing",
+}
 LIMITS = ("cut_off", "context_overflow", "sample_limit")
 """The reasons that say more of a limit than of the model."""
 
@@ -46,11 +61,11 @@ _STOP_REASONS: dict[Ending | Literal["failed"], str] = {
     "normal": "stop stop_sequence end_turn complete completed eos eos_token endoftext",
     "cut_off": "length max_length max_len max_tokens max_output_tokens incomplete",
     "filtered": "content_filter content_filtered safety refusal recitation blocklist prohibited_content spii "
-    "model_armor guardrail_intervened sensitive error_toxic",
+    "model_armor guardrail_intervened sensitive error_toxic escalation",
     "context_overflow": "model_length model_context_window_exceeded max_context error_limit context_length_exceeded",
     FAILED: "error errored error_finish network_error server_error internal_error engine_overloaded failed abort "
     "aborted cancelled canceled user_cancel expired timeout time_limit reasoning_deadline_exceeded "
-    "insufficient_system_resource malformed_response malformed_model_output other",
+    "insufficient_system_resource malformed_response malformed_model_output other pup_limited_disabled",
 }
 _ENDINGS = {name: ending for ending, names in _STOP_REASONS.items() for name in names.split()}
 

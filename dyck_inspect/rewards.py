@@ -20,6 +20,8 @@ from dyck_inspect.validation import InputError, check_choice, excerpt
 
 Message = Mapping[str, Any]
 Completion = str | Message | Sequence[Message]
+Rewards = list[Any]
+"""A float for each row, or None for one whose `sequence` is None: TRL mixes in other data sets' rows like that."""
 
 _END_TOKEN = re.compile("|".join(re.escape(token) for family in FAMILIES.values() for token in family.ends.split()))
 _EMPTY_WRAPPER = re.compile(r"<(\w{0,9}answer)>\s*+</\1>|\\boxed\{\s*+\}|\A\s*+```\s*+```", re.IGNORECASE)
@@ -34,23 +36,29 @@ _OFFERS_ANOTHER = re.compile(r"\b(?:or|also|else|other|alternative|candidates?|i
 _OFFER_OF_HELP = re.compile(r"(?:let me know|if you (?:need|want|would like|have))\b.*|如[果有]?您?你?需.*")
 
 
-def position_reward(completions: Sequence[Completion], sequence: Sequence[str], **other: Any) -> list[float]:
+def position_reward(completions: Sequence[Completion], sequence: Sequence[str | None], **other: Any) -> Rewards:
     """Pay 1 for each completion that gives the position of its sequence's first error, or rightly says valid."""
     return _rewards_of_kind(ERRORS, completions, sequence, other.get("kind"))
 
 
-def completion_reward(completions: Sequence[Completion], sequence: Sequence[str], **other: Any) -> list[float]:
+def completion_reward(completions: Sequence[Completion], sequence: Sequence[str | None], **other: Any) -> Rewards:
     """Pay 1 for each completion that gives the brackets that close its sequence."""
     return _rewards_of_kind(COMPLETION, completions, sequence, other.get("kind"))
 
 
 def answer_reward(
-    completions: Sequence[Completion], sequence: Sequence[str], kind: Sequence[str], answer: Sequence[str], **other: Any
-) -> list[float]:
+    completions: Sequence[Completion],
+    sequence: Sequence[str | None],
+    kind: Sequence[Any],
+    answer: Sequence[Any],
+    **other: Any,
+) -> Rewards:
     """Pay 1 for each completion that gives its row's `answer`. The rows may be of any kind, or of several."""
     _check_columns(completions, sequence=sequence, kind=kind, answer=answer)
-    kinds = [KINDS[check_choice("kind", name, KINDS)] for name in kind]
-    return [_reward(*row) for row in zip(kinds, completions, answer, sequence, strict=True)]
+    return [
+        None if asked is None else _reward(KINDS[check_choice("kind", name, KINDS)], completion, right, asked)
+        for completion, asked, name, right in zip(completions, sequence, kind, answer, strict=True)
+    ]
 
 
 def compute_score(
@@ -70,18 +78,20 @@ def compute_score(
 
 
 def _rewards_of_kind(
-    kind: Kind, completions: Sequence[Completion], sequences: Sequence[str], row_kinds: Sequence[object] | None
-) -> list[float]:
+    kind: Kind, completions: Sequence[Completion], sequences: Sequence[str | None], row_kinds: Sequence[object] | None
+) -> Rewards:
     _check_columns(completions, sequence=sequences)
     if others := [name for name in KINDS if name != kind.name and row_kinds is not None and name in row_kinds]:
         raise InputError(
             f"This reward is for {kind.name} rows, and a row's kind is {others[0]}. "
             "dyck_inspect.rewards.answer_reward takes rows of every kind."
         )
-    items = [kind.item(_text("sequence", sequence)) for sequence in sequences]
-    if not all(item.symbols for item in items):
+    items = [None if sequence is None else kind.item(_text("sequence", sequence)) for sequence in sequences]
+    if any(item and not item.symbols for item in items):
         raise InputError("A row's sequence is blank.")
-    return [_reward(kind, one, item.target, item.sequence) for one, item in zip(completions, items, strict=True)]
+    return [
+        item and _reward(kind, one, item.target, item.sequence) for one, item in zip(completions, items, strict=True)
+    ]
 
 
 def _reward(kind: Kind, completion: Completion, answer: object, sequence: object) -> float:

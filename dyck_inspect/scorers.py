@@ -1,20 +1,27 @@
 """Scorers: each hands the reply to one grader."""
 
+import logging
+from contextlib import suppress
 from functools import partial
+from typing import Any, NamedTuple
 
 from inspect_ai.scorer import CORRECT, INCORRECT, Metric, Score, Scorer, Target, accuracy, scorer
 from inspect_ai.solver import TaskState
 
+from dyck_inspect.brackets import closers
 from dyck_inspect.kinds import item_of_sample
-from dyck_inspect.kinds.base import Grader, Item, Kind, counter_passes
+from dyck_inspect.kinds.base import AnswerKey, Grader, Item, Kind, counter_passes
 from dyck_inspect.kinds.completion.item import COMPLETION, grade_choice, grade_closers, grade_last_bracket, grade_strict
 from dyck_inspect.kinds.errors.item import ERRORS, grade_position
-from dyck_inspect.kinds.trace.item import TRACE, grade_step
+from dyck_inspect.kinds.prompting import sequence_in
+from dyck_inspect.kinds.trace.item import TRACE, grade_as_bbeh, grade_step
 from dyck_inspect.metrics import blind_floor, breakdown, counter, replies, uncertainty
-from dyck_inspect.outcome import REASONS, Verdict, outcome_of
+from dyck_inspect.outcome import REASONS, VALID, Verdict, outcome_of
 from dyck_inspect.providers.endings import reply_of
-from dyck_inspect.reading import READERS, Reader
-from dyck_inspect.validation import check_choice, excerpt
+from dyck_inspect.reading import READER_VERSION, READERS, Reader, read
+from dyck_inspect.validation import InputError, check_choice, excerpt
+
+logger = logging.getLogger(__name__)
 
 
 def headline_metrics() -> list[Metric]:
@@ -52,6 +59,12 @@ def first_mistake(reader: Reader = "rules") -> Scorer:
     return graded_by(grade_step, TRACE, reader)
 
 
+@scorer(metrics=[accuracy(), uncertainty(), blind_floor(), counter()])
+def bbeh_match() -> Scorer:
+    """BBEH's own rule, which is stricter than `first_mistake`. For comparison with published numbers."""
+    return graded_by(grade_as_bbeh, TRACE)
+
+
 @scorer(metrics=headline_metrics())
 def multiple_choice_grade(reader: Reader = "rules") -> Scorer:
     """The choice picked is the closing sequence."""
@@ -64,44 +77,84 @@ def multiple_choice_grade(reader: Reader = "rules") -> Scorer:
     return score
 
 
+@scorer(metrics=[])
+def read_as() -> Scorer:
+    """Grades nothing. In the viewer's list it tells "valid" from no answer, which are both a blank answer there."""
+
+    async def score(state: TaskState, target: Target) -> Score | None:
+        for graded in (state.scores or {}).values():
+            return Score(value="no answer" if graded.answer is None else graded.answer or "valid")
+        return None
+
+    return score
+
+
 def graded_by(grade: Grader, kind: Kind, reader: Reader = "rules") -> Scorer:
     """Return the body of a scorer. A sample that failed at the provider gets no score."""
     check_choice("reader", reader, READERS)
 
     async def score(state: TaskState, target: Target) -> Score | None:
-        item = item_of_sample(state.metadata, kind.name)
+        item = item_of_sample(state.metadata, kind.name) if "sequence" in state.metadata else None
         if not (found := reply_of(state)):
             return None
         reply, ending = found
-        verdict, slip = grade(item, reply, ending, reader), kind.slip(item, reply)
+        verdict = grade(item or _key_of(state, target, kind), reply, ending, reader)
+        lines = [explain(verdict, kind, item)]
+        noted: dict[str, Any] = {"expected": verdict.expected, "rule": verdict.rule, "mistake": verdict.mistake}
+        if item:
+            slip = kind.slip(item, reply)
+            lines += [slip.words] if slip else []
+            noted |= {"groups": list(item.groups), "slip": slip and slip.kind}
+            noted["counter_passes"] = counter_passes(item, grade)
+        if item and _disagrees(target, item, kind):
+            lines.append(f"The sample's target, {excerpt(target.text)!r}, disagrees with its sequence, which decides.")
+            logger.warning(f"Sample {state.sample_id}: {lines[-1]}")
+            noted["wrong_target"] = True
         return Score(
             value=CORRECT if verdict.correct else INCORRECT,
             answer=verdict.answer,
             reason=verdict.reason,
-            explanation=explain(verdict, kind, item) + (f"\n{slip.words}" if slip else ""),
-            metadata={
-                "expected": verdict.expected,
-                "rule": verdict.rule,
-                "mistake": verdict.mistake,
-                "groups": list(item.groups),
-                "slip": slip and slip.kind,
-                "counter_passes": counter_passes(item, grade),
-            },
+            explanation="\n".join(lines),
+            metadata=noted | {"reader_version": READER_VERSION},
         )
 
     return score
 
 
-def explain(verdict: Verdict, kind: Kind, item: Item) -> str:
+class _Key(NamedTuple):
+    sequence: str
+    label: str
+
+
+def _key_of(state: TaskState, target: Target, kind: Kind) -> AnswerKey:
+    """Grade a sample that has no sequence by its target, however that is spelt."""
+    label = read(kind.answer_form(""), "\n".join(target), reader="certain").answer
+    if label is None:
+        raise InputError(f"Sample {state.sample_id}: the target {excerpt(target.text)!r} is no {kind.name} answer.")
+    with suppress(InputError):
+        # A reply may restate the question's prefix before it closes it.
+        if closers(prefix := sequence_in(state.input_text)) == label:
+            return _Key(prefix, label)
+    return _Key("", label)
+
+
+def _disagrees(target: Target, item: Item, kind: Kind) -> bool:
+    if target.text == item.label:
+        return False
+    given = read(kind.answer_form(item.sequence), "\n".join(target), reader="certain").answer
+    return given != item.label and bool(target.text or given == VALID)
+
+
+def explain(verdict: Verdict, kind: Kind, item: Item | None) -> str:
     """Say what was expected, what was read, and where the two part."""
-    expected, read = (excerpt(answer or kind.blank_answer, 120) for answer in (verdict.expected, verdict.answer))
-    why = kind.why(item)
+    expected, given = (excerpt(answer or kind.blank_answer, 120) for answer in (verdict.expected, verdict.answer))
+    why = item and kind.why(item)
     lines = [f"Expected {expected}: {why}." if why else f"Expected {expected}."]
     if verdict.answer is None:
         outcome = "Wrong" if outcome_of(verdict.reason) == "answered" else "No answer"
         lines.append(f"{outcome}: {REASONS[verdict.reason or 'no_response']}.")
     else:
-        lines.append(f"Read {read} by the rule {verdict.rule}.")
-    if verdict.mistake:
+        lines.append(f"Read {given} by the rule {verdict.rule}.")
+    if verdict.mistake and item:
         lines.append(f"{verdict.mistake.replace('_', ' ').capitalize()}: {kind.difference(item, verdict)}.")
     return "\n".join(lines)

@@ -1,15 +1,42 @@
-"""Solvers that build prompts, and `ask`, which calls the model. Inspect's own templates would mangle braces."""
+"""The steps of a task's setup, which run under any solver, and `ask`, which is our own solver.
 
+Messages are built directly, since Inspect's templates would mangle braces.
+"""
+
+from collections.abc import Sequence
 from dataclasses import replace
 
-from inspect_ai.model import ChatMessage, ChatMessageAssistant, ChatMessageUser
+from inspect_ai.model import ChatMessageAssistant, ChatMessageUser, get_model
 from inspect_ai.solver import Generate, Solver, TaskState, solver
 
-from dyck_inspect.datasets import headed_question
 from dyck_inspect.kinds import item_of_sample
-from dyck_inspect.kinds.completion.item import CompletionItem, bbh_prompt, choice_question, helm_prompt
+from dyck_inspect.kinds.completion.item import CompletionItem, bbh_question, choice_question, helm_prompt
 from dyck_inspect.kinds.prompting import Style
+from dyck_inspect.providers.endings import check_endings
+from dyck_inspect.providers.requests import address_id
 from dyck_inspect.providers.sending import Sender
+
+
+@solver
+def few_shot_turns(kind: str, shots: list[str], cot: bool = False, template: str | None = None) -> Solver:
+    """Put demonstrations before the question, as turns in the same language and wording.
+
+    Args:
+        kind: The kind of item, such as `completion`.
+        shots: The sequences to demonstrate, in order.
+        cot: Ask for reasoning, and show a stack trace in each demonstration.
+        template: The user's own wording, with `{sequence}` in it.
+    """
+
+    async def solve(state: TaskState, generate: Generate) -> TaskState:
+        item, question = item_of_sample(state.metadata, kind), state.user_prompt.text
+        style = Style(cot, state.metadata.get("valid_answer", "empty"), template)
+        if question in (item.sequence, item.question(Style(valid_answer=style.valid_answer))):
+            question = item.question(style)
+        shown = [replace(item, sequence=sequence) for sequence in shots]
+        return _asking(state, question, [(shot.question(style), shot.demonstration(style)) for shot in shown])
+
+    return solve
 
 
 @solver
@@ -22,34 +49,7 @@ def helm_few_shot(shots: list[str]) -> Solver:
     demonstrations = [CompletionItem(sequence) for sequence in shots]
 
     async def solve(state: TaskState, generate: Generate) -> TaskState:
-        state.user_prompt.text = helm_prompt(state.metadata["sequence"], demonstrations)
-        return state
-
-    return solve
-
-
-@solver
-def few_shot_turns(kind: str, shots: list[str], cot: bool = False) -> Solver:
-    """Ask the item as a chat question, after demonstrations as turns in the same language and wording.
-
-    Args:
-        kind: The kind of item, such as `completion`.
-        shots: The sequences to demonstrate, in order.
-        cot: Ask for reasoning, and show a stack trace in each demonstration.
-    """
-
-    async def solve(state: TaskState, generate: Generate) -> TaskState:
-        item = item_of_sample(state.metadata, kind)
-        style = Style(cot, state.metadata.get("valid_answer", "empty"))
-        if state.user_prompt.text in (item.sequence, headed_question(item, style)):
-            state.user_prompt.text = item.question(style)
-        turns: list[ChatMessage] = []
-        for sequence in shots:
-            shot = replace(item, sequence=sequence)
-            turns.append(ChatMessageUser(content=shot.question(style)))
-            turns.append(ChatMessageAssistant(content=shot.demonstration(style)))
-        state.messages[-1:-1] = turns
-        return state
+        return _asking(state, helm_prompt(state.metadata["sequence"], demonstrations))
 
     return solve
 
@@ -64,8 +64,7 @@ def bbh_few_shot(preamble: str, cot: bool) -> Solver:
     """
 
     async def solve(state: TaskState, generate: Generate) -> TaskState:
-        state.user_prompt.text = bbh_prompt(preamble, state.metadata["sequence"], cot)
-        return state
+        return _asking(state, f"{preamble}\n\n{bbh_question(state.metadata['sequence'], cot)}")
 
     return solve
 
@@ -75,8 +74,23 @@ def list_choices() -> Solver:
     """Ask the model to pick one of the sample's choices."""
 
     async def solve(state: TaskState, generate: Generate) -> TaskState:
-        choices = [choice.value for choice in state.choices]
-        state.user_prompt.text = choice_question(CompletionItem(state.metadata["sequence"]), choices)
+        return _asking(state, choice_question(state.metadata["sequence"], [choice.value for choice in state.choices]))
+
+    return solve
+
+
+@solver
+def check_provider(run_id: str | None = None) -> Solver:
+    """Keep a generation that dies from being graded, whichever solver asks for it, and note who was asked.
+
+    Args:
+        run_id: Only logged. By it, `dyck run` keeps an eval set from taking one run for another.
+    """
+
+    async def solve(state: TaskState, generate: Generate) -> TaskState:
+        model = get_model()
+        check_endings(model)
+        state.metadata["address_id"] = address_id(model)
         return state
 
     return solve
@@ -97,3 +111,14 @@ def ask(max_tokens: int | None = None, helm_decoding: bool = False, cot: bool = 
         return await sender.ask(state, generate)
 
     return solve
+
+
+def _asking(state: TaskState, question: str, turns: Sequence[tuple[str, str]] = ()) -> TaskState:
+    """Set the question and the turns before it. A user's own chain thus replaces those of the task's setup."""
+    state.user_prompt.text = question
+    messages = [message for message in state.messages if not (message.metadata or {}).get("is_shot")]
+    for asked, answer in turns:
+        messages.insert(-1, ChatMessageUser(content=asked, metadata={"is_shot": True}))
+        messages.insert(-1, ChatMessageAssistant(content=answer, metadata={"is_shot": True}))
+    state.messages = messages
+    return state

@@ -35,7 +35,8 @@ class Result:
     mistake: str | None = None
     rule: str | None = None
     slip: str | None = None
-    counter_passes: bool = False
+    counter_passes: bool | None = False
+    """None if the sample does not give its sequence."""
 
 
 @dataclass(frozen=True)
@@ -58,9 +59,9 @@ class Figures:
     wilson_lower: float
     wilson_upper: float
     blind_floor: float
-    counter_floor: float
+    counter_floor: float | None
     beyond_counter: float | None
-    beyond_counter_n: int
+    beyond_counter_n: int | None
     beyond_counter_lower: float | None
     beyond_counter_upper: float | None
     no_answer: float
@@ -92,7 +93,7 @@ class Tally:
     def __init__(self) -> None:
         self._item_of: dict[Hashable, int] = {}
         self._keys, self._items, self._values = array("Q"), array("I"), array("d")
-        self._counter_passes = bytearray()
+        self._counter_passes, self._has_sequences = bytearray(), True
         self._failures: Counter[Hashable] = Counter()
         self._counts: defaultdict[str, Counter[Any]] = defaultdict(Counter)
         self._right_in: defaultdict[str, float] = defaultdict(int)
@@ -106,7 +107,8 @@ class Tally:
         item = len(self._keys) if result.sample is None else self._item_of.setdefault(result.sample, len(self._keys))
         if item == len(self._keys):
             self._keys.append(_as_number(result.key))
-            self._counter_passes.append(result.counter_passes)
+            self._counter_passes.append(bool(result.counter_passes))
+            self._has_sequences &= result.counter_passes is not None
             is_short = len(result.expected) < _LONGEST_KEPT_WHOLE
             counts["expected"][result.expected if is_short else _as_number(result.expected)] += 1
         self._items.append(item)
@@ -125,7 +127,7 @@ class Tally:
         right, epochs = np.bincount(self._items, self._values), np.bincount(self._items)
         scores, keys, correct = right / epochs, np.asarray(self._keys), float(right.sum())
         is_hard = np.asarray(self._counter_passes) == 0
-        beyond = _accuracy(scores[is_hard], keys[is_hard]) if is_hard.any() else None
+        beyond = _accuracy(scores[is_hard], keys[is_hard]) if is_hard.any() and self._has_sequences else None
         lowest, highest = self._range(right, epochs)
         counts, replies = self._counts, len(self._values)
         return Figures(
@@ -133,9 +135,9 @@ class Tally:
             correct=int(correct) if correct.is_integer() else correct,
             **_accuracy(scores, keys)._asdict(),
             blind_floor=max(counts["expected"].values()) / len(scores),
-            counter_floor=float((~is_hard).mean()),
+            counter_floor=float((~is_hard).mean()) if self._has_sequences else None,
             beyond_counter=beyond.accuracy if beyond else None,
-            beyond_counter_n=int(is_hard.sum()),
+            beyond_counter_n=int(is_hard.sum()) if self._has_sequences else None,
             beyond_counter_lower=beyond.wilson_lower if beyond else None,
             beyond_counter_upper=beyond.wilson_upper if beyond else None,
             no_answer=counts["no_answer"].total() / replies,
@@ -173,7 +175,7 @@ def describe_failures(figures: Mapping[str, Any]) -> str:
 def describe_beyond(figures: Mapping[str, Any]) -> str:
     """Give the accuracy on the items that the counter fails, with their count and its interval."""
     if not figures["beyond_counter_n"]:
-        return "no items"
+        return "not known" if figures["counter_floor"] is None else "no items"
     share, lower, upper = (f"{figures[f'beyond_counter{end}']:.1%}" for end in ("", "_lower", "_upper"))
     return f"{share} of {figures['beyond_counter_n']:,} ({lower} to {upper})"
 

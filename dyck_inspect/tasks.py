@@ -1,37 +1,44 @@
 """The tasks. docs/tasks.md describes every argument."""
 
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Callable, Sequence
 
 from inspect_ai import Task, task
 from inspect_ai.log import HeadlineMetric
 from inspect_ai.model import GenerateConfig
 
-from dyck_inspect.brackets import OPENERS
-from dyck_inspect.datasets import bbeh_data, completion_data, dataset_path, errors_data, frozen_data, trace_data
+from dyck_inspect.datasets import (
+    bbeh_data,
+    bbh_data,
+    bigbench_data,
+    completion_data,
+    dataset_path,
+    errors_data,
+    trace_data,
+)
 from dyck_inspect.files import public_sets
-from dyck_inspect.horizon.search import HorizonSettings
+from dyck_inspect.horizon.items import Pool
+from dyck_inspect.horizon.search import HorizonSettings, search_from
 from dyck_inspect.kinds.completion.generator import CompletionSettings
 from dyck_inspect.kinds.errors.generator import ErrorSettings
 from dyck_inspect.kinds.prompting import Style, ValidAnswer
 from dyck_inspect.kinds.trace.generator import TraceSettings
 from dyck_inspect.metrics import horizon, replies
 from dyck_inspect.reading import Reader
-from dyck_inspect.runs.record import recorded, recorded_with
-from dyck_inspect.runs.search import HorizonSearch, listed_sizes
+from dyck_inspect.runs.record import recorded, recorded_search
+from dyck_inspect.runs.search import HorizonSearch
 from dyck_inspect.sampling import Axis
 from dyck_inspect.scorers import (
+    bbeh_match,
     closers_match,
     error_position,
     exact_match_indicator,
     first_mistake,
     multiple_choice_grade,
+    read_as,
     strict_match,
 )
-from dyck_inspect.solvers import ask, bbh_few_shot, few_shot_turns, helm_few_shot, list_choices
-from dyck_inspect.validation import check_flag
-
-_BBH_SHOTS = 3
+from dyck_inspect.solvers import ask, bbh_few_shot, check_provider, few_shot_turns, helm_few_shot
+from dyck_inspect.validation import check_flag, settings_from
 
 
 @task
@@ -50,16 +57,16 @@ def dyck_language(
     dataset: str | None = None,
 ) -> Task:
     """Close a bracket prefix under HELM's protocol: its items, prompt and decoding."""
-    data = completion_data(_completion_settings(locals()), shots, dataset_path(dataset))
-    settings = data.settings()
+    data = completion_data(settings_from(CompletionSettings, locals()), shots, None, dataset_path(dataset))
     cap = max(max_output_size, *(len(str(sample.target).split()) for sample in data.samples)) + 2
     return Task(
-        dataset=data.dataset(settings),
-        solver=[helm_few_shot(data.shot_sequences), ask(max_tokens=cap, helm_decoding=True)],
+        dataset=data.dataset,
+        setup=[helm_few_shot(data.shot_sequences), check_provider()],
+        solver=ask(max_tokens=cap, helm_decoding=True),
         scorer=[strict_match(), exact_match_indicator()],
         # The stop is left to `ask`: a solver can change a task's setting, but cannot take it away.
         config=GenerateConfig(max_tokens=cap, temperature=0),
-        **recorded_with(data, "dyck_language", "1-A", settings, "strict_match", "exact_match_indicator"),
+        **recorded("dyck_language", "1-A", data, "strict_match", "exact_match_indicator"),
     )
 
 
@@ -79,16 +86,17 @@ def dyck_language_chat(
     dataset: str | None = None,
     cot: bool = False,
     reader: Reader = "rules",
+    template: str | None = None,
 ) -> Task:
     """Put HELM's items to a chat or reasoning model, with the demonstrations as turns."""
-    check_flag("cot", cot)
-    data = completion_data(_completion_settings(locals()), shots, dataset_path(dataset))
-    settings = data.settings(cot=cot)
+    style = Style(cot, template=template)
+    data = completion_data(settings_from(CompletionSettings, locals()), shots, style, dataset_path(dataset))
     return Task(
-        dataset=data.dataset(settings),
-        solver=[few_shot_turns("completion", data.shot_sequences, cot), ask(cot=cot)],
+        dataset=data.dataset,
+        setup=[few_shot_turns("completion", data.shot_sequences, cot, style.template), check_provider()],
+        solver=ask(cot=cot),
         scorer=closers_match(reader),
-        **recorded_with(data, "dyck_language_chat", "2-B", settings, "closers_match"),
+        **recorded("dyck_language_chat", "3-C", data, "closers_match"),
     )
 
 
@@ -107,37 +115,30 @@ def dyck_language_errors(
     dataset: str | None = None,
     reader: Reader = "rules",
     corruptions: str | Sequence[str] = ErrorSettings.corruptions,
+    template: str | None = None,
 ) -> Task:
     """Find the position of the first error in a bracket sequence, asked in English and Chinese."""
-    style = Style(cot, valid_answer)
-    items = ErrorSettings(n_types, total_length, num_of_data, max_attempts, seed, language, valid_fraction, corruptions)
-    data = errors_data(items, shots, style, dataset_path(dataset))
-    settings = data.settings(
-        length=None if dataset else total_length,
-        language=None if language == ErrorSettings.language else language,
-        valid=None if style.valid_answer == "empty" else style.valid_answer,
-        cot=cot,
-    )
-    if items.unusual_corruptions:
-        settings["corruptions"] = items.unusual_corruptions
+    style = Style(cot, valid_answer, template)
+    data = errors_data(settings_from(ErrorSettings, locals()), shots, style, dataset_path(dataset))
     return Task(
-        dataset=data.dataset(settings),
-        solver=[few_shot_turns("errors", data.shot_sequences, cot), ask(cot=cot)],
-        scorer=error_position(reader),
-        **recorded_with(data, "dyck_language_errors", "2-B", settings, "error_position"),
+        dataset=data.dataset,
+        setup=[few_shot_turns("errors", data.shot_sequences, cot, style.template), check_provider()],
+        solver=ask(cot=cot),
+        scorer=[error_position(reader), read_as()],
+        **recorded("dyck_language_errors", "3-C", data, "error_position", "read_as"),
     )
 
 
 @task
 def dyck_bigbench(dataset: str | None = None, reader: Reader = "rules") -> Task:
     """BIG-bench's 1,000 items, answered by picking one of 84 listed choices."""
-    data = frozen_data(dataset_path(dataset) or public_sets.fetch(public_sets.BIGBENCH_ITEMS), with_choices=True)
-    settings = data.settings()
+    data = bigbench_data(dataset_path(dataset) or public_sets.fetch(public_sets.BIGBENCH_ITEMS))
     return Task(
-        dataset=data.dataset(settings),
-        solver=[list_choices(), ask()],
+        dataset=data.dataset,
+        setup=[check_provider()],
+        solver=ask(),
         scorer=multiple_choice_grade(reader),
-        **recorded_with(data, "dyck_bigbench", "2-B", settings, "multiple_choice_grade"),
+        **recorded("dyck_bigbench", "3-B", data, "multiple_choice_grade"),
     )
 
 
@@ -146,13 +147,13 @@ def dyck_bbh(cot: bool = True, dataset: str | None = None, reader: Reader = "rul
     """BIG-Bench Hard's 250 items, with the paper's chain-of-thought or answer-only prompt."""
     check_flag("cot", cot)
     path = dataset_path(dataset)
-    data = frozen_data(path or public_sets.fetch(public_sets.BBH_ITEMS), with_choices=False)
-    settings = data.settings(shots=_BBH_SHOTS, cot=cot)
+    data = bbh_data(path or public_sets.fetch(public_sets.BBH_ITEMS), cot)
     return Task(
-        dataset=data.dataset(settings),
-        solver=[bbh_few_shot(public_sets.bbh_preamble(cot, path), cot), ask(cot=cot)],
+        dataset=data.dataset,
+        setup=[bbh_few_shot(public_sets.bbh_preamble(cot, path), cot), check_provider()],
+        solver=ask(cot=cot),
         scorer=closers_match(reader),
-        **recorded_with(data, "dyck_bbh", "2-B", settings, "closers_match"),
+        **recorded("dyck_bbh", "3-B", data, "closers_match"),
     )
 
 
@@ -169,18 +170,13 @@ def dyck_trace(
     reader: Reader = "rules",
 ) -> Task:
     """Find the first faulty step in a worked completion, asked in English and Chinese."""
-    items = TraceSettings(length, faultless_fraction, num_of_data, n_types, seed, language)
-    data = trace_data(items, Style(cot), dataset_path(dataset))
-    settings = data.settings(
-        length=None if dataset else length,
-        language=None if dataset or language == TraceSettings.language else language,
-        cot=cot,
-    )
+    data = trace_data(settings_from(TraceSettings, locals()), Style(cot), dataset_path(dataset))
     return Task(
-        dataset=data.dataset(settings),
-        solver=[few_shot_turns("trace", [], cot), ask(cot=cot)],
+        dataset=data.dataset,
+        setup=[check_provider()],
+        solver=ask(cot=cot),
         scorer=first_mistake(reader),
-        **recorded_with(data, "dyck_trace", "1-A", settings, "first_mistake"),
+        **recorded("dyck_trace", "2-A", data, "first_mistake"),
     )
 
 
@@ -188,41 +184,42 @@ def dyck_trace(
 def dyck_bbeh(dataset: str | None = None, reader: Reader = "rules") -> Task:
     """BIG-Bench Extra Hard's 200 traces, with the paper's instruction and its published labels."""
     data = bbeh_data(dataset_path(dataset) or public_sets.fetch(public_sets.BBEH_ITEMS))
-    settings = data.settings()
     return Task(
-        dataset=data.dataset(settings),
+        dataset=data.dataset,
+        setup=[check_provider()],
         solver=ask(cot=True),
-        scorer=first_mistake(reader),
-        **recorded_with(data, "dyck_bbeh", "1-A", settings, "first_mistake"),
+        scorer=[first_mistake(reader), bbeh_match()],
+        **recorded("dyck_bbeh", "2-A", data, "first_mistake", "bbeh_match"),
     )
 
 
 @task
 def dyck_horizon(
-    kind: str = HorizonSettings.kind,
-    axis: Axis = HorizonSettings.axis,
+    kind: str = Pool.kind,
+    axis: Axis = Pool.axis,
     max_size: int = HorizonSettings.max_size,
     budget: int = HorizonSettings.budget,
     sizes: Sequence[int] | None = None,
-    seed: int = HorizonSettings.seed,
+    seed: int = Pool.seed,
     cot: bool = False,
     reader: Reader = "rules",
+    template: str | None = None,
+    hold_depth: int | None = None,
+    hold_answer: int | None = None,
 ) -> Task:
-    """Find the length or depth at which a model gets half the items right. docs/horizon.md has the method."""
-    check_flag("cot", cot)
-    search = HorizonSettings(kind, axis, max_size, budget, listed_sizes(sizes), seed)
-    settings = {"types": len(OPENERS), "shots": 0, "kind": kind, "axis": axis, "cot": cot}
+    """Find the length or depth at which a model gets half the items right, and what sets it. See docs/horizon.md."""
+    search, style = search_from(locals()), Style(cot, template=template)
     scorer = {"completion": closers_match, "errors": error_position}[kind]
     return Task(
-        dataset=HorizonSearch(search),
-        solver=[few_shot_turns(kind, [], cot), ask(cot=cot)],
+        dataset=HorizonSearch(search, style),
+        setup=[check_provider()],
+        solver=ask(cot=cot),
         scorer=scorer(reader),
         # Accuracy is near one half by design, so an interval or a floor for it would mislead.
         metrics=[horizon(), replies()],
         headline_metric=HeadlineMetric(metric="horizon_or_bound"),
-        **recorded("dyck_horizon", "2-B", settings, [scorer.__name__], item_seed=seed, budget=budget),
+        **recorded_search("dyck_horizon", "3-C", search, style, scorer.__name__),
     )
 
 
-def _completion_settings(arguments: dict[str, Any]) -> CompletionSettings:
-    return CompletionSettings(**{name: arguments[name] for name in CompletionSettings.__dataclass_fields__})
+TASKS: dict[str, Callable[..., Task]] = {name: one for name, one in globals().items() if name.startswith("dyck_")}

@@ -1,8 +1,9 @@
 """The error that bad input raises, the limits on input, and checks for arguments."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager
-from typing import TypeVar
+from inspect import signature
+from typing import Any, TypeVar
 
 from click import ClickException
 
@@ -42,6 +43,11 @@ def check_choice(name: str, value: object, choices: Collection[T]) -> T:
         if str(value) == str(choice):
             return choice
     raise InputError(f"{name} must be one of {', '.join(map(str, choices))}, not {value!r}.")
+
+
+def settings_from(settings: Callable[..., T], arguments: Mapping[str, Any]) -> T:
+    """Build a class of settings from those of a task's arguments that it takes."""
+    return settings(**{name: arguments[name] for name in signature(settings).parameters if name in arguments})
 
 
 @contextmanager

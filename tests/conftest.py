@@ -2,6 +2,8 @@ import gc
 import json
 import logging
 import sys
+from dataclasses import replace
+from hashlib import sha256
 from importlib.metadata import entry_points
 from pathlib import Path
 from types import SimpleNamespace
@@ -11,6 +13,8 @@ from click.testing import CliRunner
 from hypothesis import settings
 
 from dyck_inspect.cli import dyck as dyck_command
+from dyck_inspect.files import public_sets
+from dyck_inspect.kinds.completion.item import BIGBENCH_INSTRUCTION
 from fake_api import FakeApi
 
 ROOT = Path(__file__).parent.parent
@@ -117,7 +121,7 @@ def api(server, monkeypatch):
     for name in ("ACCESS_KEY_ID", "SECRET_ACCESS_KEY", "DEFAULT_REGION"):
         monkeypatch.setenv(f"AWS_{name}", "made-up")
     monkeypatch.setenv("AWS_EC2_METADATA_DISABLED", "true")
-    monkeypatch.setattr("dyck_inspect.providers.sending.PAUSES", (0, 0, 0))
+    monkeypatch.setattr("dyck_inspect.providers.endings.PAUSES", (0, 0, 0))
     return server
 
 
@@ -160,3 +164,25 @@ def ten_models(tmp_path_factory):
             sample.scores["error_position"].value = "I"
         write_eval_log(log, folder / f"{number}.eval")
     return folder
+
+
+OWN_BBH_PROMPT = f"""a canary
+-----
+Close it.
+
+Q: {BIGBENCH_INSTRUCTION} Input: ( <
+A: Let's think step by step.
+Two are open. So the answer is > )."""
+
+
+OWN_ITEMS = json.dumps({"examples": [{"input": "{ [", "target": "] }"}, {"input": "< ( )", "target": ">"}]})
+
+
+@pytest.fixture
+def pinned(api, monkeypatch):
+    """Stand-ins for the public files, served from loopback."""
+    for name, content in [("BBH_ITEMS", OWN_ITEMS), ("BIGBENCH_ITEMS", OWN_ITEMS), ("BBH_PROMPT", OWN_BBH_PROMPT)]:
+        api.files[f"/{name}"] = content
+        local = {"url": f"{api.url}/{name}", "sha256": sha256(content.encode()).hexdigest()}
+        monkeypatch.setattr(public_sets, name, replace(getattr(public_sets, name), **local))
+    return api.files

@@ -1,36 +1,15 @@
 """Tasks on the user's files and on the frozen public sets."""
 
 import json
-from dataclasses import replace
-from hashlib import sha256
 
 import pytest
 
-from conftest import metrics, read_jsonl, write_jsonl
+from conftest import OWN_ITEMS, metrics, read_jsonl, write_jsonl
 from dyck_inspect import InputError, tasks
 from dyck_inspect.files import public_sets
-from dyck_inspect.kinds.completion.item import BIGBENCH_INSTRUCTION, bbh_prompt
+from dyck_inspect.kinds.completion.item import BIGBENCH_INSTRUCTION, bbh_question
 from dyck_inspect.kinds.prompting import sequence_in
 from fake_api import Reply
-
-OWN_BBH_PROMPT = f"""a canary
------
-Close it.
-
-Q: {BIGBENCH_INSTRUCTION} Input: ( <
-A: Let's think step by step.
-Two are open. So the answer is > )."""
-OWN_ITEMS = json.dumps({"examples": [{"input": "{ [", "target": "] }"}, {"input": "< ( )", "target": ">"}]})
-
-
-@pytest.fixture
-def pinned(api, monkeypatch):
-    """Stand-ins for the public files, served from loopback."""
-    for name, content in [("BBH_ITEMS", OWN_ITEMS), ("BIGBENCH_ITEMS", OWN_ITEMS), ("BBH_PROMPT", OWN_BBH_PROMPT)]:
-        api.files[f"/{name}"] = content
-        local = {"url": f"{api.url}/{name}", "sha256": sha256(content.encode()).hexdigest()}
-        monkeypatch.setattr(public_sets, name, replace(getattr(public_sets, name), **local))
-    return api.files
 
 
 @pytest.mark.parametrize("task", ["dyck_language", "dyck_language_chat", "dyck_language_errors", "dyck_bigbench"])
@@ -154,4 +133,4 @@ def test_bbh_few_shot_prompts_are_the_papers(shared, cot):
     preamble = public_sets.bbh_preamble(cot, shared / "bbh/dyck_languages.json")
     outputs = json.loads((shared / f"bbh/code-davinci-002_{'cot' if cot else 'direct'}.json").read_bytes())["outputs"]
     for row in outputs:
-        assert bbh_prompt(preamble, " ".join(sequence_in(row["input"])), cot) == row["input"]
+        assert preamble + "\n\n" + bbh_question(" ".join(sequence_in(row["input"])), cot) == row["input"]

@@ -13,9 +13,9 @@ from inspect_ai.log import read_eval_log
 import dyck_inspect
 from conftest import ROOT, metrics
 from dyck_inspect.cli import dyck
-from dyck_inspect.cli.study import TASKS
 from dyck_inspect.outcome import REASONS
 from dyck_inspect.reading.form import RULES
+from dyck_inspect.tasks import TASKS
 
 PACKAGE = ROOT / "dyck_inspect"
 MANUAL = "\n".join(path.read_text(encoding="utf-8") for path in sorted((ROOT / "docs").glob("*.md")))

@@ -12,7 +12,7 @@ from inspect_ai.log import read_eval_log
 import dyck_inspect
 from conftest import ROOT, metrics
 from dyck_inspect.cli import dyck as dyck_command
-from dyck_inspect.cli.study import TASKS
+from dyck_inspect.tasks import TASKS
 
 FIRST, SECOND = ROOT / "tests/data/version1", ROOT / "tests/data/version2"
 each_release = pytest.mark.parametrize("release", [FIRST, SECOND], ids=attrgetter("name"))

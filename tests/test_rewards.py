@@ -158,6 +158,12 @@ def test_messages(completion, expected):
     assert position_reward([completion], ["([)]"], prompts=[None], completion_ids=[[1]]) == [expected]
 
 
+def test_a_row_of_another_data_set_gets_no_reward():
+    assert position_reward(["3", "3"], [None, "([)]"], kind=[None, "errors"]) == [None, 1]
+    assert completion_reward([")", ")"], ["(", None]) == [1, None]
+    assert answer_reward(["3", "42"], ["([)]", None], ["errors", None], ["3", "42"]) == [1, None]
+
+
 def test_many_equal_closers_are_no_loop():
     assert completion_reward([")" * 150, ") " * 150, ")\n" * 5], ["(" * 150, "(" * 150, "(" * 5]) == [1, 1, 1]
 
@@ -197,7 +203,7 @@ def test_our_rows_fit_the_rewards(dyck, command):
         (lambda: position_reward("3", ["(]"]), "completions must be a list"),
         (lambda: position_reward(["3", "2"], "(]"), "sequence must be a list"),
         (lambda: position_reward(["3", "2"], ["(]"]), "2 in completions, 1 in sequence"),
-        (lambda: position_reward(["3"], [None]), "sequence must be text"),
+        (lambda: position_reward(["3"], [3]), "sequence must be text"),
         (lambda: position_reward(["3"], [""]), "sequence is blank"),
         (lambda: position_reward(["3"], ["Sequence: (]"]), "unknown symbol"),
         (lambda: position_reward([[17, 4]], ["(]"]), "text or chat messages"),

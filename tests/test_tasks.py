@@ -23,7 +23,7 @@ def scripted(*replies):
     [
         ("dyck_language", {"num_parenthesis_pairs": 4}, ["strict_match", "exact_match_indicator"], "Dyck-4, 3-shot"),
         ("dyck_language_chat", {"cot": True, "shots": 5}, ["closers_match"], "Dyck-3, 5-shot, cot"),
-        ("dyck_language_errors", {"valid_answer": -1, "shots": 2}, ["error_position"], "Dyck-3, 2-shot"),
+        ("dyck_language_errors", {"valid_answer": -1, "shots": 2}, ["error_position", "read_as"], "Dyck-3, 2-shot"),
     ],
 )
 def test_the_oracle_is_perfect(run, task, args, scorers, name):
@@ -31,7 +31,7 @@ def test_the_oracle_is_perfect(run, task, args, scorers, name):
     assert list(log.samples[0].scores) == scorers
     assert {score.metrics["accuracy"].value for score in log.results.scores} == {1}
     assert name in log.eval.task_display_name
-    assert (log.eval.task_version, log.results.headline.scorer) == (1 if task == "dyck_language" else 2, scorers[0])
+    assert (log.eval.task_version, log.results.headline.scorer) == (1 if task == "dyck_language" else 3, scorers[0])
     for sample in log.samples:
         assert sample.metadata["length"] == len(sample.metadata["sequence"].replace(" ", ""))
 
@@ -136,5 +136,5 @@ def test_run_configs(config, inspect, tmp_path):
     (log,) = map(read_eval_log, (tmp_path / "logs").iterdir())
     assert (log.status, metrics(log)["accuracy"]) == ("success", 1)
     assert log.plan.config.max_retries == 5
-    assert log.plan.config.timeout
+    assert log.plan.config.attempt_timeout == 3600
     assert log.eval.task_args_passed.keys() <= log.eval.task_args.keys()

@@ -1,14 +1,16 @@
 """Traces through the tasks and the commands."""
 
 import json
+from types import SimpleNamespace
 
 import pytest
 
 from conftest import metrics, read_jsonl, write_jsonl
 from dyck_inspect import InputError, Style
 from dyck_inspect.files import public_sets
-from dyck_inspect.kinds.trace.item import BBEH_INSTRUCTION, DISPUTED_LABELS, TraceItem
+from dyck_inspect.kinds.trace.item import BBEH_INSTRUCTION, DISPUTED_LABELS, TraceItem, grade_as_bbeh
 from dyck_inspect.tasks import dyck_bbeh, dyck_trace
+from fake_api import Reply
 
 QUESTION = (
     "Input: ( [\nThought 1: ( ; stack: (\nThought 2: [ ; stack: {}\nThought 3: So the answer is ] )\nAny mistake?"
@@ -70,3 +72,44 @@ def test_rows_without_a_trace_are_refused(tmp_path):
 def test_a_run_too_large_to_hold_is_refused():
     with pytest.raises(InputError, match="the limit is 2,000,000 steps"):
         dyck_trace(length=1000, num_of_data=1001, language="both")
+
+
+@pytest.mark.parametrize(
+    ("target", "right", "wrong"),
+    [
+        (
+            "12",
+            [
+                "12",
+                "So.\nThe answer is: 12.",
+                "The final answer is $\\boxed{12}$.",
+                "**12**",
+                "12.0",
+                "[12]",
+                "12?",
+                "'12'",
+            ],
+            ["The answer is: Thought 12", "the answer is 12", "(12)", "The answer is: 13", "12 or 13", "x\n12", ""],
+        ),
+        (
+            "4",
+            ["(4)", "The answer is: 3\nThe answer is: 4\nDone", "\\boxed{\\text{4}}"],
+            ["(5)", "The final answer is 4 no"],
+        ),
+        ("No", ["The answer is: No.", "no"], ['"No"', "The answer is: None", "nan"]),
+    ],
+)
+def test_bbehs_own_rule(target, right, wrong):
+    key = SimpleNamespace(label=target)
+    assert [reply for reply in right + wrong if grade_as_bbeh(key, reply).correct] == right
+
+
+def test_bbeh_match_stands_beside_our_scorer(run, api, tmp_path):
+    api.script = lambda call: Reply("The answer is: Thought 2")
+    log = run(
+        "dyck_bbeh", "openai-api/fake/model", {"dataset": str(write_jsonl(tmp_path / "a.jsonl", [{"input": FAULTY}]))}
+    )
+    assert {name: score.value for name, score in log.samples[0].scores.items()} == {
+        "first_mistake": "C",
+        "bbeh_match": "I",
+    }

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from inspect import signature
-from typing import Any
+from typing import Any, cast
 
 import anyio
 from inspect_ai import Task
@@ -12,16 +12,17 @@ from inspect_ai.model import ChatMessage, ChatMessageUser, ModelName
 from inspect_ai.solver import TaskState
 
 from dyck_inspect.cli.options import Options
-from dyck_inspect.cli.study import TASKS, tasks_for
+from dyck_inspect.cli.study import tasks_for
 from dyck_inspect.cli.suites import Suite
 from dyck_inspect.datasets import dataset_path
 from dyck_inspect.files.records import read_records
 from dyck_inspect.horizon.curve import Trial
-from dyck_inspect.horizon.items import chance_level, controlled_item
-from dyck_inspect.horizon.search import HorizonSettings, Probe, next_probes
+from dyck_inspect.horizon.items import Probe
+from dyck_inspect.horizon.search import next_probes, search_from
 from dyck_inspect.kinds.prompting import Style
 from dyck_inspect.providers.requests import is_raw_by_name
-from dyck_inspect.runs.search import listed_sizes
+from dyck_inspect.tasks import TASKS
+from dyck_inspect.validation import settings_from
 
 # Tokens for each match: between those of small English tokenisers and of multilingual ones (benchmarks/tokens.py).
 _TOKEN_WEIGHTS = [
@@ -87,8 +88,8 @@ def approximate_tokens(turns: Sequence[str]) -> float:
 
 
 def prompts_of(task: Task) -> list[list[str]]:
-    """Build each prompt with the steps of a task's solver chain before the last, which is the one that asks."""
-    steps = list(task.solver)[:-1] if isinstance(task.solver, Sequence) else []
+    """Build each prompt with the steps of a task's setup before the last, which needs a model."""
+    steps = cast(list[Any], task.setup)[:-1]
 
     async def build() -> list[list[str]]:
         prompts = []
@@ -120,22 +121,18 @@ def _cheapest_and_dearest(task: str, args: Mapping[str, Any]) -> tuple[list[floa
 
 def _horizon_runs(given: Mapping[str, Any]) -> tuple[list[float], list[float]]:
     """The cheapest model is always wrong. None can cost more than the whole budget at the largest size."""
-    fields: dict[str, Any] = {name: given[name] for name in HorizonSettings.__dataclass_fields__}
-    fields["sizes"] = listed_sizes(given["sizes"])
-    settings = HorizonSettings(**fields)
+    settings, style = search_from(given), settings_from(Style, given)
     asked: list[Probe] = []
-    while probes := next_probes(settings, asked, [_wrong(settings, *probe) for probe in asked]):
+    wrong: list[Trial] = []
+    while probes := next_probes(settings, asked, wrong):
         asked += probes
-    runs = [size for size, _ in asked], [settings.max_size] * settings.budget
-    cost = {}
-    for size in {*runs[0], settings.max_size}:
-        item = controlled_item(size, kind=settings.kind, axis=settings.axis)
-        cost[size] = approximate_tokens([item.question(Style(given["cot"]))])
-    return [cost[size] for size in runs[0]], [cost[size] for size in runs[0 if settings.sizes else 1]]
-
-
-def _wrong(settings: HorizonSettings, size: int, index: int) -> Trial:
-    return Trial(size, 0, chance_level(settings.kind, settings.axis, size))
+        wrong += [Trial(probe.size, 0, settings.pool.chance_level(probe)) for probe in probes]
+    cheapest = [probe.size for probe in asked]
+    dearest = cheapest if settings.sizes else [settings.max_size] * settings.budget
+    cost = {
+        size: approximate_tokens([settings.pool.item(Probe(size, 0)).question(style)]) for size in {*cheapest, *dearest}
+    }
+    return [cost[size] for size in cheapest], [cost[size] for size in dearest]
 
 
 def _limited(tokens: list[float], limit: int | tuple[int, int] | None) -> list[float]:

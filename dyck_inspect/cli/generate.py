@@ -25,14 +25,14 @@ from dyck_inspect.files.writing import (
     write_jsonl,
     write_parquet,
 )
-from dyck_inspect.horizon.items import HORIZON_KINDS, controlled_item, distinct_items, item_name
+from dyck_inspect.horizon.items import HORIZON_KINDS, Pool, Probe, distinct_items
 from dyck_inspect.kinds.base import Item
 from dyck_inspect.kinds.completion.generator import TRAIN_ITEMS, CompletionSettings, generate_completion
 from dyck_inspect.kinds.errors.generator import LANGUAGE_CHOICES, PRESET_SIZE, PRESETS, ErrorSettings, generate_errors
 from dyck_inspect.kinds.errors.item import ErrorItem
 from dyck_inspect.kinds.prompting import VALID_ANSWERS, Style, ValidAnswer
 from dyck_inspect.kinds.trace.generator import TraceSettings, generate_traces
-from dyck_inspect.sampling import AXES, Axis
+from dyck_inspect.sampling import AXES
 from dyck_inspect.validation import MAX_ROWS, InputError, check_whole
 
 Command = Callable[..., None]
@@ -212,20 +212,20 @@ def trace(output: Output, **options: Any) -> None:
 @click.option("--size", "sizes", type=int, multiple=True, required=True, help="A length or depth. May be repeated.")
 @click.option(*_spellings("num_of_data"), default=100, help="Items at each size.")
 @click.option("--seed", default=42, help=_HELP["seed"])
+@click.option(*_spellings("hold_depth"), type=int, help="With --axis length: no item is deeper than this.")
+@click.option(*_spellings("hold_answer"), type=int, help="No completion leaves more brackets open than this.")
 @output_options
-def horizon(output: Output, kind: str, axis: Axis, sizes: tuple[int, ...], num_of_data: int, seed: int) -> None:
+def horizon(output: Output, sizes: tuple[int, ...], num_of_data: int, **options: Any) -> None:
     """The items that dyck_horizon asks, at the given sizes."""
+    pool = Pool(**options)
     check_whole("num_of_data", num_of_data, 1, MAX_ROWS // len(sizes))
     for size in sizes:
-        controlled_item(size, kind=kind, axis=axis, seed=seed)
+        check_whole("size", size, *pool.size_range)
     if output.excludes:
-        drawn = distinct_items(sizes, num_of_data, output.held_out(), kind=kind, axis=axis, seed=seed)
+        drawn = distinct_items(pool, sizes, num_of_data, output.held_out())
     else:
-        drawn = (
-            (item_name(axis, size, n), controlled_item(size, n, kind=kind, axis=axis, seed=seed))
-            for size in sizes
-            for n in range(num_of_data)
-        )
+        probes = (Probe(size, number) for size in sizes for number in range(num_of_data))
+        drawn = ((pool.name(probe), pool.item(probe)) for probe in probes)
     output.write(len(sizes) * num_of_data, (horizon_row(*one) for one in drawn), (item for _, item in drawn))
 
 

@@ -12,7 +12,7 @@ from dyck_inspect.files.writing import output, refuse_existing, refuse_inputs, w
 from dyck_inspect.validation import InputError
 
 if TYPE_CHECKING:
-    from dyck_inspect.report.runs import Notice
+    from dyck_inspect.report.logs import Notice
     from dyck_inspect.report.tables import Table
 
 _NOT_IN_NAMES = re.compile(r"\W")
@@ -29,6 +29,11 @@ _NOT_IN_NAMES = re.compile(r"\W")
 @click.option(
     "--baseline", multiple=True, type=PATH, metavar="LOGS", help="Fail if a run there is worse or missing here."
 )
+@click.option(
+    "--against",
+    metavar="NAME",
+    help="Order and plot the runs by reasoning_tokens, output_tokens, cost, or a key of their metadata.",
+)
 @force_option
 def report(
     logs: tuple[Path, ...],
@@ -39,6 +44,7 @@ def report(
     html: Path | None,
     plot_folder: Path | None,
     baseline: tuple[Path, ...],
+    against: str | None,
     force: bool,
 ) -> None:
     """Compare the runs in LOGS: Inspect log files, or folders of them."""
@@ -46,11 +52,11 @@ def report(
         raise InputError("Choose one of --json, --csv, --markdown and --latex.")
     # Inspect, SciPy and Matplotlib take seconds to import, which the other commands should not pay.
     from dyck_inspect.report import data, document, formats, gate
-    from dyck_inspect.report.runs import log_files
+    from dyck_inspect.report.logs import log_files
 
     inputs = list(log_files([*logs, *baseline]))
     refuse_inputs(html, inputs)
-    tables, notices = _read_tables(logs)
+    tables, notices = _read_tables(logs, against)
     checks = gate.check_against(tables, *_read_tables(baseline)) if baseline else None
     written = document.document(tables)
     if html or plot_folder:
@@ -74,7 +80,7 @@ def report(
             write_bytes(path, image, force)
     with output(None) as file:
         if as_json or as_csv:
-            file.write(data.as_json(tables, written.methods, notices, checks) if as_json else data.as_csv(tables))
+            file.write(data.as_json(tables, written, notices, checks) if as_json else data.as_csv(tables))
         else:
             file.write(
                 (formats.as_latex if as_latex else formats.as_markdown if as_markdown else formats.as_text)(written)
@@ -85,8 +91,8 @@ def report(
         raise click.ClickException(f"{failed} of {len(checks or ())} checks against the baseline failed.")
 
 
-def _read_tables(logs: Sequence[Path]) -> tuple[list["Table"], list["Notice"]]:
-    from dyck_inspect.report.runs import read_runs
+def _read_tables(logs: Sequence[Path], against: str | None = None) -> tuple[list["Table"], list["Notice"]]:
+    from dyck_inspect.report.logs import read_runs
     from dyck_inspect.report.tables import build_tables
 
     runs, notices = read_runs(logs)
@@ -94,4 +100,4 @@ def _read_tables(logs: Sequence[Path]) -> tuple[list["Table"], list["Notice"]]:
         click.echo(f"{notice.path}: {notice.reason}", err=True)
     if not runs:
         raise InputError(f"No finished dyck-inspect run in {', '.join(map(str, logs))}.")
-    return build_tables(runs), notices
+    return build_tables(runs, against), notices

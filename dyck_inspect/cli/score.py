@@ -118,6 +118,8 @@ def _grade(
 def _notes(figures: dict[str, Any], gaps: Gaps, questions: Path) -> Iterator[str]:
     if figures["wrong_labels"]:
         yield describe_wrong_labels(questions, figures["wrong_label_lines"])
+    if count := figures["repeated_ids"]:
+        yield f"{figures['file']}: {count:,} of the rows repeat an earlier row's id, and each is counted again."
     if gaps.other_tasks:
         yield f"{figures['file']}: rows of other tasks are left out: {gaps.describe_other_tasks()}."
     if ids := gaps.requests_without_result:

@@ -30,7 +30,7 @@ def excel_rows(file: BinaryIO, path: Path, packed: int, known: Collection[str]) 
         with closing(_open(file, path, packed)) as book:
             tables = [(sheet, above) for sheet in book.worksheets if (above := _above_header(sheet, known)) is not None]
             if not tables:
-                raise InputError(f"{path}: no sheet has a header with {one_of(known)}")
+                raise InputError(f"{path}: no header: no sheet has a header with {one_of(known)}")
             if len(tables) > 1:
                 titles = " and ".join(repr(sheet.title) for sheet, _ in tables)
                 raise InputError(f"{path}: the sheets {titles} could each hold the rows. Save them as separate files.")
@@ -44,7 +44,7 @@ def excel_rows(file: BinaryIO, path: Path, packed: int, known: Collection[str]) 
 def _open(file: BinaryIO, path: Path, packed: int) -> Any:
     with ZipFile(file) as archive:
         if not any(name.startswith("xl/") and name.endswith("workbook.xml") for name in archive.namelist()):
-            raise InputError(f"{path} is an archive, but no .xlsx spreadsheet. Inspect's logs go to dyck report.")
+            raise InputError(f"{path} is an archive of some other kind than .xlsx. Inspect's logs go to dyck report.")
         check_unpacked_size(sum(part.file_size for part in archive.infolist()), packed, path, _MAX_UNPACKED)
     # The warnings are about styles, which are not read.
     with warnings.catch_warnings(action="ignore"):

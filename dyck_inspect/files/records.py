@@ -7,9 +7,10 @@ from pathlib import Path
 from typing import Literal
 
 from dyck_inspect.files.cells import Cells
-from dyck_inspect.files.harnesses.columns import IDS, Columns, own_verdicts
+from dyck_inspect.files.harnesses.columns import IDS, SAMPLE_MARKS, TASK_COLUMNS, Columns, own_verdicts
 from dyck_inspect.files.harnesses.entries import Entry, Gaps, read_entries, with_items
 from dyck_inspect.files.harnesses.signs import has_label
+from dyck_inspect.files.opening import RowError
 from dyck_inspect.files.rows import Row, read_rows
 from dyck_inspect.kinds.base import Item, Kind
 from dyck_inspect.kinds.prompting import Language
@@ -29,6 +30,7 @@ Requests = dict[str, Row]
 class Record:
     """One row of a file or, where a row holds several replies, one of them."""
 
+    path: Path
     line: int
     item: Item
     has_label: bool
@@ -43,6 +45,10 @@ class Record:
     """The harness's verdict on the reply, after the name under which it stands."""
     is_repeat: bool = False
     """Whether the file has shown this very reply before, under another of the harness's filters."""
+
+    def error(self, cause: str) -> RowError:
+        """Return an error that names the row."""
+        return RowError(self.path, self.line, cause)
 
 
 def read_records(
@@ -93,22 +99,34 @@ def _records(entries: Iterable[tuple[Entry, Item]], gaps: Gaps) -> Iterator[Reco
         if own_filter := row.cells.get("filter"):
             sample = hash((row.cells.get("doc_id"), item.key, *replies))
             is_repeat = "doc_id" in row.cells.values and first_filters.setdefault(sample, own_filter) != own_filter
+        if (name := row.cells.get(*IDS, "doc_id")) and name.strip():
+            gaps.ids.append(hash((name, repr(row.cells.among(SAMPLE_MARKS + TASK_COLUMNS)))))
         if entry.result is None:
-            gaps.requests_without_result.append(id_of(row))
+            gaps.requests_without_result.append(id_of(row) or f"line {row.line:,}")
         verdicts = own_verdicts(entry.result.cells, len(replies)) if entry.result else [None]
         is_wrong = entry.label is not None and not has_label(item, entry.label)
         asked = entry.question.prompt, entry.language
         for reply, verdict in zip(replies, verdicts, strict=True):
             yield Record(
-                row.line, item, entry.label is not None, is_wrong, *asked, *reply, row.cells, verdict, is_repeat
+                row.path,
+                row.line,
+                item,
+                entry.label is not None,
+                is_wrong,
+                *asked,
+                *reply,
+                row.cells,
+                verdict,
+                is_repeat,
             )
             # A row has one label, however many replies.
             is_wrong = False
 
 
 def read_requests(path: Path, columns: Columns, encoding: str | None) -> Requests:
-    """Return the rows of a file of questions, by their ids."""
-    return dict(_by_id(read_rows(path, columns.question_names, encoding)))
+    """Return the rows of a file of questions by their ids or, as in BBH's and BBEH's files, their numbers from 0."""
+    rows = list(read_rows(path, columns.question_names, encoding))
+    return dict(_by_id(rows) if any(map(id_of, rows)) else ((str(number), row) for number, row in enumerate(rows)))
 
 
 def joined(requests: Requests, path: Path, encoding: str | None) -> Iterator[tuple[Row, Row | None]]:

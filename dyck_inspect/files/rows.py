@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import BinaryIO, NamedTuple, TextIO
 
 from dyck_inspect.files.cells import Cells
+from dyck_inspect.files.harnesses.replies import REPLIES
 from dyck_inspect.files.json_rows import json_rows
 from dyck_inspect.files.opening import CHUNK, OPENER, RawRow, RowError, decoded, open_bytes, starts_with
 from dyck_inspect.files.tables import TITLE_LINES, delimited_rows, find_header, listed_rows, note_title
@@ -62,6 +63,8 @@ def _raw_rows(
             from dyck_inspect.files.parquet_rows import parquet_rows
         return parquet_rows(file, path, packed)
     if starts_with(file, b"PK\x03\x04"):
+        if path.suffix.lower() == ".eval":
+            raise InputError(f"{path} is an Inspect log. Give it to dyck report, or regrade it with inspect score.")
         with needs_extra("files", f"{path} is a spreadsheet, which"):
             from dyck_inspect.files.excel_rows import excel_rows
         return excel_rows(file, path, packed, known)
@@ -80,7 +83,7 @@ def _text_rows(file: TextIO, path: Path, known: Collection[str]) -> Iterator[Raw
         if above_json is not None:
             note_title(islice(file, above_json), path)
             yield from _object_rows(file, path, above_json + 1, known)
-        elif header := find_header(head, known):
+        elif header := find_header(head, known) or find_header(head, REPLIES):
             above, delimiter = header
             note_title(islice(file, above), path)
             yield from delimited_rows(file, path, above + 1, delimiter)

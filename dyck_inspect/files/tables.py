@@ -17,13 +17,18 @@ logger = logging.getLogger(__name__)
 TITLE_LINES = 30
 DELIMITERS = ",\t;|"
 _MARKDOWN_FENCE = "```"
-_NOT_A_LIST = re.compile(r"^[^\W\d]|[,;|]|\t\w")
+_NOT_A_LIST = re.compile(r"^[^\W\d]|[,;|]|\t\w|[^\t]{2}\t")
+_SEQUENCE = r"[ \"]*[()\[\]{}<>][()\[\]{}<> \"]*"
+_ROW_OF_DATA = re.compile(rf"(?:^|[:：,\t;|]){_SEQUENCE}[,\t;|] *[^,\t;|\s]|[,\t;|]{_SEQUENCE}\s*$")
 
 
 def find_header(lines: Sequence[str], known: Collection[str]) -> tuple[int, str] | None:
     """Return how many lines lie above the first with a known column, and that line's delimiter."""
     lone_name = None
     for number, line in enumerate(lines):
+        if _ROW_OF_DATA.search(line[:10_000]):
+            # No header comes after the data, although a reply may hold a column's name.
+            break
         for delimiter in DELIMITERS:
             names = [name for cell in line[:10_000].split(delimiter) if (name := column_name(cell))]
             if any(name in known for name in names):
@@ -67,7 +72,7 @@ def listed_rows(file: TextIO, path: Path, known: Collection[str]) -> Iterator[Ra
     for line, text in enumerate(_lines(file, path, 1), start=1):
         if (sequence := text.strip().strip(DELIMITERS).strip('"')) and not sequence.startswith(_MARKDOWN_FENCE):
             if _NOT_A_LIST.search(sequence):
-                cause = f"{excerpt(sequence)!r} is neither a bracket sequence nor a header with {one_of(known)}"
+                cause = f"no header: {excerpt(sequence)!r} is neither a sequence nor a header with {one_of(known)}"
                 raise RowError(path, line, cause)
             yield line, [("sequence", sequence)]
 

@@ -34,7 +34,7 @@ _IS_MIDDLING = (_LEVELS > 0.15) & (_LEVELS < 0.825)
 
 @dataclass(frozen=True)
 class Trial:
-    """One graded reply. `limited` means that a limit on tokens, time or cost left it without an answer."""
+    """One reply. `limited` means that a limit on tokens, time or cost left it without an answer."""
 
     size: int
     success: float
@@ -42,6 +42,9 @@ class Trial:
     limited: bool = False
     item: str | None = None
     """Trials of one item, as over epochs, count as one. A trial without a name is an item of its own."""
+    control: str | None = None
+    failed: bool = False
+    """Whether the provider failed it, so that it has no verdict. Neither such a trial nor a control is fitted."""
 
 
 @dataclass(frozen=True)
@@ -66,6 +69,11 @@ class _Counts(NamedTuple):
     floors: Floats
     right: Floats
     wrong: Floats
+
+
+def fitted(trials: Sequence[Trial]) -> list[Trial]:
+    """Return the trials that the curve rests on."""
+    return [trial for trial in trials if not trial.control and not trial.failed]
 
 
 def per_item(trials: Sequence[Trial]) -> list[Trial]:

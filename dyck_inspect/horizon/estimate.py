@@ -1,34 +1,53 @@
-"""What a fit lets us say: a horizon, a bound, or that the results follow no falling curve."""
+"""What the trials let us say: a horizon and what sets it, a bound, or that the results follow no falling curve."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from math import inf, log2, nan
+from statistics import fmean
 
-from dyck_inspect.horizon.curve import Fit, Trial, fit_curve
+from dyck_inspect.horizon.curve import Fit, Trial, fit_curve, fitted, per_item
+from dyck_inspect.horizon.items import CONTROLS
 
 # Below one half, since a horizon that is not there does more harm than none.
 _TOO_LIKELY_FLAT = 0.25
+_FEWEST_FOR_A_CONTROL = 6
+_ENOUGH_TO_FAIL = {"length": "length alone", "depth": "depth alone", "answer": "a long answer alone"}
 
 
 @dataclass(frozen=True)
 class Horizon:
     """The estimate and its 95% interval, in units of size. What the sizes tried cannot show is left open."""
 
-    value: float | None
-    """None if the horizon lies outside the sizes tried, or the fit is poor."""
-    low: float
-    """0 if the interval reaches below the smallest size."""
-    high: float
-    """Infinite if the interval reaches above the largest size."""
-    above_largest: bool
-    below_smallest: bool
-    set_by_limits: bool
-    """Whether limits on tokens, time or cost, and not wrong answers, put the horizon where it is."""
-    poor_fit: bool
-    """Whether the results stay between the floor and perfect without falling."""
-    value_or_bound: float
-    """For ranking: the value, the largest size tried if the horizon lies above it, and otherwise 0."""
     fit: Fit
+    smallest: int
+    largest: int
+    """Of the sizes that were graded."""
+    value: float | None = None
+    """None if the horizon lies outside the sizes tried, if failures hide it, or if the fit is poor."""
+    low: float = 0
+    """0 if the interval reaches below the smallest size."""
+    high: float = inf
+    """Infinite if the interval reaches above the largest size."""
+    above_largest: bool = False
+    below_smallest: bool = False
+    set_by_limits: bool = False
+    """Whether limits on tokens, time or cost, and not wrong answers, put the horizon where it is."""
+    set_by_failures: bool = False
+    """Whether so many items failed at the provider that only the interval's lower end is known."""
+    poor_fit: bool = False
+    """Whether the results stay between the floor and perfect without falling."""
+    controls: Mapping[str, float] = field(default_factory=dict)
+    """The accuracy on each control that was answered, in the order in which they are judged."""
+
+    @property
+    def value_or_bound(self) -> float:
+        """For ranking: the value, the largest size tried if the horizon lies above it, or else the lower end."""
+        return self.value or (self.largest if self.above_largest else self.low)
+
+    @property
+    def cause(self) -> str | None:
+        """The first control on which the model gets at most half."""
+        return next((name for name, accuracy in self.controls.items() if accuracy <= 0.5), None)
 
     def figures(self) -> dict[str, float]:
         """Return the estimate under the names of the task's metrics."""
@@ -39,50 +58,90 @@ class Horizon:
             "above_largest_size": self.above_largest,
             "below_smallest_size": self.below_smallest,
             "set_by_token_limits": self.set_by_limits,
+            "set_by_failures": self.set_by_failures,
             "poor_fit": self.poor_fit,
             "horizon_or_bound": self.value_or_bound,
+            **{f"set_by_{name}": name == self.cause for name in CONTROLS},
+            **{f"control_{name}": accuracy for name, accuracy in self.controls.items()},
         }
 
 
 def estimate_horizon(trials: Sequence[Trial]) -> Horizon:
-    """Estimate the horizon. A limited trial counts as a failure, and `set_by_limits` says if that decided it."""
-    fit = fit_curve(trials)
+    """Estimate the horizon. A limited trial counts as wrong, and `set_by_limits` says if that decided it."""
+    graded = fitted(trials)
+    fit, sizes = fit_curve(graded), [trial.size for trial in graded]
+    smallest, largest = min(sizes), max(sizes)
+    unknown = Horizon(fit, smallest, largest)
     if fit.flatness > _TOO_LIKELY_FLAT:
-        return Horizon(None, 0, inf, False, False, False, poor_fit=True, value_or_bound=0, fit=fit)
-    smallest, largest = min(trial.size for trial in trials), max(trial.size for trial in trials)
-    value, low, high = 2**fit.centre, 2**fit.low, 2**fit.high
+        return replace(unknown, poor_fit=True)
+
+    def lower_end(fit: Fit) -> float:
+        return 0 if 2**fit.low < smallest else min(2**fit.low, largest)
+
+    value = 2**fit.centre
     above, below = value > largest, value < smallest
-    return Horizon(
+    failed = [trial for trial in trials if trial.failed and not trial.control]
+    if failed and not below:
+        # Had the failed items been wrong, the horizon would lie here. Failures must not raise a model above that.
+        worst = fit_curve([*graded, *(trial for trial in failed if trial.size <= largest)])
+        if worst.high < fit.low or (above and (2**worst.centre < largest or stopped_by_failures(trials))):
+            return replace(unknown, low=lower_end(worst), set_by_failures=True)
+    by_limits = not above and _set_by_limits(graded, fit)
+    return replace(
+        unknown,
         value=None if above or below else value,
-        low=0 if low < smallest else min(low, largest),
-        high=inf if high > largest else max(high, smallest),
+        low=lower_end(fit),
+        high=inf if 2**fit.high > largest else max(2**fit.high, smallest),
         above_largest=above,
         below_smallest=below,
-        set_by_limits=not above and _set_by_limits(trials, fit),
-        poor_fit=False,
-        value_or_bound=0 if below else min(value, largest),
-        fit=fit,
+        set_by_limits=by_limits,
+        controls=_controls(trials),
     )
 
 
+def stopped_by_failures(trials: Sequence[Trial]) -> list[Trial]:
+    """Return the trials that are larger than all that were graded, which have therefore failed."""
+    largest = max(trial.size for trial in fitted(trials))
+    return [trial for trial in trials if trial.size > largest and not trial.control]
+
+
 def describe_horizon(found: Horizon) -> str:
-    """Put an estimate into words, with a bound in place of any number that the sizes tried cannot show."""
-    if found.poor_fit:
-        return "not defined (poor fit: the results stay between guessing and perfect, and do not fall with size)"
-    if found.value is None:
-        text = "above the largest size tried" if found.above_largest else "below the smallest size tried"
-    else:
-        text = describe_size(found.value)
-    cause = ", set by limits on tokens, time or cost and not by wrong answers" if found.set_by_limits else ""
-    return f"{text} (95% interval: {describe_interval(found)}){cause}"
+    """Put an estimate and its cause into words."""
+    (figure, interval), (_, cause) = describe_figure(found), describe_cause(found)
+    return figure + (f" ({interval})" if interval else "") + (f": {cause}" if cause else "")
 
 
-def describe_interval(found: Horizon) -> str:
-    """Give the interval, or the bound if one end is open."""
+def describe_figure(found: Horizon) -> tuple[str, str]:
+    """Give the horizon and its 95% interval, or a bound in place of any number that the sizes tried cannot show."""
     low, high = describe_size(found.low), describe_size(found.high)
-    if found.high == inf:
-        return f"at least {low}" if found.low else "any size"
-    return f"{low} to {high}" if found.low else f"at most {high}"
+    if found.high < inf:
+        interval = f"{low} to {high}" if found.low else f"at most {high}"
+    else:
+        interval = f"at least {low}" if found.low else "not known"
+    if found.value:
+        return describe_size(found.value), interval
+    if found.poor_fit:
+        return "no horizon", ""
+    if found.above_largest and found.low == found.largest:
+        return f"above {found.largest:,}, the largest tried", ""
+    if found.above_largest:
+        return interval, f"the lower end of its 95% interval; tried up to {found.largest:,}"
+    return interval, ""
+
+
+def describe_cause(found: Horizon) -> tuple[str, str]:
+    """Say what sets a horizon or a bound, in brief and in full. A control that is passed proves nothing."""
+    if found.poor_fit:
+        return "poor fit", "the results stay between guessing and perfect, and do not fall with size (poor fit)"
+    if found.set_by_failures:
+        return "set by failures", "failures at the provider set this bound, and not the model's answers"
+    if found.set_by_limits:
+        return "set by limits", "limits on tokens, time or cost set this horizon, and not wrong answers"
+    if found.cause:
+        return f"set by {found.cause}", f"{_ENOUGH_TO_FAIL[found.cause]} is enough to make it fail"
+    if found.controls:
+        return "no single cause", "no single control reproduced the failure"
+    return ("cause not tested", "the cause was not tested") if found.value else ("", "")
 
 
 def describe_size(size: float) -> str:
@@ -96,3 +155,19 @@ def _set_by_limits(trials: Sequence[Trial], fit: Fit) -> bool:
     if len(answered) == len(trials):
         return False
     return not answered or fit_curve(answered).centre > min(fit.high, log2(max(trial.size for trial in answered)))
+
+
+def _controls(trials: Sequence[Trial]) -> dict[str, float]:
+    """Return each control's accuracy, as far as they can be judged.
+
+    A control that limits or failures kept from being answered shows nothing, and may hide the cause from later ones.
+    """
+    accuracies: dict[str, float] = {}
+    for name in CONTROLS:
+        asked = [trial for trial in trials if trial.control == name]
+        answered = per_item([trial for trial in asked if not trial.failed and not trial.limited])
+        if asked and len(answered) < _FEWEST_FOR_A_CONTROL:
+            return accuracies if min(accuracies.values(), default=1) <= 0.5 else {}
+        if asked:
+            accuracies[name] = fmean(trial.success for trial in answered)
+    return accuracies

@@ -1,42 +1,136 @@
-"""Items of a requested length or depth, for each kind that has them."""
+"""Items of a requested length or depth, for each kind that has them, and controls that are hard in one way only."""
 
 from collections.abc import Container, Iterable, Iterator
+from dataclasses import dataclass
 from itertools import count
+from typing import NamedTuple
 
+from dyck_inspect.brackets import max_depth
 from dyck_inspect.kinds import KINDS
-from dyck_inspect.kinds.base import HorizonItems, Item
+from dyck_inspect.kinds.base import HorizonItems, Item, Shape
 from dyck_inspect.sampling import AXES, MAX_ATTEMPTS, Axis, first_new, seeded
 from dyck_inspect.validation import MAX_ROWS, MAX_SEED, InputError, check_choice, check_whole
 
 MAX_LENGTH = 100_000
 HORIZON_KINDS: dict[str, HorizonItems] = {name: kind.horizon for name, kind in KINDS.items() if kind.horizon}
+CONTROLS = Shape._fields
+"""In the order in which they are judged: a deep item is also long, and a long answer is also deep."""
+_EASY_DEPTH, _EASY_ANSWER = 4, 2
 
 
-def size_range(kind: str, axis: Axis) -> tuple[int, int]:
-    """Return the smallest and the largest size on an axis."""
-    return (8, MAX_LENGTH) if axis == "length" else (4, MAX_LENGTH // HORIZON_KINDS[kind].symbols_per_level)
+class Probe(NamedTuple):
+    """Which item of a pool to ask."""
+
+    size: int
+    number: int
+    control: str | None = None
+    """The one way in which a control is as hard as the item with this size and number."""
+
+
+@dataclass(frozen=True)
+class Pool:
+    """All the items that a search can ask. Each depends on these fields and its probe alone."""
+
+    kind: str = "completion"
+    axis: Axis = "length"
+    seed: int = 42
+    hold_depth: int | None = None
+    hold_answer: int | None = None
+
+    def __post_init__(self) -> None:
+        check_choice("kind", self.kind, HORIZON_KINDS)
+        check_choice("axis", self.axis, AXES)
+        check_whole("seed", self.seed, 0, MAX_SEED)
+        # An item of even length that leaves anything open leaves two.
+        if self.hold_depth is not None:
+            check_whole("hold_depth", self.hold_depth, 2, MAX_LENGTH)
+            if self.axis != "length":
+                raise InputError("hold_depth needs axis=length: the depth cannot be both measured and held.")
+        if self.hold_answer is not None:
+            check_whole("hold_answer", self.hold_answer, 2, MAX_LENGTH)
+            if "answer" not in self.controls:
+                raise InputError(f"hold_answer is for completions. The answer to kind={self.kind} does not grow.")
+
+    @property
+    def size_range(self) -> tuple[int, int]:
+        """The smallest and the largest size."""
+        return (8, MAX_LENGTH) if self.axis == "length" else (4, MAX_LENGTH // self._items.symbols_per_level)
+
+    @property
+    def controls(self) -> tuple[str, ...]:
+        """The ways in which these items can be hard."""
+        return CONTROLS if self._items.shape(self.axis, 8).answer else CONTROLS[:2]
+
+    def item(self, probe: Probe) -> Item:
+        """Return the item with exactly the probe's length or depth, or its control."""
+        check_whole("size", probe.size, *self.size_range)
+        check_whole("index", probe.number, 0, MAX_ROWS)
+        rng = seeded(self.seed, self._items.stream, AXES.index(self.axis), probe.size, probe.number)
+        if shape := self._own_shape(probe):
+            sequence = self._items.build_shaped(rng, shape, self.axis == "depth" or probe.control is not None)
+        else:
+            sequence = self._items.build(rng, self.axis, probe.size)
+        return KINDS[self.kind].item(sequence)
+
+    def chance_level(self, probe: Probe) -> float:
+        """Return the floor: the most that guessing gets, with the help of counts. docs/horizon.md says more."""
+        shape = self._own_shape(probe)
+        return self._items.shaped_chance_level(shape) if shape else self._items.chance_level(self.axis, probe.size)
+
+    def name(self, probe: Probe) -> str:
+        """Return an id that sorts by size."""
+        start = f"control-{probe.control}" if probe.control else self.axis
+        return f"{start}-{probe.size:06d}-{probe.number:03d}"
+
+    @property
+    def _items(self) -> HorizonItems:
+        return HORIZON_KINDS[self.kind]
+
+    def _own_shape(self, probe: Probe) -> Shape | None:
+        """Return the shape of a control, or of an item that a hold changes."""
+        usual = self._items.shape(self.axis, probe.size)
+        held = _within(usual, self.hold_depth or MAX_LENGTH, self.hold_answer or MAX_LENGTH)
+        if not probe.control:
+            return None if held == usual else held
+        depth = max_depth(self.item(probe._replace(control=None)).symbols)
+        if probe.control == "length":
+            return _within(held, min(depth, _EASY_DEPTH), _EASY_ANSWER)
+        if probe.control == "depth":
+            answer = min(held.answer, _EASY_ANSWER)
+            return Shape(2 * depth - answer, depth, answer)
+        return Shape(held.answer, held.answer, held.answer)
+
+
+def _within(shape: Shape, depth: int, answer: int) -> Shape:
+    """Keep a shape's length, and make it no deeper, and its answer no longer, than given."""
+    if depth < shape.depth:
+        # Two levels are left free, so that stretches can stand among all the brackets that stay open.
+        answer = min(answer, max(2, depth - 2))
+    if answer < shape.answer:
+        # All other symbols come in pairs.
+        answer -= (shape.length - answer) % 2
+    return Shape(shape.length, min(depth, shape.depth), min(answer, shape.answer))
 
 
 def controlled_item(
-    size: int, index: int = 0, *, kind: str = "completion", axis: Axis = "length", seed: int = 42
+    size: int,
+    index: int = 0,
+    *,
+    kind: str = "completion",
+    axis: Axis = "length",
+    seed: int = 42,
+    hold_depth: int | None = None,
+    hold_answer: int | None = None,
 ) -> Item:
     """Return the item with exactly that length or depth. It depends on the arguments alone."""
-    check_choice("kind", kind, HORIZON_KINDS)
-    check_choice("axis", axis, AXES)
-    check_whole("size", size, *size_range(kind, axis))
-    check_whole("index", index, 0, MAX_ROWS)
-    check_whole("seed", seed, 0, MAX_SEED)
-    rng = seeded(seed, HORIZON_KINDS[kind].stream, AXES.index(axis), size, index)
-    return KINDS[kind].item(HORIZON_KINDS[kind].build(rng, axis, size))
+    return Pool(kind, axis, seed, hold_depth, hold_answer).item(Probe(size, index))
 
 
-def distinct_items(
-    sizes: Iterable[int], each: int, excluded: Container[str], *, kind: str, axis: Axis, seed: int
-) -> Iterator[tuple[str, Item]]:
+def distinct_items(pool: Pool, sizes: Iterable[int], each: int, excluded: Container[str]) -> Iterator[tuple[str, Item]]:
     """Yield the ids and items of the first `each` sequences at every size that are new and not `excluded`."""
     seen: set[str | bytes] = set()
     for size in sizes:
-        draws = ((item_name(axis, size, n), controlled_item(size, n, kind=kind, axis=axis, seed=seed)) for n in count())
+        draws = ((pool.name(Probe(size, n)), pool.item(Probe(size, n))) for n in count())
         for found in range(each):
             if not (new := first_new(draws, lambda draw: draw[1].symbols, seen, excluded)):
                 raise InputError(
@@ -44,13 +138,3 @@ def distinct_items(
                     f"draws gave no new sequence. Ask for at most {found:,}, or for a larger size."
                 )
             yield new
-
-
-def item_name(axis: Axis, size: int, index: int) -> str:
-    """Return an id that sorts by size."""
-    return f"{axis}-{size:06d}-{index:03d}"
-
-
-def chance_level(kind: str, axis: Axis, size: int) -> float:
-    """Return the floor: the most that guessing gets at a size, with the help of counts. docs/horizon.md says more."""
-    return HORIZON_KINDS[kind].chance_level(axis, size)

@@ -1,18 +1,16 @@
-"""Chooses the sizes to ask next. The choice depends only on the results so far, so a retry repeats it."""
+"""Chooses the items to ask next. The choice depends only on the results so far, so a retry repeats it."""
 
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from itertools import cycle, islice
 from math import log2
+from typing import Any
 
-from dyck_inspect.horizon.curve import Fit, Trial, fit_curve, per_item
-from dyck_inspect.horizon.items import HORIZON_KINDS, size_range
-from dyck_inspect.sampling import AXES, Axis
-from dyck_inspect.validation import MAX_SEED, InputError, check_choice, check_whole
-
-Probe = tuple[int, int]
-"""A size, and the index of an item of that size."""
+from dyck_inspect.horizon.curve import Fit, Trial, fit_curve, fitted, per_item
+from dyck_inspect.horizon.estimate import Horizon, estimate_horizon, stopped_by_failures
+from dyck_inspect.horizon.items import Pool, Probe
+from dyck_inspect.validation import InputError, check_whole, settings_from
 
 MIN_BUDGET = 20
 MAX_BUDGET = 100_000
@@ -22,6 +20,9 @@ _SIZES_PER_DOUBLING = 8
 _CLIMB_BATCH = 8
 _ROUNDS = 6
 _MIN_BATCH = 16
+_ITEMS_PER_CONTROL, _FEWEST_PER_CONTROL = 12, 8
+# Controls are as hard as the items that the fit says the model fails 9 times in 10.
+_LOG_ODDS_OF_FAILING = 2.2
 # The search goes on testing whether the results fall at all until a flat line is less likely than this.
 _FLATNESS_RULED_OUT = 0.02
 
@@ -30,19 +31,15 @@ _FLATNESS_RULED_OUT = 0.02
 class HorizonSettings:
     """What to search, and how many items to spend. With `sizes`, a fixed grid replaces the search."""
 
-    kind: str = "completion"
-    axis: Axis = "length"
+    pool: Pool = field(default_factory=Pool)
     max_size: int = 4096
     budget: int = 200
     sizes: tuple[int, ...] | None = None
-    seed: int = 42
 
     def __post_init__(self) -> None:
-        check_choice("kind", self.kind, HORIZON_KINDS)
-        check_choice("axis", self.axis, AXES)
-        smallest, largest = size_range(self.kind, self.axis)
+        object.__setattr__(self, "sizes", _listed_sizes(self.sizes))
+        smallest, largest = self.pool.size_range
         check_whole("max_size", self.max_size, smallest + 1, largest)
-        check_whole("seed", self.seed, 0, MAX_SEED)
         if self.sizes is not None:
             for size in self.sizes:
                 check_whole("each of sizes", size, smallest, largest)
@@ -51,21 +48,58 @@ class HorizonSettings:
         check_whole("budget", self.budget, len(self.sizes) if self.sizes else MIN_BUDGET, MAX_BUDGET)
 
 
+def search_from(arguments: Mapping[str, Any]) -> HorizonSettings:
+    """Return the search that the arguments of `dyck_horizon` ask for."""
+    return settings_from(HorizonSettings, {**arguments, "pool": settings_from(Pool, arguments)})
+
+
+def _listed_sizes(sizes: Any) -> tuple[Any, ...] | None:
+    """Undo what `-T` makes of a list: one number, or the texts between its commas."""
+    if sizes is None:
+        return None
+    parts = sizes.split(",") if isinstance(sizes, str) else sizes if isinstance(sizes, Sequence) else [sizes]
+    return tuple(int(part) if isinstance(part, str) and part.strip().isdecimal() else part for part in parts)
+
+
 def next_probes(settings: HorizonSettings, asked: Sequence[Probe], trials: Sequence[Trial]) -> list[Probe]:
-    """Return the next batch, given all that was asked and all that was graded. It is empty at the end."""
+    """Return the next batch, given all that was asked and what became of it. It is empty at the end."""
     left = settings.budget - len(asked)
-    used = Counter(size for size, _ in asked)
     if settings.sizes:
-        sizes = list(islice(cycle(settings.sizes), left))
-    elif not asked:
-        sizes = _climb(settings, size_range(settings.kind, settings.axis)[0])
-    else:
-        sizes = _next_sizes(settings, max(used), per_item(trials)) if trials and left else []
+        return _numbered(islice(cycle(settings.sizes), left), asked)
+    if not asked:
+        return _numbered(_climb(settings, settings.pool.size_range[0]), asked)
+    graded = per_item(fitted(trials))
+    if not graded or not left:
+        return []
+    top = max(probe.size for probe in asked)
+    if len(stopped_by_failures(trials)) > 1:
+        # One failure may be chance. More are a size that the provider cannot serve, and asking again only costs time.
+        top = graded[-1].size
+        settings = replace(settings, max_size=max(top, settings.pool.size_range[0] + 1))
+
+    each = min(_ITEMS_PER_CONTROL, settings.budget // 10)
+    kept_back = each * len(settings.pool.controls) if each >= _FEWEST_PER_CONTROL else 0
+    if left == kept_back and (size := _size_for_controls(settings, estimate_horizon(trials))):
+        return [Probe(size, number, control) for control in settings.pool.controls for number in range(each)]
+    room = left - kept_back if left > kept_back else left
+    return _numbered(_next_sizes(settings, top, graded)[:room], asked)
+
+
+def _numbered(sizes: Iterable[int], asked: Sequence[Probe]) -> list[Probe]:
+    """Take the next item of each size that has not been asked."""
+    used = Counter(probe.size for probe in asked)
     probes = []
-    for size in sizes[:left]:
-        probes.append((size, used[size]))
+    for size in sizes:
+        probes.append(Probe(size, used[size]))
         used[size] += 1
     return probes
+
+
+def _size_for_controls(settings: HorizonSettings, found: Horizon) -> int | None:
+    """Return a size at which the model mostly fails, if wrong answers have set a horizon."""
+    if not found.value or found.set_by_limits:
+        return None
+    return _size_near(settings, found.fit.centre + min(2, max(0.5, _LOG_ODDS_OF_FAILING / found.fit.slope)))
 
 
 def _next_sizes(settings: HorizonSettings, top: int, items: Sequence[Trial]) -> list[int]:
@@ -95,7 +129,7 @@ def _test_for_a_fall(settings: HorizonSettings, top: int, done: int) -> list[int
 
 def _refine(settings: HorizonSettings, fit: Fit, items: Sequence[Trial]) -> list[int]:
     """Ask at the crossing and to either side of it, where an item says most about place and slope."""
-    smallest = size_range(settings.kind, settings.axis)[0]
+    smallest = settings.pool.size_range[0]
     bound = settings.max_size if 2**fit.low > settings.max_size else smallest if 2**fit.high < smallest else None
     if sum(item.size == bound for item in items) >= _MIN_BATCH:
         # There is no crossing to spend the rest of the budget on.
@@ -110,10 +144,10 @@ def _refine(settings: HorizonSettings, fit: Fit, items: Sequence[Trial]) -> list
 
 
 def _size_near(settings: HorizonSettings, doublings: float) -> int:
-    smallest = size_range(settings.kind, settings.axis)[0]
+    smallest = settings.pool.size_range[0]
     size = 2 ** (round(max(doublings, log2(smallest)) * _SIZES_PER_DOUBLING) / _SIZES_PER_DOUBLING)
     # Lengths stay even, so that every prefix leaves the same number of brackets open.
-    step = 2 if settings.axis == "length" else 1
+    step = 2 if settings.pool.axis == "length" else 1
     return min(int(step * round(size / step)), settings.max_size)
 
 

@@ -4,12 +4,12 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from hashlib import blake2b
-from typing import Any, ClassVar, Protocol, Self
+from typing import Any, ClassVar, NamedTuple, Protocol, Self
 
 from numpy.random import RandomState
 
 from dyck_inspect.brackets import max_depth
-from dyck_inspect.kinds.prompting import Style, sequence_in
+from dyck_inspect.kinds.prompting import Style, how_to_answer, language_of, sequence_in
 from dyck_inspect.outcome import Ending, Slip, Verdict
 from dyck_inspect.reading import Reader
 from dyck_inspect.reading.form import AnswerForm
@@ -60,9 +60,15 @@ class Item(ABC):
         # Inspect's summaries cut long text short, so clusters and pairs go by the key.
         return {"kind": self.kind, "sequence": self.sequence, "sequence_id": self.key, **size}
 
-    @abstractmethod
     def question(self, style: Style) -> str:
         """Return a question that stands alone."""
+        if style.template is None:
+            return self._own_question(style)
+        text = style.template.replace("{sequence}", self.sequence)
+        return f"{text}\n\n{how_to_answer(language_of(text), cot=True)}" if style.cot else text
+
+    @abstractmethod
+    def _own_question(self, style: Style) -> str: ...
 
     def written(self, answer: str, style: Style) -> str:
         """Spell an answer as the question asks for it."""
@@ -90,15 +96,29 @@ class AnswerKey(Protocol):
 Grader = Callable[[AnswerKey, str, Ending, Reader], Verdict]
 
 
+class Shape(NamedTuple):
+    """The three ways in which an item can be hard."""
+
+    length: int
+    depth: int
+    answer: int
+    """The brackets that are left open, where closing them is the answer. Otherwise 0."""
+
+
 @dataclass(frozen=True)
 class HorizonItems:
-    """How a kind builds sequences of a requested length or depth."""
+    """How a kind builds sequences of a requested size, or of a requested shape."""
 
     stream: int
     """Seeds the items, so it never changes."""
     symbols_per_level: int
     build: Callable[[RandomState, Axis, int], str]
     chance_level: Callable[[Axis, int], float]
+    shape: Callable[[Axis, int], Shape]
+    """The shape of what `build` gives. On the length axis, an item need not reach its depth."""
+    build_shaped: Callable[[RandomState, Shape, bool], str]
+    """The flag says whether the item has to reach the shape's depth."""
+    shaped_chance_level: Callable[[Shape], float]
 
 
 @dataclass(frozen=True)

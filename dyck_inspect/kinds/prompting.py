@@ -15,8 +15,10 @@ VALID_ANSWERS: tuple[ValidAnswer, ...] = ("empty", "-1")
 _ANSWER_ONLY: dict[Language, str] = {"en": "Reply with the answer alone.", "zh": "只回复答案。"}
 _STEP_BY_STEP: dict[Language, str] = {
     "en": "Think step by step, then finish with a line that begins with ANSWER: and holds the answer alone.",
-    "zh": "请逐步推理，最后另起一行，以“答案：”开头，只写答案。",
+    "zh": "请先逐步写出推理过程。推理结束后，最后一行写“答案：”和你的答案。",
 }
+# Stored rows may hold this request. Its last clause reads as "write only the answer", which stops a model's reasoning.
+_WITHDRAWN_STEP_BY_STEP = "请逐步推理，最后另起一行，以“答案：”开头，只写答案。"
 _ANSWER_LABEL: dict[Language, str] = {"en": "ANSWER: ", "zh": "答案："}
 _TRACE_WORDS: dict[Language, tuple[str, str, str]] = {
     "en": ("stack:", "empty", "cannot be matched"),
@@ -38,15 +40,30 @@ _CHAT_TEMPLATE = re.compile(r"<[|｜]|<end_of_turn>|\[/INST\]")
 _CHINESE = re.compile("[\u4e00-\u9fff]")
 
 
+def _checked_template(template: object) -> str | None:
+    if isinstance(template, list) and all(isinstance(part, str) for part in template):
+        # `-T` has split the text at its commas.
+        template = ",".join(template)
+    if template is None or (isinstance(template, str) and "{sequence}" in template):
+        return template
+    raise InputError(
+        f"template must be text that holds {{sequence}}, not {excerpt(repr(template))}. -T reads a value as YAML, so "
+        """quote it twice, as in -T 'template="Close it: {sequence}"', or put it in a file for --task-config."""
+    )
+
+
 @dataclass(frozen=True)
 class Style:
     """How a chat question asks to be answered."""
 
     cot: bool = False
     valid_answer: ValidAnswer = "empty"
+    template: str | None = None
+    """The whole question in the user's words, with `{sequence}` where the sequence goes."""
 
     def __post_init__(self) -> None:
         check_flag("cot", self.cot)
+        object.__setattr__(self, "template", _checked_template(self.template))
         # `-T` hands over -1 as a number.
         object.__setattr__(self, "valid_answer", check_choice("valid_answer", self.valid_answer, VALID_ANSWERS))
 
@@ -54,6 +71,14 @@ class Style:
 def how_to_answer(language: Language, cot: bool) -> str:
     """Return the sentence that asks for the answer alone, or for reasoning first."""
     return (_STEP_BY_STEP if cot else _ANSWER_ONLY)[language]
+
+
+def asking_to_reason(question: str) -> str:
+    """Make a stored question ask for reasoning, in place of any other request of ours that it holds."""
+    language = language_of(question)
+    request = _STEP_BY_STEP[language]
+    question = question.replace(_ANSWER_ONLY[language], request).replace(_WITHDRAWN_STEP_BY_STEP, request)
+    return question if request in question else f"{question}\n\n{request}"
 
 
 def worked_reply(symbols: str, answer: str, language: Language) -> str:
@@ -74,6 +99,11 @@ def sequence_in(prompt: str) -> str:
     if not candidates or _is_lone_brace(candidates[-1]):
         raise InputError(f"no bracket sequence found in {excerpt(prompt)!r}")
     return _symbols(candidates[-1])
+
+
+def shows_sequence(prompt: str, symbols: str) -> bool:
+    """Tell whether a prompt holds a sequence, spaced or not, in narrow or full-width brackets."""
+    return symbols in "".join(prompt.split()).translate(str.maketrans(WIDE_BRACKETS))
 
 
 def _symbols(found: re.Match[str]) -> str:

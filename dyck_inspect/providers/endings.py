@@ -1,17 +1,18 @@
 """How a generation ended, and what a provider means by a refusal. docs/providers.md lists the wordings."""
 
 import re
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Awaitable, Mapping
 from contextvars import ContextVar
 from typing import Any
 
-from inspect_ai.event import ErrorEvent, SampleLimitEvent
+import anyio
+from inspect_ai.event import ErrorEvent, ModelEvent, SampleLimitEvent
 from inspect_ai.log import transcript
-from inspect_ai.model import ContentReasoning, ModelAPI, ModelOutput, StopReason
+from inspect_ai.model import ContentReasoning, Model, ModelOutput, StopReason
 from inspect_ai.solver import TaskState
 
 from dyck_inspect.outcome import FAILED, Ending, ending_of
+from dyck_inspect.validation import InputError
 
 _STOP_REASON_FIELDS = ("finish_reason", "finishReason", "stop_reason", "stopReason", "status")
 _IN_INSPECTS_WORDS: dict[Ending, StopReason] = {
@@ -19,7 +20,9 @@ _IN_INSPECTS_WORDS: dict[Ending, StopReason] = {
     "filtered": "content_filter",
     "context_overflow": "model_length",
 }
-_CHECKED = "provider_stop_reason"
+PAUSES = (0.1, 0.5, 2.0)
+"""The seconds to wait before each further try of a generation that failed."""
+_CHECKED, _NO_TEXT = "provider_stop_reason", "no_text"
 _is_checking = ContextVar("is_checking", default=False)
 
 _REFUSED = (400, 413, 422)
@@ -31,44 +34,60 @@ _OVERFLOW = re.compile(
     r"|`?inputs`? (?:tokens \+|must have less)|input length.{0,30}exceeds|prompt exceeds max|reduce the length of the",
     re.I,
 )
-_CAP_TOO_LARGE = re.compile(r"max_(?:completion_)?tokens`? must be less than", re.I)
+_CAP_TOO_LARGE = re.compile(r"max_(?:completion_)?tokens(?:`? must be less| ?= ?\d+ cannot be greater) than", re.I)
 
 
 class ProviderFailure(RuntimeError):
     """A generation died, or met a quota. That says nothing about the model."""
 
 
-@contextmanager
-def checking_endings(api: ModelAPI) -> Iterator[None]:
-    """Within this block, make a generation that died an error.
+def check_endings(model: Model) -> None:
+    """For the rest of this sample, ask again for a generation that dies, and make it an error if it keeps dying.
 
     Inspect takes it for a reply with an unknown stop reason, caches it, and need not log the provider's own reason.
     Only the result of `ModelAPI.generate` always holds that, so the check goes there. Other tasks are not affected.
     """
-    if "generate" not in vars(api):
-        generate = api.generate
+    _is_checking.set(True)
+    if "generate" in vars(model.api):
+        return
+    generate = model.api.generate
 
-        async def checked(*args: Any, **kwargs: Any) -> Any:
-            if not _is_checking.get():
-                return await generate(*args, **kwargs)
+    async def checked(*args: Any, **kwargs: Any) -> Any:
+        if not _is_checking.get():
+            return await generate(*args, **kwargs)
+        for pause in (0, *PAUSES):
+            await anyio.sleep(pause)
             try:
-                result = await generate(*args, **kwargs)
-            except TypeError as error:
-                # This is how Inspect's OpenAI clients meet a 200 that holds an error in place of choices.
-                if "'NoneType' object is not iterable" not in str(error):
-                    raise
-                raise ProviderFailure("the response holds no reply") from error
-            output, call = result if isinstance(result, tuple) else (result, None)
-            if isinstance(output, ModelOutput):
-                _check(output, call.response if call else None)
-            return result
+                return await _living_reply(generate(*args, **kwargs))
+            except ProviderFailure as failure:
+                cause = str(failure)
+        raise ProviderFailure(f"{model} failed {len(PAUSES) + 1} times on this sample: {cause}")
 
-        vars(api)["generate"] = checked
-    token = _is_checking.set(True)
+    vars(model.api)["generate"] = checked
+
+
+async def _living_reply(generation: Awaitable[Any]) -> Any:
+    """Return the result of a generation, or raise `ProviderFailure`. A refusal may be raised or returned."""
     try:
-        yield
-    finally:
-        _is_checking.reset(token)
+        result = await generation
+    except Exception as error:
+        # Each provider's client has its own errors. All but those that are understood here are raised again.
+        _raise_if_failure(error)
+        raise
+    output, call = result if isinstance(result, tuple) else (result, None)
+    if isinstance(output, ModelOutput):
+        _check(output, (call and call.response) or {})
+    else:
+        _raise_if_failure(output)
+    return result
+
+
+def _raise_if_failure(error: Exception) -> None:
+    # This is how Inspect's OpenAI clients meet a 200 that holds an error in place of choices.
+    if isinstance(error, TypeError) and "'NoneType' object is not iterable" in str(error):
+        raise ProviderFailure("the response holds no reply") from error
+    if _QUOTA.search(refusal := refusal_in(error)):
+        raise ProviderFailure(refusal) from error
 
 
 def may_have_died(output: ModelOutput) -> bool:
@@ -81,28 +100,40 @@ def reply_of(state: TaskState) -> tuple[str, Ending] | None:
     output = state.output
     if not output.choices:
         events = set(map(type, transcript().events))
-        return (
-            ("", "sample_limit")
-            if SampleLimitEvent in events
-            else None
-            if ErrorEvent in events
-            else ("", "no_response")
-        )
+        if SampleLimitEvent in events:
+            return "", "sample_limit"
+        return None if ErrorEvent in events else ("", "no_response")
+    noted = output.metadata or {}
     has_reasoning = any(isinstance(part, ContentReasoning) for part in output.message.content_list)
     has_reasoning |= bool(output.usage and output.usage.reasoning_tokens)
-    stop_reason = (output.metadata or {}).get(_CHECKED) or output.stop_reason
-    ending = ending_of(stop_reason, output.completion, has_reasoning=has_reasoning)
+    stop_reason = _logged_stop_reason() if may_have_died(output) else noted.get(_CHECKED)
+    text = None if noted.get(_NO_TEXT) else output.completion
+    ending = ending_of(stop_reason or output.stop_reason, text, has_reasoning=has_reasoning)
     return None if ending == FAILED else (output.completion, ending)
 
 
-def _check(output: ModelOutput, response: Mapping[str, Any] | None) -> None:
+def _logged_stop_reason() -> str:
+    """Find out what can be known of a reply that was not checked: one from the cache, or in a task of the user's."""
+    for event in reversed(transcript().events):
+        if isinstance(event, ModelEvent):
+            is_past_checking = event.cache == "read" and _is_checking.get()
+            return FAILED if is_past_checking else _ending_in((event.call and event.call.response) or {})[0]
+    return ""
+
+
+def _check(output: ModelOutput, response: Mapping[str, Any]) -> None:
+    """Raise if a generation died. Otherwise add to its output what Inspect has lost of its ending."""
     if not output.choices:
         raise ProviderFailure("the response holds no reply")
-    if output.stop_reason == "model_length" and is_quota(message := output.error or output.completion):
-        raise ProviderFailure(message)
+    if output.stop_reason == "model_length":
+        message = output.error or output.completion
+        if _QUOTA.search(message):
+            raise ProviderFailure(message)
+        if _CAP_TOO_LARGE.search(message):
+            raise InputError(message)
     if output.stop_reason not in ("stop", "unknown"):
         return
-    stop_reason, error = _ending_in(response or {})
+    stop_reason, error = _ending_in(response)
     ending = ending_of(stop_reason, output.completion, has_error=bool(error))
     if ending == FAILED:
         raise ProviderFailure(f"generation died ({error or stop_reason})")
@@ -110,16 +141,32 @@ def _check(output: ModelOutput, response: Mapping[str, Any] | None) -> None:
         output.choices[0].stop_reason = _IN_INSPECTS_WORDS[ending]
     elif output.stop_reason == "unknown":
         output.metadata = (output.metadata or {}) | {_CHECKED: stop_reason}
+    if response and not output.completion and _has_no_text(_first_reply(response)):
+        output.metadata = (output.metadata or {}) | {_NO_TEXT: True}
+
+
+def _first_reply(response: Mapping[str, Any]) -> Any:
+    return (response.get("choices") or response.get("candidates") or response.get("outputs") or [response])[0]
 
 
 def _ending_in(response: Mapping[str, Any]) -> tuple[str, object]:
     """Return the stop reason in a response of any provider, and its error if it has one."""
-    replies = response.get("choices") or response.get("candidates") or response.get("outputs")
-    if not replies and "usageMetadata" in response:
+    reply = _first_reply(response)
+    if reply is response and "usageMetadata" in response:
         return "", "no candidates"
-    reply = replies[0] if replies else response
     reasons = [(reply.get("incomplete_details") or {}).get("reason"), *map(reply.get, _STOP_REASON_FIELDS)]
+    # Anthropic ends every whole message with a stop reason. Other servers may never send one.
+    if response.get("type") == "message" and not any(reasons):
+        return "", "the stream ended with no stop reason"
     return str(next(filter(None, reasons), "")), reply.get("error") or response.get("error")
+
+
+def _has_no_text(reply: Mapping[str, Any]) -> bool:
+    """Tell a null from blank text, which Inspect makes of it."""
+    for name in ("message", "content"):
+        if isinstance(reply.get(name), dict):
+            return _has_no_text(reply[name])
+    return all(reply.get(name) is None for name in ("content", "text", "parts", "output"))
 
 
 def refusal_in(error: Exception) -> str:
@@ -133,11 +180,6 @@ def refusal_in(error: Exception) -> str:
     return ""
 
 
-def is_quota(refusal: str) -> bool:
-    """Tell whether the account, and not the model, has no room for the request."""
-    return bool(_QUOTA.search(refusal))
-
-
 def is_cut_off(refusal: str) -> bool:
     """Tell whether the model ran into its token cap."""
     return bool(_CUT_OFF.search(refusal))
@@ -145,4 +187,4 @@ def is_cut_off(refusal: str) -> bool:
 
 def is_overflow(refusal: str) -> bool:
     """Tell whether the request does not fit the context window."""
-    return bool(_OVERFLOW.search(refusal)) and not _CAP_TOO_LARGE.search(refusal)
+    return bool(_OVERFLOW.search(refusal)) and not _CAP_TOO_LARGE.search(refusal) and not _QUOTA.search(refusal)

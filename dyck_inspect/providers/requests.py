@@ -1,10 +1,13 @@
 """What each kind of provider accepts, and the nearest request to ours that it takes."""
 
+import os
 import re
 from dataclasses import dataclass, replace
 from typing import Any
 
 from inspect_ai.model import GenerateConfig, GenerateConfigArgs, Model, ModelName, ModelUsage
+
+from dyck_inspect.kinds.base import fingerprint
 
 _RESPONSES_MIN_TOKENS = 16
 _REFUSES_STOP = re.compile(r"\bstop(?:_?sequences?)?\b", re.IGNORECASE)
@@ -38,6 +41,21 @@ class Request:
 def is_local(model: Model) -> bool:
     """Tell whether this is Inspect's `hf/` provider."""
     return ModelName(model).api == "hf"
+
+
+def address_id(model: Model) -> str:
+    """Return a digest of where a model is served. The address itself may hold a key."""
+    provider = ModelName(model).api.removesuffix("-completions")
+    address = model.explicit_base_url or os.environ.get(f"{provider.upper()}_BASE_URL")
+    # Given no address, these two start a server of their own, on another port each time.
+    if not address and provider not in ("vllm", "sglang"):
+        address = model.api.base_url or getattr(getattr(model.api, "client", None), "base_url", "")
+    return digest_of_address(str(address or ""))
+
+
+def digest_of_address(address: str) -> str:
+    """Name an address without showing it."""
+    return fingerprint(address.rstrip("/"))[:8]
 
 
 def takes_raw_text(model: Model) -> bool:

@@ -1,19 +1,16 @@
-"""One sample's requests: sent again after a provider's failure, and changed when a setting of ours is refused."""
+"""One sample's requests: fitted to the provider, and changed when a setting of ours is refused."""
 
 import logging
 from dataclasses import replace
 
-import anyio
 from inspect_ai.model import CachePolicy, ChatMessageUser, Model, ModelOutput, StopReason, get_model
 from inspect_ai.solver import Generate, TaskState
 
 from dyck_inspect.providers import requests
 from dyck_inspect.providers.endings import (
-    ProviderFailure,
-    checking_endings,
+    check_endings,
     is_cut_off,
     is_overflow,
-    is_quota,
     may_have_died,
     refusal_in,
 )
@@ -25,8 +22,6 @@ logger = logging.getLogger(__name__)
 _NEXT_QUESTION = "\n\nQ:"
 _MAX_RAW_TOKENS = 4096
 
-PAUSES = (0.1, 0.5, 2.0)
-"""The seconds to wait before each further try of a generation that failed."""
 _MAX_CHANGES = 5
 _TEMPLATE_TOKENS_PER_TURN = 40
 
@@ -54,7 +49,7 @@ class Sender:
         request = requests.nearest_known(requests.yielding_to(wanted, model.config), model)
         key = f"{model} {request}"
         prompt = " ".join(turn.text for turn in state.messages)
-        self._accepted[key] = await send(state, generate, model, self._accepted.get(key, request))
+        self._accepted[key] = await _send(state, generate, model, self._accepted.get(key, request))
         if changes := self._accepted[key].changes:
             state.metadata["request_changes"] = "; ".join(changes)
             self._say_once(f"{model} does not take the task's settings as they are. Sent: {'; '.join(changes)}.")
@@ -81,7 +76,8 @@ class Sender:
 
 def _raw_cap(state: TaskState, cot: bool) -> int:
     """Allow for the answer, and with `cot` for a line of stack per symbol, in steps that keep batches together."""
-    length, depth = state.metadata["length"], state.metadata["depth"]
+    # A sample of the user's own does not give its size, but cannot be larger than its input.
+    length, depth = (state.metadata.get(name, len(state.input_text)) for name in ("length", "depth"))
     reasoning = 128 + length * (12 + depth) if cot else 0
     return max(1 << int(64 + 2 * depth).bit_length(), min(1 << int(reasoning).bit_length(), _MAX_RAW_TOKENS))
 
@@ -94,29 +90,23 @@ def _merge_turns(state: TaskState) -> None:
     state.messages = [ChatMessageUser(content="\n".join([*turns, "A:"]))]
 
 
-async def send(state: TaskState, generate: Generate, model: Model, request: Request) -> Request:
+async def _send(state: TaskState, generate: Generate, model: Model, request: Request) -> Request:
     """Put a reply into the state, and return the request that the provider took."""
-    pauses = iter(PAUSES)
+    check_endings(model)
     while True:
         try:
-            with checking_endings(model.api):
-                await _generate(state, generate, model, request)
+            await _generate(state, generate, model, request)
             return request
         except Exception as error:
             # Each provider's client has its own errors. All but those that are understood here are raised again.
             refusal = refusal_in(error)
-            if isinstance(error, ProviderFailure) or is_quota(refusal):
-                if (pause := next(pauses, None)) is None:
-                    cause = refusal or error
-                    raise ProviderFailure(f"{model} failed {len(PAUSES) + 1} times on this sample: {cause}") from None
-                await anyio.sleep(pause)
-            elif is_cut_off(refusal) or is_overflow(refusal):
+            if is_cut_off(refusal) or is_overflow(refusal):
                 _stop(state, model, "max_tokens" if is_cut_off(refusal) else "model_length", refusal)
                 return request
-            elif len(request.changes) < _MAX_CHANGES and (nearer := requests.nearest_after(request, refusal)):
-                request = nearer
-            else:
+            nearer = requests.nearest_after(request, refusal)
+            if not nearer or len(request.changes) >= _MAX_CHANGES:
                 raise
+            request = nearer
 
 
 async def _generate(state: TaskState, generate: Generate, model: Model, request: Request) -> None:

@@ -1,68 +1,112 @@
-"""The English and Chinese words that show what a statement is for, whatever the kind of answer."""
+"""The English and Chinese words that show what a statement is for, whatever the kind of answer.
+
+Long patterns are verbose groups, so a space is escaped in them, and in any part that they take in.
+"""
 
 import re
 
-_SO = r"so(?! far)|therefore|thus|hence"
-_ABOUT_THE_ANSWER = r"correct|right|consistent|verified|unique|made|\w+ed (?:on|by|from)|1.\w+ed|the reverse"
-MARKER = re.compile(
-    r"⟦|^a ?:|\bans\b ?[:=]?|(?:(?<!long |this )answer|\boutput|\bsolution|return value|答案?|输出(?:结果)?|最终结果)"
-    r"(?: (?:to|for) th\w+(?: [\w-]+){1,3}?| here| [a-d](?=:)| ?\([^()]{1,40}\))? ?"
-    rf"(?:(?:is|(?:would|should|will|must)(?: therefore)? be)\b(?! (?:{_ABOUT_THE_ANSWER})\b) ?:?"
-    r"|(?:就|即|应该?)?[是为取](?!正确|从) ?:?|如下:?|[:=→—]|- |$|(?<=answer )(?=\d))"
-)
+_SO = r"so(?!\ far)|therefore|thus|hence"
+
+_MARKER_WORD = r"""(?x:
+    (?<!long\ |this\ )answer|\boutput|\bsolution|return\ value  # but "this answer" speaks of an earlier one
+    | 答案?|输出(?:结果)?|最终结果
+)"""
+_WHICH_ANSWER = r"\ (?:to|for)\ th\w+(?:\ [\w-]+){1,3}?|\ here|\ [a-d](?=:)|\ ?\([^()]{1,40}\)"
+_ABOUT_THE_ANSWER = r"correct|right|consistent|verified|unique|made|\w+ed\ (?:on|by|from)|1.\w+ed|the\ reverse"
+_GIVES = rf"""(?x:
+    (?:is|(?:would|should|will|must)(?:\ therefore)?\ be)\b(?!\ (?:{_ABOUT_THE_ANSWER})\b)\ ?:?  # not "is correct"
+    | (?:就|即|应该?)?[是为取](?!正确|从)\ ?:?|如下:?  # the same in Chinese
+    | [:=→—]|-\ |$  # a sign, or a heading with the answer below it
+    | (?<=answer\ )(?=\d)  # nothing, as in "answer 7"
+)"""
+MARKER = re.compile(rf"⟦|^a ?:|\bans\b ?[:=]?|{_MARKER_WORD}(?:{_WHICH_ANSWER})? ?{_GIVES}")
 MARKER_SIGNS = ("⟦", "a:", "ans", "output", "solution", "return value", "答", "输出", "最终结果")
-LEAD_IN = (
-    rf"(?:(?:{_SO}|it is|it should be|just|simply|still|indeed|clearly|actually|i (?:mean|think|miscounted)|wait|yes"
-    r"|sorry|apologies|or|maybe|no,|correction|edit|更正|不,|所以|因此|应?改为|应该?[是为]|就?是|有,)[ ,:.]*){0,4}"
-)
-# What may follow an answer. After other words it is being talked about, as in "2 brackets" or "] closes [".
-END = (
-    r"(?= ?(?:$|[.!?;,:=()\]}>—→/⟧]|- |(?:because|since|as|which|where|when|with|to|in(?! total)|out of|at|for|due"
-    r"|and (?:the|it|nothing))\b|因为|[即就来以处]))"
-)
-# A line above an answer that makes it something else: "Number of open brackets:".
+
+_FILLER = rf"""(?x:
+    {_SO}|it\ is|it\ should\ be|just|simply|still|indeed|clearly  # it concludes
+    | actually|i\ (?:mean|think|miscounted)|wait|yes|sorry|apologies|or|maybe|no,|correction|edit  # it corrects
+    | 更正|不,|所以|因此|应?改为|应该?[是为]|就?是|有,
+)"""
+LEAD_IN = rf"(?:{_FILLER}[ ,:.]*){{0,4}}"
+_AFTER_AN_ANSWER = r"""(?x:
+    $|[.!?;,:=()\]}>—→/⟧]|-[ ]  # the end of its clause
+    # a reason
+    | (?:because|since|as|which|where|when|with|to|in(?!\ total)|out\ of|at|for|due|and\ (?:the|it|nothing))\b
+    | 因为|[即就来以处]
+)"""
+END = rf"(?=\ ?{_AFTER_AN_ANSWER})"
+"""Before any other words, a value is being talked about, as in "2 brackets" or "] closes ["."""
+
 OTHER_LABEL = re.compile(
-    r"number of|\b(?:length|depth|stack|input|verif|check|open|unclosed|unmatched|finally \w|then\b)"
-    r"|\bcount|长度|数量|栈|输入|验证"
+    r"""(?x:
+        number\ of|\bcount|长度|数量  # the line below it is an amount, and no answer
+        # or a step
+        | \b(?:length|depth|stack|input|verif|check|open|unclosed|unmatched|finally\ \w|then\b)|栈|输入|验证
+    )"""
 )
-# What may follow a loose description, if the reply still ends on it.
 AFTERWORD = re.compile(
-    r"(?!.*(?:\b(?:let(?! me know)|next|continue)\b|接下来|继续))"
-    rf"(?:(?:{_SO}|this|that|the (?:sequence|rest)|it|hope|each|all|now|let me know|feel free|would you)\b"
-    r"|这|现在|所以|因[此为]|希望)"
+    rf"""(?x:
+        (?!.*(?:\b(?:let(?!\ me\ know)|next|continue)\b|接下来|继续))  # the work does not go on
+        # it comments on the answer
+        (?:(?:{_SO}|this|that|the\ (?:sequence|rest)|it|each|all|now)\b|这|现在|所以|因[此为]
+        | (?:hope|let\ me\ know|feel\ free|would\ you)\b|希望)  # or takes its leave
+    )"""
 )
 CONTRAST = re.compile(r"\b(?:but|however|although)\b|但|不过|然而")
 TURN = re.compile(rf"{CONTRAST.pattern}|\b(?:{_SO})\b|所以|因此|综上|故")
 CONCLUSION = re.compile(rf"{TURN.pattern}|\b(?:correct|final|result|complet|position|sequence|give)|最终|结[果论]|序列")
+REASON = re.compile(r"^(?:(?:this|that|it) is )?(?:because|since)\b|^(?:the )?reason\b|^这?是?因为|^由于|^原因")
 SECOND_THOUGHT = re.compile(
-    r"\b(?:wait|actually|correction|^edit|sorry|oops|i mean|hold on|hmm|^or|second thought|my mistake"
-    r"|on reflection|miscounted|looking again|re-?(?:check|count|examin)\w*)\b"
-    r"|^it should be|^no,|^不,|等等|等一下|其实|不对[,!.]|[更纠]正|改为|重新|抱歉"
+    r"""(?x:
+        \b(?:wait|actually|hold\ on|hmm|^or|second\ thought|on\ reflection)\b|等等|等一下|其实  # it hesitates
+        | \b(?:looking\ again|re-?(?:check|count|examin)\w*)\b|重新  # it looks again
+        | \b(?:correction|^edit|i\ mean)\b|^it\ should\ be|^no,|^不,|不对[,!.]|[更纠]正|改为  # it corrects itself
+        | \b(?:sorry|oops|my\ mistake|miscounted)\b|抱歉  # it apologises
+    )"""
 )
 WITHDRAWAL = re.compile(
-    r"\b(?:wait|no|but|however|actually|sorry|hmm)\W+(?:that|this) (?:(?:is|was) (?:still )?(?:wrong|incorrect)"
-    r"|\w+ not (?:\w+ )?(?:right|correct|it\b))|i was wrong|^that (?:was a mistake|can ?not be right)|^no$"
-    r"|(?:scratch|retract|ignore|take) (?:that(?: back)?(?:,|\W*$)|(?:my|the) answer)|this answer is (?:wrong|inc)"
-    r"|\bi can ?not (?:determine|tell)|我.?错了|(?:^|答案)不对|^我?无法确定"
+    r"""(?x:
+        \b(?:wait|no|but|however|actually|sorry|hmm)\W+(?:that|this)[ ]  # "wait, that"
+          (?:(?:is|was)\ (?:still\ )?(?:wrong|incorrect)|\w+\ not\ (?:\w+\ )?(?:right|correct|it\b))  # "is wrong"
+        # it admits a mistake
+        | i\ was\ wrong|^that\ (?:was\ a\ mistake|can\ ?not\ be\ right)|^no$|this\ answer\ is\ (?:wrong|inc)
+        | 我.?错了|(?:^|答案)不对
+        | (?:scratch|retract|ignore|take)\ (?:that(?:\ back)?(?:,|\W*$)|(?:my|the)\ answer)  # it takes the answer back
+        | \bi\ can\ ?not\ (?:determine|tell)|^我?无法确定  # it gives up
+    )"""
 )
 # Words against `HELD`, which stands for the answer given so far.
 DENIAL = r"(?:\bis not(?: at)? |不[是在])@?HELD|HELD is not the (?:answer|FIRST)|(?<!@)HELD is (?i:wrong)"
 SUPPOSITION = re.compile(
-    r"\b(?:if(?! i.{0,9} not mistaken| \w+ count from 1)|whether(?![^,]{0,200},)|unless|otherwise|suppose|example|eg"
-    r"|assuming(?![^,]{0,40}\b1\b)|for instance|comparison|(?:i|initially) thought|you said"
-    r"|(?:(?i:wrong)|incorrect) answer|doubt that|not think|(?:for |^)an? valid|0.(?:based|index\w*))\b|^when FAULTLESS"
-    r"|\b(?:after|once|by) (?:fix|replac|remov)|\bwith .{0,40}replaced"
-    r"|从0|如果|若(?!从1)|假[如设]|是否|[例比]如|相比|以为(?!.{0,50},)|否则|FAULTLESS ?[时则]|修[正改].{0,9}后(?!的)"
+    r"""(?x:
+        # a condition, and no mere phrase
+        \b(?:if(?!\ i.{0,9}\ not\ mistaken|\ \w+\ count\ from\ 1)|whether(?![^,]{0,200},))\b
+        | \b(?:unless|otherwise|suppose|assuming(?![^,]{0,40}\b1\b))\b|如果|若(?!从1)|假[如设]|是否|否则
+        | \b(?:example|eg|for\ instance|comparison)\b|[例比]如|相比  # an example
+        | \b(?:for\ |^)an?\ valid\b|^when\ FAULTLESS|FAULTLESS\ ?[时则]  # the task's rule
+        # a view not held
+        | \b(?:(?:i|initially)\ thought|you\ said|(?:(?i:wrong)|incorrect)\ answer|doubt\ that|not\ think)\b
+        | 以为(?!.{0,50},)
+        | \b0.(?:based|index\w*)\b|从0  # another way to count
+        | \b(?:after|once|by)\ (?:fix|replac|remov)|\bwith\ .{0,40}replaced|修[正改].{0,9}后(?!的)  # a mended sequence
+    )"""
 )
 IN_PASSING = re.compile(rf"^\(|^(?!(?:{_SO})\b).*\bwould\b|(?:initial|earlier|previous) answer|[前才]的答案")
 HEDGE = re.compile(
-    r"\b(?:maybe|perhaps|possibl[ye]|probably|likely|(?:might|may|could)(?! not)|either|guess|around|near|unsure"
-    r"|approximately|not (?:sure|certain)|alternatively|^or)\b|^或|可能|[也或]许|大[概约]|不确定|猜|要么"
+    r"""(?x:
+        \b(?:maybe|perhaps|possibl[ye]|probably|likely|(?:might|may|could)(?!\ not))\b|可能|[也或]许  # it may be so
+        | \b(?:guess|unsure|not\ (?:sure|certain))\b|不确定|猜  # the model does not know
+        | \b(?:around|near|approximately)\b|大[概约]  # it is roughly so
+        | \b(?:either|alternatively|^or)\b|^或|要么  # it is one of several
+    )"""
 )
 # What joins an answer to another, and what else makes it a guess or leaves it unfinished.
 AND_ALSO = r"[ ,(]*+(?:or|and|to|[/;→或和与到至-])?[ •]*+"
 DOUBT = re.compile(rf"[ ,(⟧]*(?:\?|\.\.\.|[x×] ?\d|(?:i think, )?or\b|或|还是|附近|左右|之[前后]|{HEDGE.pattern})")
 REFUSAL = re.compile(
-    r"(?:can ?not|n't|unable to|will not|do not) (?:\w+ ){0,2}(?:determine|answer|help|assist|tell|know|provide"
-    r"|complete|decide)|unknown|sorry|(?:无法|不能)(?:确定|判断|回答|完成|提供)|抱歉|不知道"
+    r"""(?x:
+        (?:can\ ?not|n't|unable\ to|will\ not|do\ not)\ (?:\w+\ ){0,2}  # "I cannot really"
+          (?:determine|answer|help|assist|tell|know|provide|complete|decide)  # "tell"
+        | unknown|sorry|(?:无法|不能)(?:确定|判断|回答|完成|提供)|抱歉|不知道
+    )"""
 )

@@ -28,6 +28,7 @@ class AnswerForm(NamedTuple):
     parse: Callable[[str], Reading]  # reads a value, or the empty string for "nothing is amiss"
     stated: Mapping[str, Prose]  # by name, the forms that conclude
     described: Mapping[str, Prose]  # and those that count only where the reply ends on them
+    last_resort: Mapping[str, Prose] = {}  # and those that count only where it gives no other answer
     fault: str = NEVER  # the words that go against "nothing is amiss"
     limits: str = NEVER  # the words after it that make it true of a part only
     clears: str = NEVER  # the words that find no fault at `HELD`, a place given as the answer

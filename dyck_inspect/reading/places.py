@@ -8,7 +8,7 @@ import re
 from collections.abc import Callable, Sequence
 
 from dyck_inspect.outcome import UNREADABLE, Reading
-from dyck_inspect.reading.cues import END, LEAD_IN
+from dyck_inspect.reading.cues import END, LEAD_IN, TURN
 from dyck_inspect.reading.form import Prose
 
 Rewrites = Sequence[tuple[str, str]]
@@ -16,58 +16,90 @@ NUMBER = r"(?<![\d.@#-])\d{1,9}(?!\d|\.\d|th)"
 PLACE = r"@(?:\d{1,9}(?!\d)|\?)"
 FAULT = r"(?:ERROR|WRONG)"
 
-# "Valid in part" and "valid for the most part", but not "valid in this case" or "valid with no errors".
-LIMITS = (
-    r"[ ,(]*(?:(?:only|except|apart|when)\b|除|(?:to|for|in|at|with) "
-    r"(?:.{0,20}?(?:part\b|half|point|except|FIRST|@)|(?!FAULTLESS|(?:th\w+|its?|an?y?|all|no|order)\b)))"
-)
-CLEARS = (
-    r"^(?!.*\b(?:yes|indeed|would|before)\b|so @HELD is correct\W*$)[^@]*?(?:FAULTLESS (?:\w+ )?(?:in )?@HELD"
-    r"|@HELD ?(?:(?:is|has|was|does|actually) |[处并是]|其实)*"
-    r"(?:FAULTLESS|不是ERROR|(?:fine|ok|valid|correct|match|an open|匹配|正确)(?!.*(?:WRONG|nothing))))"
-)
+LIMITS = r"""(?x:
+    [ ,(]*(?:(?:only|except|apart|when)\b|除  # "valid except for"
+    | (?:to|for|in|at|with)\ (?:.{0,20}?(?:part\b|half|point|except|FIRST|@)  # "valid for the most part"
+    | (?!FAULTLESS|(?:th\w+|its?|an?y?|all|no|order)\b)))  # any such phrase but "in this case" or "with no errors"
+)"""
+CLEARS = r"""(?x:
+    ^(?!.*\b(?:yes|indeed|would|before)\b|so\ @HELD\ is\ correct\W*$)[^@]*?  # it does not confirm the answer
+    (?:FAULTLESS\ (?:\w+\ )?(?:in\ )?@HELD  # "no error at position 4"
+    | @HELD\ ?(?:(?:is|has|was|does|actually)\ |[处并是]|其实)*  # "position 4 is"
+      (?:FAULTLESS|不是ERROR|(?:fine|ok|valid|correct|match|an\ open|匹配|正确)  # "fine"
+      (?!.*(?:WRONG|UNCLOSED|nothing|not\ have|without(?!\ FAULTLESS)|lack))))  # and no fault of that place follows
+)"""
 
 _FIGURE = rf"-1|{NUMBER}"
 _ERROR = r"(?:error|mistake|mismatch|violation|problem|fault|issue|trouble|culprit)(?:e?s)?(?![a-z])"
-_NONE = r"no(?: \w+){1,2} (?:is(?: in)?|at which an?)|no|without|not (?:\w+ ){0,2}?an?y?|nothing(?: is)?|none are"
-_AMISS = rf"{_ERROR}|unmatched|unclosed|mismatched|invalid|wrong|left (?:open|over|on the stack)"
+_NONE = (
+    r"no(?:\ \w+){1,2}\ (?:is(?:\ in)?|at\ which\ an?)|no|without|not\ (?:\w+\ ){0,2}?an?y?|nothing(?:\ is)?|none\ are"
+)
+_AMISS = rf"{_ERROR}|unmatched|unclosed|mismatched|invalid|wrong|left\ (?:open|over|on\ the\ stack)"
 _AMISS_ZH = "(?:错误?|问题|出错|不匹配|未闭合|未匹配|多余|非法|误)"
 _TOKENS = {
-    "FAULTLESS": rf"\b(?:{_NONE}) (?:(?!match)\w+ )??(?:(?:{_AMISS})(?: or )?)+|error.free"
-    r"|(?:not|never) (?:fails?|wrong)\b|不会?[报出]错"
-    rf"|(?:没有?|无|不存在|不包?含|未|找不到)(?:发现|出现|找到|任何){{0,3}}{_AMISS_ZH}(?:[或和]{_AMISS_ZH})*",
-    "UNCLOSED": r"unclosed|unmatched open|(?:never|not)(?: \w+)? closed|not empty|(?:未|没有?)被?(?:闭合|关)"
-    r"|(?:left|remains?|stays?|still) (?:open|over|on the stack)",
-    "WRONG": r"(?<![a-z])(?:invalid|incorrect|illegal|unbalanced|wrong|unmatched|mismatched|unexpected|extra\b|stray"
-    r"|offending|erroneous|faulty|bad\b|fail|break(?!down)|violat|nothing to close"
-    r"|no (?:match|corresp|open|partner)|(?:not|no longer|stops being)(?: \w+){0,2}? (?:valid|balanced|correct"
-    r"|well.formed|nested|match|close\b|fit))[a-z]*|不是?(?:合法|有效|正确|匹配|符)|多[了余]"
-    r"|非法|无效|有误|失[败配]|违反|(?:没有|无法|不能).{0,12}?(?:匹配|配对|对应|闭合)",
+    "FAULTLESS": rf"""(?x:
+        \b(?:{_NONE})\ (?:(?!match)\w+\ )??(?:(?:{_AMISS})(?:\ or\ )?)+  # "no unmatched or unclosed"
+        | error.free|(?:not|never)\ (?:fails?|wrong)\b|不会?[报出]错
+        # the first, in Chinese
+        | (?:没有?|无|不存在|不包?含|未|找不到)(?:发现|出现|找到|任何){{0,3}}{_AMISS_ZH}(?:[或和]{_AMISS_ZH})*
+    )""",
+    "UNCLOSED": r"""(?x:
+        unclosed|unmatched\ open|(?:never|not)(?:\ \w+)?\ closed|(?:未|没有?)被?(?:闭合|关)  # said of a bracket
+        | not\ empty|(?:left|remains?|stays?|still)\ (?:open|over|on\ the\ stack)  # said of what is left
+    )""",
+    "WRONG": r"""(?x:
+        # an adjective
+        (?<![a-z])(?:invalid|incorrect|illegal|unbalanced|wrong|unmatched|mismatched|unexpected|extra\b|stray
+          | offending|erroneous|faulty|bad\b|fail|break(?!down)|violat  # or a verb
+          | nothing\ to\ close|no\ (?:match|corresp|open|partner)  # it has no partner
+          | (?:not|no\ longer|stops\ being)(?:\ \w+){0,2}?  # "not properly"
+            \ (?:valid|balanced|correct|well.formed|nested|match|close\b|fit)
+        )[a-z]*
+        | 不是?(?:合法|有效|正确|匹配|符)|多[了余]|非法|无效|有误|失[败配]|违反  # the same in Chinese
+        | (?:没有|无法|不能).{0,12}?(?:匹配|配对|对应|闭合)
+    )""",
     "ERROR": rf"(?<![a-z]){_ERROR}|错误|问题|出错|错",
     "FIRST": r"(?<![a-z\d])(?:1th|earliest)\b|第1[个处次]|首[个次处先]?|最[早先]",
 }
 # The words between a fault and its place name no other place, and no bound or cause.
-_GAP = r"(?:(?!\b(?:because|since|than|(?:can)?not (?:be )?(?:at|in))\b|因为|之[前后]|不[在是])[^@]){0,120}?"
-_FIRST_FAULT = rf"(?:FIRST[^@#]{{0,90}}?{FAULT}|FIRST (?:\w+ )?bracket(?= that)|FIRST of them|其中FIRST)"
-_IS = r"(?: ?(?:position|index|location|is|at|should be|[:=的记就是为在]|位置|索引|应该?)){1,9} ?"
+_GAP = r"(?:(?!\b(?:because|since|than|(?:can)?not\ (?:be\ )?(?:at|in))\b|因为|之[前后]|不[在是])[^@]){0,120}?"
+_FIRST_FAULT = rf"(?:FIRST[^@#]{{0,90}}?{FAULT}|FIRST\ (?:\w+\ )?bracket(?=\ that)|FIRST\ of\ them|其中FIRST)"
+_IS = r"(?:\ ?(?:position|index|location|is|at|should\ be|[:=的记就是为在]|位置|索引|应该?)){1,9}\ ?"
 _LATER = r"\b(?:also|another|next ERROR|later|too|repeated|propagat\w+|carrie\w+|not the)\b|[另也]|后续|不是ERROR"
 
 STATED = {
     "place is the first fault": Prose(
-        rf"(?P<value>{PLACE}|{NUMBER}(?= is|就?是))[^@#]{{0,80}}?(?:\bis|\bhas|\bcontains|[是为,])"
-        rf"[^@#,]{{0,30}}?(?:FIRST[^@#,]{{0,25}}?{FAULT}|(?:the|my)(?: final)? answer)(?![^,]*@)",
+        rf"""(?x:
+            (?P<value>{PLACE}|{NUMBER}(?=\ is|就?是))[^@#]{{0,80}}?(?:\bis|\bhas|\bcontains|[是为,])  # "position 8 is"
+            [^@#,]{{0,30}}?(?:FIRST[^@#,]{{0,25}}?{FAULT}|(?:the|my)(?:\ final)?\ answer)  # "the first error"
+            (?![^,]*@)  # with no other place after it
+        )""",
         {"Position 8 is where the first error occurs.": "8", "由此可知，19 就是第一个错误的位置。": "19"},
         unless=_LATER,
     ),
     "first fault at a place": Prose(
-        rf"(?:{_FIRST_FAULT}|{FAULT} ?FIRST|(?:\bthe|\ban?|^) ?ERROR(?=[^@,]{{0,22}}@)|ERROR的?(?=[@位出发在是为就点])"
-        rf"|\b(?:sequence|string|parser|it)(?: \w+){{0,2}} (?:WRONG|FIRST occurs)){_GAP}(?P<value>{PLACE})",
+        rf"""(?x:
+            (?:{_FIRST_FAULT}|{FAULT}\ ?FIRST  # "the first error"
+            # "the error", if a place is near
+            | (?:\bthe|\ban?|^)\ ?ERROR(?=[^@,]{{0,22}}@)|ERROR的?(?=[@位出发在是为就点])
+            | \b(?:sequence|string|parser|it)(?:\ \w+){{0,2}}\ (?:WRONG|FIRST\ occurs))  # "the parser fails"
+            {_GAP}(?P<value>{PLACE})
+        )""",
         {"The first closing bracket that does not fit is at position 3.": "3", "错误位于第6个字符。": "6"},
         unless=rf"^(?:(?!FIRST).)*(?:{_LATER})",
     ),
+    "at a place it fails": Prose(
+        rf"(?:解析器?|序列|字符串|^它)(?:[会将]|FIRST){{0,2}}在(?P<value>{PLACE})[处上]?(?:报|发生|出现)?{FAULT}",
+        {"该解析器会在第 5 个位置报错。此时栈顶是别的括号。": "5"},
+        unless=f"{_LATER}|^(?:{TURN.pattern})",  # left to the rules for a description
+        can_be_aside=True,
+    ),
     "first fault is a number": Prose(
-        rf"(?:{_FIRST_FAULT}{_GAP}(?:\b(?:is|at|number)|[是为:]) ?|ERROR{_IS}(?<!^ERROR: )|WRONG at )"
-        rf"(?P<value>{_FIGURE}){END}",
+        rf"""(?x:
+            (?:{_FIRST_FAULT}{_GAP}(?:\b(?:is|at|number)|[是为:])\ ?  # "the first error is"
+            | ERROR{_IS}(?<!^ERROR:\ )|WRONG\ at\ )  # "error position:" or "fails at"
+            (?P<value>{_FIGURE}){END}
+        )""",
         {"The position of the first error is 19.": "19"},
     ),
 }
@@ -110,18 +142,21 @@ _SPELLING = re.compile(r"(\d)(?:(st|nd|rd)\b|,(?=\d{3}\b)|\.0+\b)")
 def simplifier(units: str, units_zh: str, before: Rewrites = (), after: Rewrites = ()) -> Callable[[str], str]:
     """Build a form's `simplify`, given the words for a place. The kind's rewrites go before and after places."""
     rewrites = [
-        (r" (?:(?<=[一-鿿] )|(?=[一-鿿]))", ""),
+        (r" (?:(?<=[一-鿿] )|(?=[一-鿿]))", ""),  # Chinese needs no spaces.
         *before,
         # "The first position where ..." asks for a place, and does not name place 1.
         (rf"1th(?= (?:{units})(?: (?:where|that|which|with)\b|\D{{0,100}}(?:at|is|in) (?:\w+ )?\d))", "earliest"),
+        # "Position 7", "the 7th character", and the two Chinese orders.
         (rf"(?:{units})s?(?: number)?(?: is| would be)?[ :=#]{{1,4}}({NUMBER}|(?<=#)\d+)", r"@\1"),
         (rf"(?:the )?(?<!\d)(\d++)th(?: (?:{units})\b|(?<!the 1th)(?: 1)?(?= ?(?:$|[.⟧]|or\b|is\b)))", r"@\1"),
         (rf"第(\d+)(?:个?(?:{units_zh})|个?(?=[,.⟧或到至和是就最首]|$)|(?<!第1)个(?=出错))", r"@\1"),
         (rf"(?:{units_zh})(?:应该?|就)?[是为在]?[ :=—]{{0,3}}(\d++)(?![个种])", r"@\1"),
+        # A list or a range of places.
         (r"@\d++(?: ?(?:or|and|to|through|[/和与或到至-]) ?@?\d+|, ?\d+(?=$|[,.]| and))+", "@?"),
+        # Brackets around a whole answer.
         (r"(?:^|(?<=:)) ?[(\[{<]([^()\[\]{}<>]{1,60})[)\]}>](?=\.?$)", r"\1"),
-        (r"\b(up to|until|before|after) @", r"\1 #"),
-        (r"不[在是]@?\d+,?而", ""),
+        (r"\b(up to|until|before|after) @", r"\1 #"),  # A bound is only mentioned.
+        (r"不[在是]@?\d+,?而", ""),  # "Not 7 but"
         *after,
         *((pattern, token) for token, pattern in _TOKENS.items()),
     ]

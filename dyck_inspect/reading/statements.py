@@ -1,12 +1,13 @@
 """Cuts plain text into statements, from the last to the first, and parses what each commits to."""
 
 import re
-from collections.abc import Iterator
+from collections import deque
+from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from dyck_inspect.outcome import UNREADABLE, Reading
 from dyck_inspect.reading import cues
-from dyck_inspect.reading.form import AnswerForm
+from dyck_inspect.reading.form import AnswerForm, Prose
 from dyck_inspect.reading.formatting import plain_line
 
 _STARTS_CLAUSE = rf"{cues.TURN.pattern}|\b(?:i mean|sorry|wait)\b|应?改为"
@@ -18,6 +19,7 @@ _STEP_OF_A_WALK = re.compile(r"\s*\d+[:.][^a-z]*+stack:[^a-z]*+(?:empty)?")
 
 _LOOK_BACK = 200
 _MOST_LETTERS = 600
+_START_KEPT, _END_KEPT, _MARKS_KEPT = 1000, 20_000, 5
 
 
 class Statement(NamedTuple):
@@ -33,7 +35,7 @@ class Statement(NamedTuple):
 def statements(text: str, form: AnswerForm) -> Iterator[Statement]:
     """Work back through the result of `plain_layout`."""
     bare = re.compile(rf"[•:→⟦. ]*+{cues.LEAD_IN}(?:{form.value})(?: ?\([^()]*\))?[ .!⟧]*")
-    lines = _lines_backwards(text)
+    lines = _lines_backwards(_abridged(text, len(form.sequence)))
     below: list[str] = []
     is_last_word, line = True, next(lines, None)
     while line is not None:
@@ -56,6 +58,19 @@ def statements(text: str, form: AnswerForm) -> Iterator[Statement]:
         line = above
     if bare_lines := " / ".join(reversed(below)):
         yield Statement("", bare_lines, bare_lines, True, is_last_word)
+
+
+def _abridged(text: str, sequence_length: int) -> str:
+    """Bound the work on a very long reply: keep its start, its end, and the last few marked answers between them."""
+    # An answer may restate the sequence, with quotes and commas.
+    room = 8 * sequence_length
+    end = len(text) - _END_KEPT - room
+    if end <= 2 * _START_KEPT:
+        return text
+    marks = deque(re.compile("answer|答案|⟦").finditer(text, _START_KEPT - _LOOK_BACK, end), _MARKS_KEPT)
+    around = [text[mark.start() - _LOOK_BACK : mark.end() + _LOOK_BACK + room] for mark in marks]
+    # The dots and the word keep a line that was cut from passing for an answer.
+    return " ...\nand ".join([text[:_START_KEPT], *around, text[end:]])
 
 
 def _lines_backwards(text: str) -> Iterator[str]:
@@ -145,14 +160,20 @@ def _leading(text: str, form: AnswerForm, start: int = 0) -> Reading | None:
 
 
 def _in_prose(clause: str, form: AnswerForm) -> Commitment | None:
+    return first_fitting(clause, form, "stated", form.stated) or first_fitting(
+        clause, form, "described", form.described
+    )
+
+
+def first_fitting(clause: str, form: AnswerForm, rule: str, ways: Mapping[str, Prose]) -> Commitment | None:
+    """Read a clause by the first of some prose forms that fits it."""
     # No sentence is this long, and the patterns would take more than linear time.
     if clause.endswith("?") or sum(map(str.isalnum, clause)) > _MOST_LETTERS:
         return None
-    for rule, forms in (("stated", form.stated), ("described", form.described)):
-        for prose in forms.values():
-            matches = list(re.finditer(prose.pattern, clause))
-            if matches and not re.search(prose.unless, clause) and (reading := _judged(clause, matches[-1], form)):
-                return Commitment(reading, rule, prose.can_be_aside or bool(cues.IN_PASSING.search(clause)))
+    for prose in ways.values():
+        matches = list(re.finditer(prose.pattern, clause))
+        if matches and not re.search(prose.unless, clause) and (reading := _judged(clause, matches[-1], form)):
+            return Commitment(reading, rule, prose.can_be_aside or bool(cues.IN_PASSING.search(clause)))
     return None
 
 

@@ -9,16 +9,18 @@ from math import isfinite
 from typing import Any
 
 from dyck_inspect.files.writing import csv_cell
-from dyck_inspect.report.document import FLOOR_LABELS, headline
+from dyck_inspect.horizon.estimate import describe_cause
+from dyck_inspect.report.document import FLOOR_LABELS, Document, floors, headline
 from dyck_inspect.report.gate import Check
+from dyck_inspect.report.logs import Notice
 from dyck_inspect.report.methods import titles
-from dyck_inspect.report.paired import Comparison
-from dyck_inspect.report.runs import Notice
-from dyck_inspect.report.tables import Competitor, Table
+from dyck_inspect.report.paired import Comparison, Competitor, Difference
+from dyck_inspect.report.runs import Run
+from dyck_inspect.report.tables import Table, by_language
 
 
 def as_json(
-    tables: Sequence[Table], methods: str, notices: Sequence[Notice], checks: Sequence[Check] | None = None
+    tables: Sequence[Table], written: Document, notices: Sequence[Notice], checks: Sequence[Check] | None = None
 ) -> str:
     """Give one object. An open end of an interval is null."""
     report = {
@@ -27,13 +29,13 @@ def as_json(
             {
                 **asdict(table.setting),
                 "title": title.long,
-                **_floors(table),
-                "runs": [_run(entry) | _counts(entry) for entry in table.entries],
+                **floors(table),
+                "runs": [_run(entry) | _nested(entry.run) for entry in table.entries],
                 "comparisons": [_comparison(pair) for pair in table.comparisons],
             }
             for table, title in zip(tables, titles(tables), strict=True)
         ],
-        "methods": methods,
+        "methods": "\n".join([written.methods, *("{} on {} used {}.".format(*row) for row in written.how_made)]),
         "notices": [{"path": notice.path, "reason": notice.reason} for notice in notices],
         **({} if checks is None else {"gate": [asdict(check) for check in checks]}),
     }
@@ -47,14 +49,14 @@ def as_csv(tables: Sequence[Table]) -> str:
         fields = [{"row": "run", **_run(entry)} for entry in table.entries]
         fields += [
             {"row": name, "model": FLOOR_LABELS[name], "accuracy": floor}
-            for name, floor in _floors(table).items()
+            for name, floor in floors(table).items()
             if floor is not None
         ]
         fields += [{"row": "comparison", **_comparison(pair)} for pair in table.comparisons]
         fields += [
-            {"row": "language", "model": entry.label, "language": code, **figures.numbers()}
+            {"row": "language", "model": entry.label, "language": code, **figures}
             for entry in table.entries
-            for code, figures in entry.by_language.items()
+            for code, figures in _languages(entry.run).items()
         ]
         rows += [asdict(table.setting) | row for row in fields]
     overview = [{"row": "overview", **cell} for cell in _overview(tables)]
@@ -78,24 +80,31 @@ def _overview(tables: Sequence[Table]) -> list[dict[str, Any]]:
     ]
 
 
-def _floors(table: Table) -> dict[str, float | None]:
-    """The horizon's fit allows for its floors, which differ from size to size."""
-    return {name: None if table.is_horizon else getattr(table.fullest.figures, name) for name in FLOOR_LABELS}
-
-
 def _run(entry: Competitor) -> dict[str, Any]:
     run = entry.run
     fields = {"model": entry.label, **run.figures.numbers()}
     if run.horizon:
         fields |= {name: value if isfinite(value) else None for name, value in run.horizon.figures().items()}
-    return fields | {"tokens": run.tokens, "log": str(run.path)}
+        fields["cause"] = describe_cause(run.horizon)[1] or None
+    return fields | {**run.usage["all"], "solver": run.solver, "log": str(run.path)}
 
 
-def _counts(entry: Competitor) -> dict[str, Any]:
-    counts = {name: getattr(entry.run.figures, name) for name in ("no_answer_reasons", "mistakes", "slips")}
-    return counts | {"languages": {code: figures.numbers() for code, figures in entry.by_language.items()}}
+def _nested(run: Run) -> dict[str, Any]:
+    counts = {name: getattr(run.figures, name) for name in ("no_answer_reasons", "mistakes", "slips")}
+    record = {
+        "args": run.args,
+        "seed": run.seed,
+        "metadata": run.contestant.metadata,
+        "options": run.contestant.options,
+    }
+    return counts | record | {"languages": _languages(run)}
+
+
+def _languages(run: Run) -> dict[str, dict[str, Any]]:
+    return {code: {**figures.numbers(), **run.usage[code]} for code, figures in by_language(run).items()}
 
 
 def _comparison(pair: Comparison) -> dict[str, Any]:
     names = {"model": pair.first, "against": pair.second, "n": pair.n}
-    return names | asdict(pair.figures) | {"p_corrected": pair.p_corrected, "verdict": pair.verdict}
+    figures = asdict(pair.figures) if pair.figures else dict.fromkeys(Difference.__dataclass_fields__)
+    return names | figures | {"p_corrected": pair.p_corrected, "verdict": pair.verdict}

@@ -4,16 +4,17 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import takewhile
 
-from dyck_inspect.horizon.estimate import Horizon, describe_interval, describe_size
-from dyck_inspect.outcome import LIMITS
-from dyck_inspect.report.methods import Title, methods, titles
-from dyck_inspect.report.paired import Comparison
-from dyck_inspect.report.runs import Run
-from dyck_inspect.report.tables import LANGUAGE_NAMES, Competitor, Table
+from dyck_inspect.horizon.estimate import describe_cause, describe_figure
+from dyck_inspect.outcome import LIMITS, MISTAKES
+from dyck_inspect.report.methods import Title, describe_baselines, methods, titles
+from dyck_inspect.report.paired import APART, Comparison, Competitor
+from dyck_inspect.report.runs import DEFAULT_CAP, Run
+from dyck_inspect.report.tables import LANGUAGE_NAMES, Table, by_language
 from dyck_inspect.tally import Figures, describe_beyond, describe_failures
 
 FLOOR_LABELS = {"blind_floor": "blind floor (best constant answer)", "counter_floor": "counter floor (counting alone)"}
 _MOST_RUNS_WITH_ALL_PAIRS = 3
+_SPENDING = {"tokens": "{:,.0f}", "output_tokens": "{:,.0f}", "reasoning_tokens": "{:,.0f}", "cost": "${:,.4f}"}
 
 _ACCURACY = (
     "A percentage is the share of items answered rightly, and brackets hold its 95% interval. The blind floor is the "
@@ -22,21 +23,27 @@ _ACCURACY = (
 )
 _HORIZON = (
     "A horizon is the size of item, in symbols (length) or levels of nesting (depth), at which a model is halfway "
-    "between guessing and perfect. Where it lies above the largest size tried, or below the smallest, only a bound is "
-    "known."
+    "between guessing and perfect. Where the sizes tried do not show it, only a bound is known: at least and at most "
+    "are the ends of its 95% interval. Set by length, depth or answer: items that are hard in that way alone are "
+    "enough to make the model fail."
 )
-_LEADERS = "* marks the best in a column, and those that cannot be told from it. The columns are not averaged."
+_LEADERS = (
+    "* marks the best in a column, and those that cannot be told from it. A column in which all are at the bottom has "
+    "no best. The columns are not averaged."
+)
 _BEYOND = "Beyond the counter: the accuracy on the items that the counting solver gets wrong, with their number."
 _REPLIES = (
     "No answer: replies that commit to nothing, such as refusals and cut-off replies; they count as wrong. From prose: "
     "replies whose answer was read out of a sentence, and not from a bare or marked answer."
 )
+_LANGUAGES = "Unless they are compared below, the two languages were asked different items."
 _SLIPS = "A first faulty step is named only where a reply writes out its stack of open brackets step by step."
 _PAIRS = (
     "The difference is the first minus the second: in percentage points on the same items, or for horizons in "
     "doublings of size. p is the chance of so large a difference between equal models, corrected for the number of "
-    "comparisons (Holm). Below 0.05 the two differ, and the interval leaves out zero. Not distinguishable does not "
-    "mean equal: the interval shows how large a difference could have been missed."
+    "comparisons (Holm). Below 0.05 the two differ. The 95% interval is not corrected, so it can leave out zero "
+    "where p finds no difference. Not distinguishable does not mean equal: the interval shows how large a difference "
+    "could have been missed."
 )
 
 
@@ -48,10 +55,14 @@ class Cell:
     interval: str = ""
     is_leader: bool = False
     flags: Sequence[str] = ()
+    note: str = ""
+    """What sets a horizon, where that is no warning."""
+    is_top: bool = False
 
     def __str__(self) -> str:
         interval = f" ({self.interval})" if self.interval else ""
-        flags = f" [{'; '.join(self.flags)}]" if self.flags else ""
+        remarks = "; ".join(filter(None, [*self.flags, self.note]))
+        flags = f" [{remarks}]" if remarks else ""
         return f"{self.text}{'*' if self.is_leader else ''}{interval}{flags}"
 
 
@@ -85,6 +96,8 @@ class Document:
 
     sections: Sequence[Section]
     methods: str
+    how_made: Sequence[Sequence[str]] = ()
+    """Where runs differ, the methods' rows of model, settings and options. They are also the last section."""
 
     def terms_of(self, grid: Grid) -> str:
         """Return a grid's explanations, less those that an earlier grid has given."""
@@ -97,37 +110,59 @@ def document(tables: Sequence[Table]) -> Document:
     """Put the overview first, then the accuracies, then the horizons."""
     tables = sorted(tables, key=lambda table: table.is_horizon)
     named = titles(tables)
-    return Document([_overview(tables, named), *map(_section, tables, named)], methods(tables, named))
+    sections = [_overview(tables, named), *map(_section, tables, named)]
+    paragraph, how_made = methods(tables, named)
+    if how_made:
+        sections.append(
+            Section("Methods of each run", [Grid([["model", "on", "used"], *how_made], "Where runs differ")])
+        )
+    return Document(sections, paragraph, how_made)
 
 
 def headline(table: Table, entry: Competitor) -> Cell:
     """Return a run's cell in the overview."""
-    is_leader = len(table.entries) > 1 and entry.label in table.leaders
-    text, interval = _horizon(entry.run.horizon) if entry.run.horizon else _accuracy(entry.run.figures)
-    return Cell(text, interval, is_leader, [flag for flag, _ in _troubles(entry.run)])
+    found, has_rivals = entry.run.horizon, len(table.entries) > 1
+    text, interval = describe_figure(found) if found else _accuracy(entry.run.figures)
+    flags = [flag for flag, _ in _troubles(entry.run)]
+    cause = describe_cause(found)[0] if found else ""
+    is_leader, is_top = (has_rivals and entry.label in labels for labels in (table.leaders, table.top))
+    return Cell(text, interval, is_leader, flags, "" if cause in flags else cause, is_top)
+
+
+def floors(table: Table) -> dict[str, float | None]:
+    """Return a table's floors. The horizon's fit allows for its own, which differ from size to size."""
+    return {name: None if table.is_horizon else getattr(table.fullest.figures, name) for name in FLOOR_LABELS}
 
 
 def _overview(tables: Sequence[Table], named: Sequence[Title]) -> Section:
-    columns: list[dict[str, Cell]] = [
-        {entry.label: headline(table, entry) for entry in table.entries} for table in tables
-    ]
+    columns = [{entry.label: headline(table, entry) for entry in table.entries} for table in tables]
     labels = dict.fromkeys(label for column in columns for label in column)
-    rows: list[list[str | Cell]] = [["model", *(title.short for title in named)]]
+    rows: list[Sequence[str | Cell]] = [["model", *(title.short for title in named)]]
     rows += [[label, *(column.get(label, "not run") for column in columns)] for label in labels]
-    terms = [_HORIZON] if tables[-1].is_horizon else []
-    if not tables[0].is_horizon:
-        terms.insert(0, _ACCURACY)
-        for name, label in FLOOR_LABELS.items():
-            rows.append(
-                [label, *("" if one.is_horizon else f"{getattr(one.fullest.figures, name):.1%}" for one in tables)]
-            )
-    warnings = [
-        f"{entry.label}, {title.short}: {sentence}."
-        for table, title in zip(tables, named, strict=True)
-        for entry in table.entries
-        for _, sentence in _troubles(entry.run)
+    rows += _floor_rows(tables)
+    terms = [_ACCURACY if not tables[0].is_horizon else "", _HORIZON if tables[-1].is_horizon else "", _LEADERS]
+    terms.append(describe_baselines(entry.run.contestant.model for table in tables for entry in table.entries))
+    warnings = []
+    for table, title in zip(tables, named, strict=True):
+        for entry in table.entries:
+            warnings += [f"{entry.label}, {title.short}: {sentence}." for _, sentence in _troubles(entry.run)]
+        warnings += [
+            f"{title.short}: {pair.first} and {pair.second} {pair.verdict}."
+            for pair in table.comparisons[: len(table.entries) - 1]
+            if pair.finding == APART
+        ]
+    return Section("Overview", [Grid(rows, terms=tuple(filter(None, terms)))], warnings)
+
+
+def _floor_rows(tables: Sequence[Table]) -> list[list[str]]:
+    rows = [
+        [label, *(_shown(floors(table)[name], "{:.1%}") for table in tables)] for name, label in FLOOR_LABELS.items()
     ]
-    return Section("Overview", [Grid(rows, terms=(*terms, _LEADERS))], warnings)
+    return [row for row in rows if any(row[1:])]
+
+
+def _shown(number: float | None, form: str) -> str:
+    return "" if number is None else form.format(number)
 
 
 def _section(table: Table, title: Title) -> Section:
@@ -136,31 +171,42 @@ def _section(table: Table, title: Title) -> Section:
     details = (
         f"{setting.task} v{setting.version}: {setting.description}; {items} [{setting.items_id}]; {setting.scorer}"
     )
-    grids = [_runs(table), _languages(table), *_comparisons(table), _mistakes(table)]
+    grids = [_runs(table), _languages(table), *_comparisons(table), _mistakes(table), _spending(table)]
     return Section(title.long, [grid for grid in grids if len(grid.rows) > 1], (), details, table, title.short)
 
 
 def _runs(table: Table) -> Grid:
     figures = ["horizon", "items"] if table.is_horizon else ["accuracy", "beyond the counter"]
-    rows: list[list[str | Cell]] = [["model", *figures, "no answer", "from prose", "tokens"]]
+    rows: list[Sequence[str | Cell]] = [["model", *figures, "no answer", "from prose"]]
     for entry in table.entries:
         counted = entry.run.figures
         second = f"{counted.n:,}" if table.is_horizon else describe_beyond(counted.numbers())
         shares = f"{counted.no_answer:.1%}", f"{counted.read_from_prose:.1%}"
-        rows.append([entry.label, headline(table, entry), second, *shares, f"{entry.run.tokens:,}"])
-    if not table.is_horizon:
-        rows += [
-            [label, f"{getattr(table.fullest.figures, name):.1%}", *[""] * 4] for name, label in FLOOR_LABELS.items()
-        ]
+        rows.append([entry.label, headline(table, entry), second, *shares])
+    rows += [[*row, "", "", ""] for row in _floor_rows([table])]
     return Grid(rows, terms=(_REPLIES,) if table.is_horizon else (_BEYOND, _REPLIES))
+
+
+def _spending(table: Table) -> Grid:
+    """Give the totals that any log holds, and the number that orders the runs."""
+    forms = {table.against: "{:,.10g}"} | _SPENDING if table.against else _SPENDING
+    names = [name for name in forms if any(entry.run.number(name) is not None for entry in table.entries)]
+    rows = [[one.label, *(_shown(one.run.number(name), forms[name]) for name in names)] for one in table.entries]
+    return Grid([["model", *(name.replace("_", " ") for name in names)], *rows], "What each score cost, in all")
 
 
 def _languages(table: Table) -> Grid:
     rows: list[list[str | Cell]] = [["model", *LANGUAGE_NAMES.values()]]
     for entry in table.entries:
-        if entry.by_language:
-            rows.append([entry.label, *(Cell(*_accuracy(figures)) for figures in entry.by_language.values())])
-    return Grid(rows, "Accuracy in each language")
+        cells = []
+        for code, figures in by_language(entry.run).items():
+            replies, usage = sum(result.language == code for result in entry.run.results), entry.run.usage[code]
+            note = f"{figures.n:,} items"
+            if usage["output_tokens"] is not None:
+                note += f"; {usage['output_tokens'] / replies:,.0f} output tokens a reply"
+            cells.append(Cell(*_accuracy(figures), note=note))
+        rows += [[entry.label, *cells]] if cells else []
+    return Grid(rows, "Accuracy in each language", (_LANGUAGES,))
 
 
 def _comparisons(table: Table) -> Iterator[Grid]:
@@ -168,7 +214,7 @@ def _comparisons(table: Table) -> Iterator[Grid]:
     runs = [pair for pair in table.comparisons if pair.first in labels]
     is_few = len(labels) <= _MOST_RUNS_WITH_ALL_PAIRS
     parts = {
-        "Each pair" if is_few else "The best against each other model": [
+        "Each pair" if is_few else f"The {'best' if table.top else 'first'} against each other model": [
             pair for pair in runs if is_few or pair.first == runs[0].first
         ],
         "English against Chinese": [pair for pair in table.comparisons if pair.first not in labels],
@@ -184,6 +230,8 @@ def _comparisons(table: Table) -> Iterator[Grid]:
 
 def difference(pair: Comparison) -> Cell:
     """Show a difference in points or doublings, with as many digits as tell its interval's ends from zero."""
+    if not pair.figures:
+        return Cell("")
     scale, digits = (100, 1) if pair.n else (1, 2)
     gap, *ends = (scale * value for value in (pair.figures.difference, pair.figures.lower, pair.figures.upper))
     while any(end and not round(end, digits) for end in ends):
@@ -193,6 +241,8 @@ def difference(pair: Comparison) -> Cell:
 
 def shown_p(pair: Comparison) -> str:
     """Show a corrected p-value."""
+    if pair.p_corrected is None:
+        return ""
     return "<0.001" if pair.p_corrected < 0.001 else f"{pair.p_corrected:.3f}"
 
 
@@ -201,8 +251,14 @@ def _mistakes(table: Table) -> Grid:
     seen = [name for name in names if any(getattr(entry.run.figures, name) for entry in table.entries)]
     rows = [[entry.label, *(_counts(getattr(entry.run.figures, name)) for name in seen)] for entry in table.entries]
     header = ["model", *map(names.__getitem__, seen)]
-    terms = (_SLIPS,) if "slips" in seen else ()
+    made = {name for entry in table.entries for name in entry.run.figures.mistakes}
+    terms = (*(describe_mistake(name) for name in MISTAKES if name in made), *([_SLIPS] if "slips" in seen else []))
     return Grid([header, *(row for row in rows if any(row[1:]))], "What went wrong, in replies", terms)
+
+
+def describe_mistake(name: str) -> str:
+    """Define a kind of mistake."""
+    return f"{name.replace('_', ' ').capitalize()}: {MISTAKES.get(name, 'no credit')}."
 
 
 def _counts(counts: Mapping[str, int]) -> str:
@@ -213,13 +269,6 @@ def _accuracy(figures: Figures) -> tuple[str, str]:
     return f"{figures.accuracy:.1%}", f"{100 * figures.wilson_lower:.1f} to {100 * figures.wilson_upper:.1f}"
 
 
-def _horizon(found: Horizon) -> tuple[str, str]:
-    if found.poor_fit:
-        return "no horizon", ""
-    interval = describe_interval(found)
-    return (interval, "") if found.value is None else (describe_size(found.value), interval)
-
-
 def _troubles(run: Run) -> Iterator[tuple[str, str]]:
     """Yield what makes a figure say less about the model, as a flag and as a sentence."""
     figures = run.figures
@@ -228,15 +277,21 @@ def _troubles(run: Run) -> Iterator[tuple[str, str]]:
         yield f"{figures.failed:,} failed", left_out if run.horizon else describe_failures(figures.numbers())
     if limited := {reason: count for reason, count in figures.no_answer_reasons.items() if reason in LIMITS}:
         sentence = f"a limit ended some replies, which count as wrong ({_counts(limited)})"
-        if run.default_cap:
-            sentence += f". Inspect's default cap of {run.default_cap:,} tokens applied; raise it with --max-tokens"
+        if DEFAULT_CAP in run.conduct:
+            sentence += (
+                f". Inspect's default cap of {run.conduct[DEFAULT_CAP]:,} tokens applied; raise it with --max-tokens"
+            )
         yield f"{sum(limited.values()):,} capped", sentence
     if run.prompts_cut:
         yield (
             f"{run.prompts_cut:,} prompts cut",
             f"the server cut {run.prompts_cut:,} prompts to fit its context window",
         )
-    if run.horizon and run.horizon.set_by_limits:
-        yield "set by limits", "limits on tokens, time or cost set this horizon, and not wrong answers"
-    if run.horizon and run.horizon.poor_fit:
-        yield "poor fit", "the results do not fall with size as a horizon assumes, so there is none (poor_fit)"
+    if run.wrong_targets:
+        yield f"{run.wrong_targets:,} wrong targets", "some targets disagree with their sequences, which decided"
+    if found := run.horizon:
+        is_by_another = found.cause and found.cause != run.described.get("axis")
+        if is_by_another or found.poor_fit or found.set_by_limits or found.set_by_failures:
+            yield describe_cause(found)
+        if {"hold_depth", "hold_answer"} & run.args.keys() and (figures.counter_floor or 0) > 0.5:
+            yield "counting suffices", f"counting alone gets {figures.counter_floor:.0%} of these held items"

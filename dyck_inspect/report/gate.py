@@ -3,11 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from dyck_inspect.horizon.search import search_from
 from dyck_inspect.report.document import difference, shown_p
+from dyck_inspect.report.logs import Notice
 from dyck_inspect.report.methods import titles
-from dyck_inspect.report.paired import Comparison, corrected
-from dyck_inspect.report.runs import Notice, Setting
-from dyck_inspect.report.tables import Competitor, Table, compare, is_plainly_below
+from dyck_inspect.report.paired import APART, TIED, Comparison, Competitor, compare, corrected, on_shared_samples
+from dyck_inspect.report.runs import Run
+from dyck_inspect.report.tables import Table
+from dyck_inspect.runs.record import Setting
 
 _WHY_NOT_COMPARABLE = {"version": "the task's version", "scorer": "the scorer", "items_id": "the set of items"}
 
@@ -22,42 +25,74 @@ class Check:
 
 
 def check_against(tables: Sequence[Table], baseline: Sequence[Table], notices: Sequence[Notice]) -> list[Check]:
-    """Match each run of the baseline to a new one, and test them all together."""
+    """Match each run of the baseline to new ones, and test them all together."""
     new, old = ([entry for table in side for entry in table.entries] for side in (tables, baseline))
-    by_setting_alone = all(len({entry.run.model for entry in side}) == 1 for side in (new, old))
-    checks = [
-        Check(notice.path, False, f"cannot be compared: {notice.reason}") for notice in notices if notice.is_lost_run
-    ]
+    by_setting_alone = all(len({entry.run.contestant.model for entry in side}) == 1 for side in (new, old))
+    checks = [Check(notice.path, False, f"{APART}: {notice.reason}") for notice in notices if notice.is_lost_run]
     tested = []
     for table, title in zip(baseline, titles(baseline), strict=True):
         for before in table.entries:
-            name = f"{before.label}, {title.short}"
-            candidates = [entry for entry in new if by_setting_alone or entry.run.model == before.run.model]
-            found = _comparisons_or_failure(before, candidates)
-            if isinstance(found, str):
-                checks.append(Check(name, False, found))
-            else:
-                tested += [(name, pair) for pair in found]
+            name, model = f"{before.label}, {title.short}", before.run.contestant.model
+            candidates = [entry for entry in new if by_setting_alone or entry.run.contestant.model == model]
+            same = [entry for entry in candidates if entry.run.setting == table.setting]
+            if not same:
+                checks.append(
+                    Check(name, False, _why_unmatched(table.setting, [one.run.setting for one in candidates]))
+                )
+            tested += [(name, _gated(after, before)) for after in _successors(before, same, table.entries)]
     for (name, _), pair in zip(tested, corrected([pair for _, pair in tested]), strict=True):
-        unit = "points" if pair.n else "doublings"
-        finding = f"{pair.first} is {pair.verdict}: {difference(pair)} {unit}, p {shown_p(pair)}"
-        checks.append(Check(name, pair.finding != "worse", finding))
+        finding = f"{pair.first} {pair.verdict}" if pair.finding == APART else f"{pair.first} is {pair.verdict}"
+        if pair.figures:
+            finding += f": {difference(pair)} {'points' if pair.n else 'doublings'}, p {shown_p(pair)}"
+        checks.append(Check(name, pair.finding in ("better", TIED), finding))
     return checks
 
 
-def _comparisons_or_failure(before: Competitor, candidates: Sequence[Competitor]) -> str | list[Comparison]:
-    setting = before.run.setting
-    same = [entry for entry in candidates if entry.run.setting == setting]
-    if not same:
-        return _why_unmatched(setting, [entry.run.setting for entry in candidates])
-    pairs = []
-    for after in [entry for entry in same if entry.run.options == before.run.options] or same:
-        if is_plainly_below(after, before):
-            return f"{after.label} is worse: its horizon lies wholly below the baseline's"
-        if not (pair := compare(after, before)):
-            return f"cannot be compared: {after.label} finished none of the same items"
-        pairs.append(pair)
-    return pairs
+def _successors(before: Competitor, new: Sequence[Competitor], old: Sequence[Competitor]) -> Sequence[Competitor]:
+    """Choose the same contestant's new runs, or else those of contestants that the baseline lacks, or else all.
+
+    A folder may still hold the baseline's own log, which must not pass in place of a newer run.
+    """
+    fresh = [entry for entry in new if entry.run.task_id != before.run.task_id]
+    unknown = [entry for entry in fresh if all(entry.run.contestant != one.run.contestant for one in old)]
+    who = before.run.contestant
+    return (
+        [entry for entry in fresh if entry.run.contestant == who]
+        or [entry for entry in unknown if entry.run.contestant.options == who.options]
+        or [entry for entry in new if entry.run.contestant == who]
+        or unknown
+        or new
+    )
+
+
+def _gated(after: Competitor, before: Competitor) -> Comparison:
+    """Compare two runs only if the new one could have shown a loss."""
+    if reason := _why_blind(after.run, before.run):
+        return Comparison(after.label, before.label, APART, f"as {reason}")
+    pair = compare(after, before)
+    # Any doubt that is left is the baseline's, so the items that it did answer decide.
+    return on_shared_samples(after, before) if pair.finding == APART else pair
+
+
+def _why_blind(after: Run, before: Run) -> str | None:
+    if not after.horizon or not before.horizon or "sizes" in before.args:
+        lacking = {result.question for result in before.results} - {result.question for result in after.results}
+        if lacking:
+            return f"it lacks {len(lacking):,} of the items that the baseline finished"
+    elif any(ours < theirs for ours, theirs in zip(_reach(after), _reach(before), strict=True)):
+        return "it is a shorter search than the baseline's, by its max_size, its budget or a --limit"
+    if after.horizon and after.horizon.set_by_failures:
+        return "failures at the provider hide its horizon"
+    if after.horizon and before.horizon and after.horizon.poor_fit and not before.horizon.poor_fit:
+        return "it has a poor fit, and the baseline has none"
+    return None
+
+
+def _reach(run: Run) -> tuple[int, int]:
+    """Return the largest size and the most items that a search was allowed."""
+    search = search_from(run.args)
+    is_cut = "limit" in run.args or "sample_id" in run.args
+    return max(search.sizes or [search.max_size]), run.planned if is_cut else search.budget
 
 
 def _why_unmatched(setting: Setting, others: Sequence[Setting]) -> str:

@@ -1,6 +1,7 @@
 """One self-contained HTML page. Everything from a log passes through `escape`."""
 
 from base64 import b64encode
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from html import escape
 from pathlib import Path
@@ -9,11 +10,13 @@ from inspect_ai.log import EvalSample, read_eval_log_sample
 
 from dyck_inspect.kinds import KINDS, item_of_sample
 from dyck_inspect.kinds.base import Item
-from dyck_inspect.report.document import Cell, Document, Section
+from dyck_inspect.report.document import Cell, Document, Section, describe_mistake
 from dyck_inspect.report.gate import Check
+from dyck_inspect.report.logs import DAMAGE, Notice
+from dyck_inspect.report.paired import Competitor
 from dyck_inspect.report.plots import Plots
-from dyck_inspect.report.runs import DAMAGE, Logged, Notice
-from dyck_inspect.report.tables import Competitor, Table
+from dyck_inspect.report.tables import Table
+from dyck_inspect.runs.record import question_of
 from dyck_inspect.validation import excerpt
 
 PAGE_START = (
@@ -28,11 +31,10 @@ _INTRODUCTION = """\
 <h1>Can these models track nested brackets?</h1>
 <p>Each item has one right answer: <code>( ( [</code> is closed by <code>] ) )</code>, and the first wrong bracket in
 <code>([)]</code> is the third. Such nested strings are called a Dyck language.</p>
-<p class="aside narrow-only">Wide tables and charts scroll sideways.</p>
+<p class="aside narrow-only">Wide tables scroll sideways.</p>
 """
 _MEDIA_TYPES = {"svg": "image/svg+xml", "png": "image/png"}
 
-_EXAMPLES_PER_RUN, _RUNS_WITH_EXAMPLES = 2, 6
 _SYMBOLS_AROUND = 120
 
 
@@ -52,15 +54,14 @@ def page(report: Document, plots: Plots, notices: Sequence[Notice], checks: Sequ
     ]
     if warnings := [*gate, *overview.warnings, *lost]:
         parts.append(f'<ul class="warnings">{"".join(f"<li>{escape(warning)}" for warning in warnings)}</ul>')
-    links = (f'<li><a href="#t{n}">{escape(one.column)}</a>: {escape(one.title)}' for n, one in enumerate(sections))
+    settings = [section for section in sections if section.table]
+    links = (f'<li><a href="#t{n}">{escape(one.column)}</a>: {escape(one.title)}' for n, one in enumerate(settings))
     parts.append(f"<h3>What each column asked</h3><ol>{''.join(links)}</ol>")
     for number, section in enumerate(sections):
         parts += [f'<h2 id="t{number}">{escape(section.title)}</h2>', *_grids(report, section)]
         if table := section.table:
             parts += [_figure(name, forms) for name, forms in plots[table.setting].items()]
-            parts.append(
-                _folded("Some items that went wrong, with the decisive bracket marked", "".join(examples(table)))
-            )
+            parts.append(_folded("An example of each kind of mistake, the commonest first", "".join(_examples(table))))
             logs = [["model", "log"], *([entry.label, str(entry.run.path)] for entry in table.entries)]
             parts.append(_folded("Details", f"<p>{escape(section.details)}</p>{_table(logs)}"))
     parts.append(f"<h2>Methods</h2><p>{escape(report.methods)}</p>")
@@ -95,16 +96,19 @@ def _folded(summary: str, html: str) -> str:
 def _table(rows: Sequence[Sequence[str | Cell]]) -> str:
     header = "".join(f"<th>{escape(str(cell))}</th>" for cell in rows[0])
     body = "".join(f"<tr><th>{escape(str(name))}</th>{''.join(map(_cell, cells))}</tr>" for name, *cells in rows[1:])
-    return f'<div class="scroll"><table><thead><tr>{header}</tr></thead><tbody>{body}</tbody></table></div>'
+    # On a phone, a pair's cells wrap, so that its verdict stands beside both names.
+    style = ' class="pairs"' if rows[0][-1] == "verdict" else ""
+    return f'<div class="scroll"><table{style}><thead><tr>{header}</tr></thead><tbody>{body}</tbody></table></div>'
 
 
 def _cell(cell: str | Cell) -> str:
     if isinstance(cell, str):
         return f"<td>{escape(cell)}</td>"
     start, star = ('<td class="leader">', "*") if cell.is_leader else ("<td>", "")
-    interval = f" <small>({escape(cell.interval)})</small>" if cell.interval else ""
-    flags = "".join(f' <small class="flag">{escape(flag)}</small>' for flag in cell.flags)
-    return f"{start}<span>{escape(cell.text)}{star}</span>{interval}{flags}</td>"
+    top = ' <b class="top">top</b>' if cell.is_top else ""
+    remarks = [("", cell.interval and f"({cell.interval})"), *(("flag", flag) for flag in cell.flags), ("", cell.note)]
+    small = "".join(f' <small class="{style}">{escape(text)}</small>' for style, text in remarks if text)
+    return f"{start}<span>{escape(cell.text)}{star}</span>{top}{small}</td>"
 
 
 def _figure(name: str, forms: Mapping[str, bytes]) -> str:
@@ -115,32 +119,32 @@ def _figure(name: str, forms: Mapping[str, bytes]) -> str:
     return f"<figure>{image}<figcaption>{caption}. Save as {saves}.</figcaption></figure>"
 
 
-def examples(table: Table) -> Iterator[str]:
-    """Yield the sequence, the reply and the explanation of each."""
-    failing = [entry for entry in table.entries if any(result.failure for result in entry.run.results)]
-    for entry in failing[:_RUNS_WITH_EXAMPLES]:
-        # The shortest item of each kind of failure, and of each language, is the easiest to take in.
-        shortest: dict[tuple[str, str | None], Logged] = {}
-        for result in sorted(entry.run.results, key=lambda result: result.sizes["length"]):
+def _examples(table: Table) -> Iterator[str]:
+    """Show each kind of mistake on its shortest item, which is the easiest to take in."""
+    made = defaultdict(list)
+    for entry in table.entries:
+        for result in entry.run.results:
             if result.failure:
-                shortest.setdefault((result.failure, result.language), result)
-        for result in list(shortest.values())[:_EXAMPLES_PER_RUN]:
-            try:
-                sample = read_eval_log_sample(
-                    entry.run.path, str(result.sample), result.epoch, resolve_attachments=True
-                )
-            except DAMAGE as error:
-                yield f'<p class="aside">{escape(f"Cannot read a sample of {entry.run.path}: {error}")}</p>'
-            else:
-                yield _example(entry, sample)
+                made[result.failure].append((entry, result))
+    for name in sorted(made, key=lambda name: -len(made[name])):
+        entry, result = min(made[name], key=lambda one: one[1].sizes.get("length", 0))
+        try:
+            sample = read_eval_log_sample(entry.run.path, str(result.sample), result.epoch, resolve_attachments=True)
+        except DAMAGE as error:
+            yield f'<p class="aside">{escape(f"Cannot read a sample of {entry.run.path}: {error}")}</p>'
+        else:
+            yield _example(name, entry, sample)
 
 
-def _example(entry: Competitor, sample: EvalSample) -> str:
+def _example(mistake: str, entry: Competitor, sample: EvalSample) -> str:
     score = (sample.scores or {})[entry.run.setting.scorer]
-    item = item_of_sample(sample.metadata)
-    marked = _marked(item, KINDS[item.kind].decisive_index(item, score.answer))
+    asked = escape(excerpt(question_of("", sample)[1], 400))
+    if "sequence_id" in sample.metadata:
+        item = item_of_sample(sample.metadata)
+        asked = _marked(item, KINDS[item.kind].decisive_index(item, score.answer))
     return (
-        f'<article><div class="aside">{escape(f"{entry.label}, sample {sample.id}")}</div><pre>{marked}</pre>'
+        f'<article><b>{escape(describe_mistake(mistake))}</b><div class="aside">'
+        f"{escape(f'{entry.label}, sample {sample.id}')}</div><pre>{asked}</pre>"
         f"<pre>Reply: {escape(excerpt(sample.output.completion, 400))}</pre>"
         f'<pre class="aside">{escape(score.explanation or "")}</pre></article>'
     )

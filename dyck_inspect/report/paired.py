@@ -1,17 +1,19 @@
-"""Differences between two runs, their tests, and the correction for making many."""
+"""The one comparison of two runs, which the stars, the pairs and the gate all use, and its statistics."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from math import hypot, inf, sqrt
+from math import hypot, sqrt
 from statistics import NormalDist, fmean
 
 import numpy as np
 from scipy import special
 
 from dyck_inspect.horizon.curve import Fit
-from dyck_inspect.tally import Z_95, Result
+from dyck_inspect.report.runs import Logged, Run
+from dyck_inspect.tally import Z_95
 
 LEVEL = 0.05
+TIED, APART = "not distinguishable", "cannot be compared"
 
 
 @dataclass(frozen=True)
@@ -26,21 +28,27 @@ class Difference:
 
 
 @dataclass(frozen=True)
+class Competitor:
+    """A run, under its name in the report."""
+
+    label: str
+    run: Run
+
+
+@dataclass(frozen=True)
 class Comparison:
     """Two runs, or one run's two languages."""
 
     first: str
     second: str
-    figures: Difference
+    finding: str
+    """How the first stands to the second: better, worse, `TIED` or `APART`."""
     basis: str
-    """What the comparison rests on, such as `on these 30 items`."""
+    """What that rests on, such as `on these 30 items`."""
+    figures: Difference | None = None
+    """None if there was nothing to test."""
     n: int | None = None
-    p_corrected: float = 1.0
-
-    @property
-    def finding(self) -> str:
-        """How the first stands to the second. The interval leaves out zero exactly when they differ."""
-        return "better" if self.figures.lower > 0 else "worse" if self.figures.upper < 0 else "not distinguishable"
+    p_corrected: float | None = None
 
     @property
     def verdict(self) -> str:
@@ -48,12 +56,48 @@ class Comparison:
         return f"{self.finding} {self.basis}"
 
 
-def scores_by_key(results: Iterable[Result]) -> dict[str, float]:
-    """Average each item's epochs and twins, which are not independent."""
-    values: dict[str, list[float]] = {}
-    for result in results:
-        values.setdefault(result.key, []).append(result.value)
-    return {key: fmean(values[key]) for key in sorted(values)}
+def compare(first: Competitor, second: Competitor) -> Comparison:
+    """Compare two horizons as far as they are known, and any other two runs on the samples that both finished."""
+    ours, theirs, names = first.run.horizon, second.run.horizon, (first.label, second.label)
+    if not ours or not theirs:
+        return on_shared_samples(first, second)
+    if ours.value and theirs.value:
+        return Comparison(*names, TIED, "at these budgets", horizon_difference(ours.fit, theirs.fit))
+    if ours.low >= theirs.high or ours.high <= theirs.low:
+        finding, side = ("better", "above") if ours.low >= theirs.high else ("worse", "below")
+        return Comparison(*names, finding, f"as its horizon lies wholly {side} the other's")
+    for label, own, other in (first.label, ours, theirs), (second.label, theirs, ours):
+        if own.poor_fit:
+            return Comparison(*names, APART, f"as {label} has a poor fit, and so no horizon")
+        if own.set_by_failures:
+            return Comparison(*names, APART, f"as failures hide the horizon of {label}")
+        if own.above_largest and own.largest < other.value_or_bound:
+            return Comparison(*names, APART, f"as {label} was not tried above {own.largest:,}")
+    return on_shared_samples(first, second)
+
+
+def on_shared_samples(first: Competitor, second: Competitor) -> Comparison:
+    """Pair the samples, and only then average by sequence, so that a sample that one run lost counts for neither."""
+    shared = set.intersection(*({result.question for result in one.run.results} for one in (first, second)))
+    if not shared:
+        return Comparison(first.label, second.label, APART, "as they finished none of the same items")
+    ours, theirs = ([result for result in one.run.results if result.question in shared] for one in (first, second))
+    count = len({result.sample for result in ours})
+    is_whole = count == first.run.planned == second.run.planned
+    basis = f"on these {count:,} items" if is_whole else f"on the {count:,} items that both finished"
+    return Comparison(first.label, second.label, TIED, basis, by_sequence(ours, theirs), count)
+
+
+def by_sequence(first: Sequence[Logged], second: Sequence[Logged]) -> Difference:
+    """Compare results on the same sequences. A sequence's epochs, and then its twins, are averaged."""
+
+    def scores(results: Sequence[Logged]) -> list[float]:
+        values: dict[str, dict[object, list[float]]] = {}
+        for result in results:
+            values.setdefault(result.key, {}).setdefault(result.question, []).append(result.value)
+        return [fmean(map(fmean, values[key].values())) for key in sorted(values)]
+
+    return paired_difference(scores(first), scores(second))
 
 
 def paired_difference(first: Sequence[float], second: Sequence[float]) -> Difference:
@@ -83,30 +127,16 @@ def horizon_difference(first: Fit, second: Fit) -> Difference:
 
 
 def corrected(comparisons: Sequence[Comparison]) -> list[Comparison]:
-    """Correct the p-values for making all these comparisons, and make each interval agree with its test."""
-    p_values = holm([one.figures.p_value for one in comparisons])
-    return [
-        replace(one, figures=_agreeing(one, p_value, len(comparisons)), p_corrected=p_value)
-        for one, p_value in zip(comparisons, p_values, strict=True)
-    ]
-
-
-def _agreeing(comparison: Comparison, p_corrected: float, count: int) -> Difference:
-    figures = comparison.figures
-    if (p_corrected >= LEVEL) == (figures.lower <= 0 <= figures.upper):
-        return figures
-    if p_corrected >= LEVEL:
-        # The correction took the finding away, so the interval is corrected too.
-        half = max(abs(figures.difference), (figures.upper - figures.lower) / 2 * _z(LEVEL / count) / Z_95)
-    else:
-        # The added half items outweigh gaps that are small but steady, so the interval comes from the test.
-        half = abs(figures.difference) * Z_95 / _z(p_corrected)
-    most = 1.0 if comparison.n else inf
-    return replace(figures, lower=max(-most, figures.difference - half), upper=min(most, figures.difference + half))
-
-
-def _z(p_value: float) -> float:
-    return -NormalDist().inv_cdf(max(p_value, 1e-300) / 2)
+    """Decide the tests, with their p-values corrected for making them all. Until then, each is taken for a tie."""
+    p_values = iter(holm([one.figures.p_value for one in comparisons if one.figures]))
+    decided = []
+    for one in comparisons:
+        if one.figures:
+            p_value, sign = next(p_values), "better" if one.figures.difference > 0 else "worse"
+            decided.append(replace(one, p_corrected=p_value, finding=sign if p_value < LEVEL else TIED))
+        else:
+            decided.append(one)
+    return decided
 
 
 def holm(p_values: Sequence[float]) -> list[float]:

@@ -1,58 +1,43 @@
-"""Opens Inspect logs, keeps what the report needs of each, and names those that it leaves out."""
+"""What the report keeps of one log."""
 
-import os
-import struct
-import zlib
-from collections.abc import Collection, Iterator, Mapping, Sequence
-from concurrent.futures import ProcessPoolExecutor
+import json
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from multiprocessing import get_context
+from inspect import signature
+from math import isfinite
 from pathlib import Path
 from typing import Any
-from zipfile import BadZipFile
 
-from ijson import JSONError
 from inspect_ai.log import (
     EvalLog,
     EvalSampleSummary,
     EvalSpec,
-    read_eval_log,
     read_eval_log_sample,
-    read_eval_log_sample_summaries,
 )
-from zstandard import ZstdError
+from inspect_ai.model import ModelUsage
+from inspect_ai.scorer import Score
 
-from dyck_inspect.datasets import describe_settings
-from dyck_inspect.horizon.curve import Trial
+from dyck_inspect.horizon.curve import Trial, fitted
 from dyck_inspect.horizon.estimate import Horizon, estimate_horizon
-from dyck_inspect.horizon.search import HorizonSettings
 from dyck_inspect.kinds import kind_of_sample
 from dyck_inspect.kinds.base import fingerprint
+from dyck_inspect.kinds.prompting import LANGUAGES
 from dyck_inspect.metrics import result_of, trial_of
 from dyck_inspect.outcome import FAILED, outcome_of
+from dyck_inspect.providers.requests import digest_of_address
+from dyck_inspect.runs.record import Contestant, Setting, contestant_of, question_of, setting_of, telling_options
 from dyck_inspect.tally import Figures, Result, tally
-from dyck_inspect.validation import InputError, excerpt
+from dyck_inspect.tasks import TASKS
+from dyck_inspect.validation import InputError
 
-_USUAL = {"epochs": 1, "budget": HorizonSettings.budget, "max_size": HorizonSettings.max_size}
-_OPERATIONAL = {
-    "max_retries",
-    "timeout",
-    "attempt_timeout",
-    "max_connections",
-    "adaptive_connections",
-    "cache",
-    "batch",
+_SETUP_END, _ASK = "dyck_inspect/check_provider", "dyck_inspect/ask"
+FIXED_RULES = {
+    "strict_match": "the first line, by exact match",
+    "exact_match_indicator": "the last bracket alone",
+    "bbeh_match": "BBEH's own rule",
 }
-
-DAMAGE = (
-    *(OSError, EOFError, BadZipFile, struct.error, zlib.error, ZstdError, JSONError),
-    *(ValueError, LookupError, TypeError, AttributeError, NotImplementedError),
-)
-"""What Inspect's readers raise on a file that is damaged, or is JSON of some other shape."""
-
-_MAX_WORKERS = 3
-_LOGS_WORTH_A_WORKER = 15
-_MANIFESTS = ("logs.json", "eval-set.json", "listing.json")
+DEFAULT_CAP = "Inspect's default cap on tokens"
+_SELECTION = {"limit", "sample_id", "sample_shuffle"}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -63,7 +48,7 @@ class Logged(Result):
     language: str | None
     sizes: Mapping[str, int]
     """The measures along which the item's kind gets harder."""
-    trial: Trial | None
+    question: tuple[str, str]
 
     @property
     def failure(self) -> str | None:
@@ -71,83 +56,79 @@ class Logged(Result):
         return "no_answer" if outcome_of(self.reason) == "no_answer" else self.reason or self.mistake
 
 
-@dataclass(frozen=True, order=True)
-class Setting:
-    """What two runs must share to be ranked together."""
-
-    task: str
-    version: str
-    description: str
-    scorer: str
-    items_id: str
-
-
 @dataclass(frozen=True)
 class Run:
-    """One finished log."""
+    """The one record of a finished log, from which labels, figures and methods are all printed."""
 
     path: Path
-    model: str
-    options: Mapping[str, Any]
-    """Model arguments, decoding settings and limits, which tell two runs of one model apart."""
-    always_named: Collection[str]
-    """The options without which the model's name says too little, such as a simulated horizon."""
+    task_id: str
     setting: Setting
-    arguments: Mapping[str, Any]
+    contestant: Contestant
+    described: Mapping[str, Any]
     """What `setting.description` describes."""
+    args: Mapping[str, Any]
+    """The task's arguments that had an effect and are not the default, and any choice among its samples."""
+    seed: int | None
+    conduct: Mapping[str, Any]
+    """How the model was asked, with the task's own decoding, and with what the provider got instead."""
+    solver: str
     planned: int
     """The items that the run set out to ask."""
     results: Sequence[Logged]
     figures: Figures
+    trials: Sequence[Trial]
     horizon: Horizon | None
-    tokens: int
-    decoding: Mapping[str, Any]
-    request_changes: str
-    default_cap: int | None
-    """Inspect's own token cap for the provider, if it cut a reply off."""
+    usage: Mapping[str, Mapping[str, Any]]
+    """Tokens and cost: under "all", and under each language's code."""
     prompts_cut: int
+    wrong_targets: int
     versions: Mapping[str, str | None]
     """Of this package and of Inspect."""
 
+    def number(self, name: str) -> float | None:
+        """Return a count of tokens, the cost, or a number in the user's metadata."""
+        try:
+            number = float({**self.contestant.metadata, **self.usage["all"]}[name])
+        except (KeyError, TypeError, ValueError):
+            return None
+        return number if isfinite(number) else None
 
-def run_of(path: Path, log: EvalLog, summaries: Sequence[EvalSampleSummary]) -> Run:
-    """Tally a log by its first scorer."""
-    spec, metadata = log.eval, log.eval.metadata or {}
-    first = log.results.scores[0] if log.results and log.results.scores else None
-    graded = [one for one in summaries if first and first.name in (one.scores or {}) and not one.error]
-    if not first or not graded or "expected" not in ((graded[0].scores or {})[first.name].metadata or {}):
+
+def run_of(path: Path, log: EvalLog, summaries: Sequence[EvalSampleSummary], scorer: str, reader: str | None) -> Run:
+    """Tally a log by one of its scorers."""
+    spec, task = log.eval, (log.eval.task_registry_name or log.eval.task).removeprefix("dyck_inspect/")
+    scored = [(one, None if one.error else (one.scores or {}).get(scorer)) for one in summaries]
+    notes = [score.metadata or {} for _, score in scored if score]
+    if not notes or "expected" not in notes[0]:
         raise InputError("it holds no samples graded by a dyck-inspect scorer; see inspect score")
-    results = [_logged(path, summary, first.name) for summary in graded]
-    failed = [
-        Result(one.id, "", reason=FAILED) for one in summaries if one.error or first.name not in (one.scores or {})
-    ]
-    trials = [result.trial for result in results if result.trial]
-    # The reader is the scorer's own argument, since a log can be regraded with another.
-    arguments = metadata["settings"] | {"reader": None if (reader := first.params.get("reader")) == "rules" else reader}
+    scored = [(one, score and _with_todays_reason(score, one)) for one, score in scored]
+    results = [_logged(path, task, one, score, scorer) for one, score in scored if score]
+    failed = [Result(one.id, "", reason=FAILED) for one, score in scored if not score]
+    trials = [trial_of(score, one.metadata) for one, score in scored if "chance_level" in one.metadata]
     noted = {name: value for summary in summaries for name, value in summary.metadata.items()}
+    metadata = _as_asked(log, reader)
+    solver = _solver(log)
+    contestant = _contestant(log, task, solver, noted.get("address_id"))
+    given = {name: value for name, value in spec.task_args.items() if name not in metadata.get("unused_args", ())}
+    parts = {str(code): [one for one in summaries if one.metadata.get("language") == code] for code in LANGUAGES}
     return Run(
         path=path,
-        model=spec.model,
-        options=_options(spec),
-        always_named=set(spec.model_args) if spec.model.startswith("dyck/") else (),
-        setting=Setting(
-            task=(spec.task_registry_name or spec.task).removeprefix("dyck_inspect/"),
-            version=str(spec.task_version),
-            description=describe_settings(arguments),
-            scorer=first.name,
-            items_id=_items_id(metadata, summaries),
-        ),
-        arguments=arguments,
+        task_id=spec.task_id,
+        setting=setting_of(task, _version(spec, scorer, notes[0]), scorer, metadata, summaries),
+        contestant=contestant,
+        described=metadata["settings"],
+        args=_unusual(task, given) | spec.config.model_dump(include=_SELECTION, exclude_none=True),
+        seed=given.get("seed"),
+        conduct=_conduct(log, contestant, noted),
+        solver=solver,
         planned=len({summary.id for summary in summaries}),
         results=results,
         figures=tally([*results, *failed]),
-        horizon=estimate_horizon(trials) if trials else None,
-        # Summed over samples, since a retried log's own total may cover only its last attempt.
-        tokens=sum(usage.total_tokens for summary in summaries for usage in summary.model_usage.values()),
-        decoding=_decoding(log),
-        request_changes=noted.get("request_changes", ""),
-        default_cap=noted.get("default_cap"),
+        trials=trials,
+        horizon=estimate_horizon(trials) if fitted(trials) else None,
+        usage={name: _usage(part) for name, part in {"all": summaries, **parts}.items()},
         prompts_cut=sum("prompt_cut" in summary.metadata for summary in summaries),
+        wrong_targets=sum("wrong_target" in note for note in notes),
         versions={
             "dyck-inspect": metadata.get("package_version") or spec.packages.get("dyck_inspect"),
             "Inspect": spec.packages.get("inspect_ai"),
@@ -155,129 +136,105 @@ def run_of(path: Path, log: EvalLog, summaries: Sequence[EvalSampleSummary]) -> 
     )
 
 
-def _items_id(metadata: Mapping[str, Any], summaries: Sequence[EvalSampleSummary]) -> str:
-    # A horizon search picks its own items from the pool that the seed fixes.
-    items = metadata.get("item_seed")
-    if items is None:
-        by_id = {summary.id: (summary.metadata["sequence_id"], str(summary.input)) for summary in summaries}
-        items = sorted(by_id.values()), metadata["shots_id"]
-    return fingerprint(repr(items))[:8]
+def _with_todays_reason(score: Score, summary: EvalSampleSummary) -> Score:
+    # Format version 1 had no reason of its own for a sample that a limit stopped.
+    is_limited = summary.limit and score.reason == "no_response"
+    return score.model_copy(update={"reason": "sample_limit"}) if is_limited else score
 
 
-def _decoding(log: EvalLog) -> dict[str, Any]:
-    """Return the settings that the task and the user asked for."""
-    asked = {"stop_seqs": ["\n"]} if any(step.params.get("helm_decoding") for step in log.plan.steps) else {}
-    for config in (log.eval.model_generate_config, log.plan.config):
-        asked |= config.model_dump(exclude=_OPERATIONAL, exclude_none=True)
-    return asked
-
-
-def _options(spec: EvalSpec) -> dict[str, Any]:
-    """Return what the user chose for this run, beyond its `Setting`."""
-    decoding = spec.model_generate_config.model_dump(exclude=_OPERATIONAL)
-    limits = spec.config.model_dump(include={"token_limit", "time_limit", "cost_limit", "message_limit"})
-    options = {**decoding, **limits, "solver": spec.solver, "epochs": spec.config.epochs}
-    if "budget" in spec.task_args:
-        options |= {name: spec.task_args.get(name) for name in ("budget", "max_size", "sizes")}
-        options["limit"] = spec.config.limit
-    return spec.model_args | {name: value for name, value in options.items() if value not in (None, _USUAL.get(name))}
-
-
-def _logged(path: Path, summary: EvalSampleSummary, scorer: str) -> Logged:
-    score, item = (summary.scores or {})[scorer], summary.metadata
-    if "counter_passes" not in (score.metadata or {}) and item["sequence"].endswith("..."):
+def _logged(path: Path, task: str, summary: EvalSampleSummary, score: Score, scorer: str) -> Logged:
+    item = summary.metadata
+    if "counter_passes" not in (score.metadata or {}) and item.get("sequence", "").endswith("..."):
         # The counter has yet to see this sequence, which the summary cuts short.
         item = read_eval_log_sample(path, summary.id, summary.epoch).metadata
-    if summary.limit and score.reason == "no_response":
-        # Version 1 had no reason of its own for this.
-        score = score.model_copy(update={"reason": "sample_limit"})
     return Logged(
         **vars(result_of(score, scorer, summary.id, item)),
         epoch=summary.epoch,
         language=item.get("language"),
-        sizes={name: item[name] for name in kind_of_sample(item).sizes},
-        trial=trial_of(score, item) if "size" in item else None,
+        sizes={name: item[name] for name in kind_of_sample(item).sizes} if "sequence_id" in item else {},
+        question=question_of(task, summary),
     )
 
 
-@dataclass(frozen=True)
-class Notice:
-    """A log that is left out, or reported only in part."""
-
-    path: str
-    reason: str
-    is_lost_run: bool = False
-    """Whether a run that should have counted is missing for it."""
-
-
-@dataclass(frozen=True)
-class _Opened:
-    path: Path
-    run: Run | None = None
-    remark: str | None = None
-    is_lost_run: bool = False
-    task_id: str | None = None
-    written: tuple[str, float] = ("", 0)
+def _as_asked(log: EvalLog, reader: str | None) -> dict[str, Any]:
+    """Return a log's metadata, with the shots that its solvers really showed, and the reader that really graded it."""
+    metadata = log.eval.metadata or {}
+    settings = (metadata["settings"] if "full_task_version" in metadata else {}) | {"reader": reader}
+    steps = [step for step in log.plan.steps if step.solver.startswith("dyck_inspect/")]
+    if any("preamble" in step.params for step in steps):
+        return metadata | {"settings": settings}
+    shots: list[str] = next((step.params["shots"] for step in reversed(steps) if "shots" in step.params), [])
+    if shots or "shots" in settings:
+        settings["shots"] = len(shots)
+    return metadata | {"settings": settings, "shots_id": fingerprint("\n".join(shots))}
 
 
-def read_runs(paths: Sequence[Path]) -> tuple[list[Run], list[Notice]]:
-    """Read log files and folders of them. Of the logs of one retried or rescored run, the newest counts."""
-    runs, notices = [], []
-    counted: dict[str | None, Path] = {}
-    for log in sorted(_open_all(list(dict.fromkeys(log_files(paths)))), key=lambda log: log.written, reverse=True):
-        if log.task_id in counted:
-            notices.append(Notice(str(log.path), f"left out: the same run as {counted[log.task_id].name}"))
-        elif log.path not in paths and any(part.endswith(".shards") for part in log.path.parts):
-            remark = "left out: a shard, which counts through the log that inspect log merge-shards makes"
-            notices.append(Notice(str(log.path), remark))
-        else:
-            if log.run:
-                counted[log.task_id] = log.path
-                runs.append(log.run)
-            if log.remark:
-                notices.append(Notice(str(log.path), log.remark, log.is_lost_run))
-    return runs[::-1], sorted(notices, key=lambda notice: notice.path)
+def _version(spec: EvalSpec, scorer: str, score_notes: Mapping[str, Any]) -> str:
+    """Name the version that made a log's items and verdicts. A retry takes the new one, and keeps the old metadata."""
+    metadata, version = spec.metadata or {}, str(spec.task_version)
+    began_as = metadata.get("full_task_version", version).partition("-")[0]
+    if began_as != version:
+        return f"{began_as} and {version} mixed, in {spec.task_id[:6]}"
+    is_regraded = "full_task_version" in metadata and score_notes.get("reader_version") != metadata.get(
+        "reader_version"
+    )
+    return f"{version}, regraded" if is_regraded and scorer not in FIXED_RULES else version
 
 
-def log_files(paths: Sequence[Path]) -> Iterator[Path]:
-    """Yield the files among the paths, and those in the folders that could be logs."""
-    for path in paths:
-        if path.is_dir():
-            files = (file for file in sorted(path.rglob("*")) if file.suffix in (".eval", ".json") and file.is_file())
-            yield from (file for file in files if file.name not in _MANIFESTS)
-        elif path.exists():
-            yield path
-        else:
-            raise InputError(f"{path} does not exist.")
+def _solver(log: EvalLog) -> str:
+    """Write out the plan, without our own steps of the task's setup. Older logs have those just before the last."""
+    names = [step.solver for step in log.plan.steps]
+    start = names.index(_SETUP_END) + 1 if _SETUP_END in names else len(names) - 1
+    steps = [step for n, step in enumerate(log.plan.steps) if n >= start or not names[n].startswith("dyck_inspect/")]
+    if [step.solver for step in steps] == [_ASK] and not log.eval.solver_args:
+        return _ASK
+    return ", ".join(spelt({"name": step.solver, "params": step.params_passed}) for step in steps)
 
 
-def _open_all(files: Sequence[Path]) -> list[_Opened]:
-    """Nearly all the time goes into Inspect's parsing, which only more processes speed up."""
-    workers = min(_MAX_WORKERS, os.cpu_count() or 1, len(files) // _LOGS_WORTH_A_WORKER)
-    if workers < 2:
-        return list(map(_open, files))
-    with ProcessPoolExecutor(workers, get_context("spawn")) as pool:
-        return list(pool.map(_open, files))
+def spelt(value: object) -> str:
+    """Write a value as JSON, but a solver or a tool as the call that made it."""
+    if isinstance(value, dict) and {"name", "params"} <= value.keys():
+        return f"{value['name']}({', '.join(f'{name}={spelt(one)}' for name, one in value['params'].items())})"
+    if isinstance(value, list):
+        return f"[{', '.join(map(spelt, value))}]"
+    return json.dumps(value, ensure_ascii=False, default=str)
 
 
-def _open(path: Path) -> _Opened:
-    try:
-        log = read_eval_log(path, header_only=True)
-        if not {"settings", "full_task_version"} <= set(log.eval.metadata or {}):
-            return _Opened(path, None, f"left out: its task, {excerpt(log.eval.task)}, is not one of dyck-inspect's")
-        identity = log.eval.task_id, (log.eval.created, path.stat().st_mtime)
-        # With --continue-on-fail, a run that has asked everything still ends as an error.
-        if log.status != "success" and not (log.status == "error" and log.eval.config.continue_on_fail and log.results):
-            return _Opened(path, None, f"left out: unfinished ({log.status}); see inspect eval-retry", True, *identity)
-        summaries = read_eval_log_sample_summaries(path)
-        run = run_of(path, log, summaries)
-    except DAMAGE as error:
-        cause = error.message if isinstance(error, InputError) else f"not a readable Inspect log ({error})"
-        # A folder may hold JSON that was never a log.
-        return _Opened(path, None, f"left out: {excerpt(' '.join(cause.split()), 140)}", path.suffix == ".eval")
-    troubles = {
-        "failed and are not counted": run.figures.failed,
-        "were stopped by a token, time or message limit": sum(bool(summary.limit) for summary in summaries),
+def _contestant(log: EvalLog, task: str, solver: str, address: str | None) -> Contestant:
+    spec = log.eval
+    # Given a Model object, Inspect keeps the other options only in the plan, among the task's own.
+    options = log.plan.config.model_dump(exclude={"max_tokens", "temperature"} if task == "dyck_language" else None)
+    options |= spec.model_generate_config.model_dump(exclude_none=True) | spec.config.model_dump()
+    options["solver"] = None if solver == _ASK else solver
+    address = address or (spec.model_base_url and digest_of_address(spec.model_base_url))
+    return contestant_of(spec.model, address, spec.model_args, options, spec.metadata or {})
+
+
+def _conduct(log: EvalLog, contestant: Contestant, noted: Mapping[str, Any]) -> dict[str, Any]:
+    helms_stop = {"stop_seqs": ["\n"]} if any(step.params.get("helm_decoding") for step in log.plan.steps) else {}
+    reducers = [name for name in log.eval.config.epochs_reducer or [] if name != "mean"]
+    conduct = {**helms_stop, **contestant.options, **telling_options(log.plan.config.model_dump())} | {
+        "model arguments": contestant.model_args or None,
+        "metadata": contestant.metadata or None,
+        "scored by the mean of the epochs, and not by the run's reducer": reducers or None,
+        "the provider got instead": noted.get("request_changes"),
+        DEFAULT_CAP: noted.get("default_cap"),
     }
-    remarks = [f"{count} of {len(summaries)} samples {what}" for what, count in troubles.items() if count]
-    return _Opened(path, run, "; ".join(remarks), False, *identity)
+    return {name: value for name, value in conduct.items() if value is not None}
+
+
+def _unusual(task: str, given: Mapping[str, Any]) -> dict[str, Any]:
+    defaults = {name: one.default for name, one in signature(TASKS[task]).parameters.items()} if task in TASKS else {}
+    return {name: value for name, value in given.items() if name not in defaults or value != defaults[name]}
+
+
+def _usage(summaries: Sequence[EvalSampleSummary]) -> dict[str, Any]:
+    """Sum over samples, since a retried log's own total may cover only its last attempt."""
+    used = [usage for summary in summaries for usage in summary.model_usage.values()]
+    total = sum(used, ModelUsage())
+    return {
+        "tokens": total.total_tokens,
+        "output_tokens": total.output_tokens if used else None,
+        "reasoning_tokens": total.reasoning_tokens,
+        "cost": total.total_cost,
+    }

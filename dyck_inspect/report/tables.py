@@ -1,136 +1,138 @@
-"""Groups the runs that may be ranked together, and compares them."""
+"""Groups the runs that may be ranked together, names them, and ranks them."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import combinations
+from typing import Any
 
-from dyck_inspect.report.paired import Comparison, corrected, horizon_difference, paired_difference, scores_by_key
-from dyck_inspect.report.runs import Run, Setting
+from dyck_inspect.kinds.base import fingerprint
+from dyck_inspect.report.paired import APART, TIED, Comparison, Competitor, by_sequence, compare, corrected
+from dyck_inspect.report.runs import Run
+from dyck_inspect.runs.record import Setting
 from dyck_inspect.tally import Figures, tally
-from dyck_inspect.validation import excerpt
+from dyck_inspect.validation import InputError, excerpt
 
 LANGUAGE_NAMES = {"en": "English", "zh": "Chinese"}
-
-
-@dataclass(frozen=True)
-class Competitor:
-    """One run's line in a table."""
-
-    label: str
-    run: Run
-
-    @cached_property
-    def scores(self) -> dict[str, float]:
-        """The run's score on each item that it finished."""
-        return scores_by_key(self.run.results)
-
-    @cached_property
-    def by_language(self) -> dict[str, Figures]:
-        """The figures in each language, if the run asked in both."""
-        parts = {code: [result for result in self.run.results if result.language == code] for code in LANGUAGE_NAMES}
-        return {code: tally(part) for code, part in parts.items()} if all(parts.values()) else {}
+_SEARCH_ARGUMENTS = ("budget", "max_size", "sizes", "limit")
+_LONGEST_VALUE = 40
 
 
 @dataclass(frozen=True)
 class Table:
-    """The runs of one setting, best first."""
+    """The runs of one setting."""
 
     setting: Setting
-    is_horizon: bool
     entries: Sequence[Competitor]
+    """Best first, or else from low to high in the number that `against` names."""
+    against: str | None
     comparisons: Sequence[Comparison]
+    """Each pair, with the higher in rank first."""
+    top: Collection[str]
+    """The runs with the top score, if one can be called the best."""
+    leaders: Collection[str]
+    """Those, and the runs that cannot be told from the best."""
+
+    @property
+    def is_horizon(self) -> bool:
+        """Whether the runs are ranked by their horizons, and not by accuracy."""
+        return self.entries[0].run.horizon is not None
 
     @property
     def fullest(self) -> Run:
         """The run with the most finished items, whose floors stand for the table."""
         return max((entry.run for entry in self.entries), key=lambda run: run.figures.n)
 
-    @cached_property
-    def leaders(self) -> set[str]:
-        """The best run, and those that cannot be told from it."""
-        best = self.entries[0]
-        findings = {pair.second: pair.finding for pair in self.comparisons if pair.first == best.label}
-        return {
-            entry.label
-            for entry in self.entries
-            if findings.get(entry.label) != "better"
-            and not _is_off_the_ranking(entry)
-            and not is_plainly_below(entry, best)
-        }
 
-
-def build_tables(runs: Iterable[Run]) -> list[Table]:
-    """Return one table for each setting."""
+def build_tables(runs: Sequence[Run], against: str | None = None) -> list[Table]:
+    """Return one table for each setting. A contestant has the same name in all of them."""
+    if against and all(run.number(against) is None for run in runs):
+        raise InputError(
+            f"No run has a number for {against!r}. --against takes reasoning_tokens, output_tokens, cost, or a key "
+            "that was given with --metadata, where the logs hold it."
+        )
     groups = defaultdict(list)
     for run in runs:
         groups[run.setting].append(run)
-    return [_table(setting, groups[setting]) for setting in sorted(groups)]
+    return [_table(setting, _named(groups[setting], runs), against) for setting in sorted(groups)]
 
 
-def compare(first: Competitor, second: Competitor) -> Comparison | None:
-    """Compare two horizons if both were measured, and any other two runs on the items that both finished."""
-    ours, theirs = first.run.horizon, second.run.horizon
-    if ours and theirs and ours.value and theirs.value:
-        return Comparison(first.label, second.label, horizon_difference(ours.fit, theirs.fit), "at these budgets")
-    if not (shared := [key for key in first.scores if key in second.scores]):
+def by_language(run: Run) -> dict[str, Figures]:
+    """Return a run's figures in each language, if it asked in both."""
+    parts = {code: [result for result in run.results if result.language == code] for code in LANGUAGE_NAMES}
+    return {code: tally(part) for code, part in parts.items()} if all(parts.values()) else {}
+
+
+def _table(setting: Setting, entries: list[Competitor], against: str | None) -> Table:
+    entries.sort(key=lambda one: (-_score(one.run), -one.run.figures.accuracy, one.label))
+    pairs = [compare(*pair) for pair in combinations(entries, 2)]
+    comparisons = corrected([*pairs, *filter(None, map(_language_pair, entries))])
+    best, its_pairs = entries[0], comparisons[: len(entries) - 1]
+    is_hidden = best.run.horizon and best.run.horizon.set_by_failures
+    top, leaders = set(), set()
+    # Nobody is best if all are at the bottom, or if the first is a mere bound that another may exceed.
+    if _score(best.run) > 0 and not (is_hidden and any(pair.finding == APART for pair in its_pairs)):
+        leaders = {best.label, *(pair.second for pair in its_pairs if pair.finding in (TIED, "worse"))}
+        top = {one.label for one in entries if one.label in leaders and _score(one.run) == _score(best.run)}
+    if against:
+        entries.sort(key=lambda one: (one.run.number(against) is None, one.run.number(against) or 0))
+    return Table(setting, entries, against, comparisons, top, leaders)
+
+
+def _score(run: Run) -> float:
+    if not run.horizon:
+        return run.figures.accuracy
+    return -1 if run.horizon.poor_fit else run.horizon.value_or_bound
+
+
+def _language_pair(entry: Competitor) -> Comparison | None:
+    parts = [[result for result in entry.run.results if result.language == code] for code in LANGUAGE_NAMES]
+    both = set.intersection(*({result.key for result in part} for part in parts))
+    if not both:
         return None
-    count, basis = first.run.planned, "on these {:,} items"
-    if ours or first.run.figures.failed or second.run.figures.failed:
-        count = len({result.sample for result in first.run.results} & {result.sample for result in second.run.results})
-        basis = "on the {:,} items that both finished"
-    figures = paired_difference([first.scores[key] for key in shared], [second.scores[key] for key in shared])
-    return Comparison(first.label, second.label, figures, basis.format(count), count)
+    figures = by_sequence(*([result for result in part if result.key in both] for part in parts))
+    first, second = (f"{entry.label} in {name}" for name in LANGUAGE_NAMES.values())
+    return Comparison(first, second, TIED, f"on these {len(both):,} sequences", figures, len(both))
 
 
-def is_plainly_below(first: Competitor, second: Competitor) -> bool:
-    """Tell whether one horizon lies below another although one of them is only a bound, which no test takes."""
-    ours, theirs = first.run.horizon, second.run.horizon
-    return bool(ours and theirs and not (ours.value and theirs.value) and ours.high <= theirs.low)
-
-
-def _table(setting: Setting, runs: Sequence[Run]) -> Table:
-    entries = sorted(map(Competitor, _labels(runs), runs), key=_rank)
-    is_horizon = runs[0].horizon is not None
-    compared = [entry for entry in entries if not entry.run.horizon or entry.run.horizon.value]
-    pairs = [compare(*pair) for pair in combinations(compared, 2)]
-    languages = [] if is_horizon else _language_pairs(entries)
-    return Table(setting, is_horizon, entries, corrected([*filter(None, pairs), *languages]))
-
-
-def _rank(entry: Competitor) -> tuple[bool, float, str]:
-    horizon = entry.run.horizon
-    return _is_off_the_ranking(entry), -(horizon.fit.centre if horizon else entry.run.figures.accuracy), entry.label
-
-
-def _is_off_the_ranking(entry: Competitor) -> bool:
-    return bool(entry.run.horizon and entry.run.horizon.poor_fit)
-
-
-def _labels(runs: Sequence[Run]) -> list[str]:
-    """Name each run by its model, plus the options in which runs of that model differ."""
-    labels = []
+def _named(runs: Sequence[Run], all_runs: Sequence[Run]) -> list[Competitor]:
+    """Name each run by its model or its `label`, and by all in which it differs from other runs of that name."""
+    entries = []
     seen: Counter[str] = Counter()
     for run in runs:
-        rivals = [other.options for other in runs if other.model == run.model]
+        name, who = _name(run), run.contestant
+        rivals = [_traits(other, run) for other in all_runs if _name(other) == name]
+        # A built-in model's name says too little without its arguments.
+        always = who.model_args if name.startswith("dyck/") else ()
         telling = [
-            f"{key}={excerpt(str(value), 30)}"
-            for key, value in sorted(run.options.items())
-            if key in run.always_named or any(options.get(key) != value for options in rivals)
+            f"{key}={_short(value)}"
+            for key, value in sorted(_traits(run, run).items())
+            if value is not None and (key in always or any(rival.get(key) != value for rival in rivals))
         ]
-        label = f"{run.model} ({', '.join(telling)})" if telling else run.model
+        label = f"{name} ({', '.join(telling)})" if telling else name
         seen[label] += 1
-        labels.append(label if seen[label] == 1 else f"{label}, run {seen[label]}")
-    return labels
+        entries.append(Competitor(label if seen[label] == 1 else f"{label}, run {seen[label]}", run))
+    return entries
 
 
-def _language_pairs(entries: Sequence[Competitor]) -> Iterator[Comparison]:
-    for entry in entries:
-        english, chinese = (
-            scores_by_key(result for result in entry.run.results if result.language == code) for code in LANGUAGE_NAMES
-        )
-        if both := [key for key in english if key in chinese]:
-            figures = paired_difference([english[key] for key in both], [chinese[key] for key in both])
-            first, second = (f"{entry.label} in {name}" for name in LANGUAGE_NAMES.values())
-            yield Comparison(first, second, figures, f"on these {len(both):,} sequences", len(both))
+def _name(run: Run) -> str:
+    return str(run.contestant.metadata.get("label") or run.contestant.model)
+
+
+def _traits(run: Run, beside: Run) -> dict[str, Any]:
+    """Return what may tell a run from the one `beside` it. An unknown address does not, nor another table's search."""
+    who, search = run.contestant, run.args if run.setting == beside.setting else beside.args
+    return {
+        **who.metadata,
+        **who.model_args,
+        **who.options,
+        **{name: search.get(name) for name in _SEARCH_ARGUMENTS if beside.horizon},
+        "model": who.model,
+        "address": who.address_id or beside.contestant.address_id,
+    }
+
+
+def _short(value: object) -> str:
+    """Two long values may differ only in the part that is cut, so a digest stands in for it."""
+    text = str(value)
+    return text if len(text) <= _LONGEST_VALUE else f"{excerpt(text, _LONGEST_VALUE - 10)} #{fingerprint(text)[:6]}"

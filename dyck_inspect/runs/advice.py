@@ -90,14 +90,18 @@ class _Watched:
 class RunWatch:
     """Follows each model's run of a task. It stops no sample: `EarlyStopping` is a task's only view of its own end."""
 
-    def __init__(self, scorer: str, helm_protocol: bool) -> None:
-        self._scorer, self._helm_protocol = scorer, helm_protocol
+    def __init__(self, scorer: str) -> None:
+        self._scorer = scorer
         self._runs: dict[Model, _Watched] = {}
 
     async def start_task(self, task: EvalSpec, samples: list[Sample], epochs: int) -> str:
         """Start counting afresh."""
+        unused = [name for name in (task.metadata or {}).get("unused_args", []) if name in task.task_args_passed]
+        if unused:
+            logger.warning(f"With this dataset or template, these arguments have no effect: {', '.join(unused)}.")
         planned = product([sample.id for sample in samples], range(1, epochs + 1))
-        self._runs[running_model()] = _Watched(Advice(running_model(), self._helm_protocol), dict.fromkeys(planned))
+        advice = Advice(running_model(), helm_protocol=self._scorer == "strict_match")
+        self._runs[running_model()] = _Watched(advice, dict.fromkeys(planned))
         return "no_answer_watch"
 
     async def schedule_sample(self, id: str | int, epoch: int) -> EarlyStop | None:
@@ -114,10 +118,9 @@ class RunWatch:
     async def complete_task(self) -> dict[str, Any]:
         """Keep the advice in the log."""
         run = self._runs.pop(running_model())
-        if all(run.scores.values()):
+        # With no score at all, the run may have had another scorer or none. If every sample failed, Inspect says so.
+        if all(run.scores.values()) or not any(run.scores.values()):
             return run.advice.finish()
-        if not any(run.scores.values()):
-            return run.advice.finish("every sample failed, so there is no score")
         figures = tally(
             result_of(one.score, self._scorer, sample, one.sample_metadata or {})
             if one

@@ -1,9 +1,7 @@
 """The horizon's dataset: an adaptive search inside one run and one log."""
 
 import logging
-from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any
 
 from inspect_ai import SampleSource
 from inspect_ai.dataset import Sample
@@ -11,22 +9,17 @@ from inspect_ai.log import EvalSample
 from inspect_ai.model import Model
 
 from dyck_inspect.datasets import to_sample
-from dyck_inspect.horizon.curve import Trial
+from dyck_inspect.horizon.curve import Trial, fitted
 from dyck_inspect.horizon.estimate import describe_horizon, estimate_horizon
-from dyck_inspect.horizon.items import chance_level, controlled_item, item_name
-from dyck_inspect.horizon.search import HorizonSettings, Probe, next_probes
+from dyck_inspect.horizon.items import Probe
+from dyck_inspect.horizon.search import HorizonSettings, next_probes
+from dyck_inspect.kinds.prompting import Style
 from dyck_inspect.metrics import trial_of
 from dyck_inspect.runs.advice import Advice, running_model
 
 logger = logging.getLogger(__name__)
 
-
-def listed_sizes(sizes: Any) -> tuple[Any, ...] | None:
-    """Undo what `-T` makes of a list: one number, or the texts between its commas."""
-    if sizes is None:
-        return None
-    parts = sizes.split(",") if isinstance(sizes, str) else sizes if isinstance(sizes, Sequence) else [sizes]
-    return tuple(int(part) if isinstance(part, str) and part.strip().isdecimal() else part for part in parts)
+_FAILURES_NOTED = 100
 
 
 @dataclass
@@ -39,35 +32,39 @@ class _Progress:
 class HorizonSearch(SampleSource):
     """Asks in batches. Ids name the size and index, so a retry reuses every finished sample."""
 
-    def __init__(self, settings: HorizonSettings) -> None:
-        self._settings = settings
+    def __init__(self, settings: HorizonSettings, style: Style) -> None:
+        self._settings, self._style = settings, style
         self._first = next_probes(settings, [], [])
-        self._first_ids = {item_name(settings.axis, *probe) for probe in self._first}
+        self._first_ids = set(map(settings.pool.name, self._first))
         self._runs: dict[Model, _Progress] = {}
 
     def initial_samples(self) -> list[Sample]:
-        return [self._sample(*probe) for probe in self._first]
+        return [self._sample(probe) for probe in self._first]
 
     async def sample_complete(self, sample: EvalSample) -> None:
         if sample.id in self._first_ids and len(self._progress().asked) > len(self._first):
             # `eval-set` retries with the same task object, from the first batch on.
             del self._runs[running_model()]
         progress = self._progress()
-        for score in (sample.scores or {}).values():
+        score = None if sample.error else next(iter((sample.scores or {}).values()), None)
+        # With neither a score nor an error, the run was told not to score.
+        if score or sample.error:
             progress.trials[sample.id, sample.epoch] = trial_of(score, sample.metadata)
+        if score:
             progress.advice.count(score)
 
     async def next_samples(self) -> list[Sample] | None:
         progress = self._progress()
         trials = list(progress.trials.values())
+        failed = [trial for trial in trials if trial.failed]
         if probes := next_probes(self._settings, progress.asked, trials):
             progress.asked += probes
-            return [self._sample(*probe) for probe in probes]
-        # Every item of a batch has been asked by now, so one without a trial has failed.
-        failed = len(progress.asked) - len({sample for sample, _ in progress.trials})
-        progress.advice.finish(f"{failed:,} of the items failed and are not in the fit" if failed else "")
-        if trials and ((found := estimate_horizon(trials)).value is None or found.set_by_limits):
-            logger.warning("The horizon of %s is %s.", running_model(), describe_horizon(found))
+            sizes = {trial.item: trial.size for trial in failed[-_FAILURES_NOTED:] if not trial.control}
+            return [self._sample(probe, failed_before=sizes) for probe in probes]
+        progress.advice.finish(f"{len(failed):,} of the items failed and are not in the fit" if failed else "")
+        if fitted(trials):
+            words = describe_horizon(estimate_horizon(trials))
+            logger.warning("The horizon of %s by %s: %s.", running_model(), self._settings.pool.axis, words)
         return None
 
     def _progress(self) -> _Progress:
@@ -76,7 +73,9 @@ class HorizonSearch(SampleSource):
             self._runs[model] = _Progress(list(self._first), Advice(model))
         return self._runs[model]
 
-    def _sample(self, size: int, index: int) -> Sample:
-        kind, axis = self._settings.kind, self._settings.axis
-        item = controlled_item(size, index, kind=kind, axis=axis, seed=self._settings.seed)
-        return to_sample(item, item_name(axis, size, index), size=size, chance_level=chance_level(kind, axis, size))
+    def _sample(self, probe: Probe, **notes: object) -> Sample:
+        pool = self._settings.pool
+        item = pool.item(probe)
+        notes = {name: value for name, value in (notes | {"control": probe.control}).items() if value}
+        notes |= {"size": probe.size, "chance_level": pool.chance_level(probe)}
+        return to_sample(item, pool.name(probe), item.question(self._style), **notes)

@@ -14,8 +14,9 @@ from inspect_ai.log import list_eval_logs, read_eval_log_sample_summaries
 from dyck_inspect import InputError
 from dyck_inspect.cli.estimate import STORED_COUNTS, approximate_tokens, prompts_of
 from dyck_inspect.cli.options import parse_options
-from dyck_inspect.cli.study import TASKS, tasks_for
+from dyck_inspect.cli.study import tasks_for
 from dyck_inspect.cli.suites import SUITES, load_suite
+from dyck_inspect.tasks import TASKS
 from fake_api import Reply
 
 A, B, RAW = "openai-api/fake/a", "openai-api/fake/b", "openai-api-completions/fake/raw"
@@ -148,7 +149,7 @@ def test_bad_suites(dyck, tmp_path, text, message):
 
 
 def test_inspects_options_pass_through():
-    words = "--stop-seqs a,b --cache --limit 3-5 --no-fail-on-error --system-message 12 --max-retries=0 --top-p 1"
+    words = "--stop-seqs=a,b --cache --limit=3-5 --no-fail-on-error --system-message=12 --max-retries=0 --top-p=1"
     options = parse_options(words.split(), ["do-sample=false"])
     assert {
         name: options.generation[name] for name in ("stop_seqs", "cache", "system_message", "max_retries", "top_p")
@@ -160,11 +161,14 @@ def test_inspects_options_pass_through():
 @pytest.mark.parametrize(
     ("words", "message"),
     [
-        ("--max-token 5", "Did you mean --max-tokens"),
-        ("--max-tokens many", "cannot be 'many'"),
+        ("--max-token=5", "Did you mean --max-tokens"),
+        ("--max-tokens=many", "cannot be 'many'"),
         ("--max-tokens", "needs a value"),
         ("-T shots=1", "go into a suite file"),
-        ("--model-config nowhere.yaml", "Cannot read nowhere.yaml"),
+        ("--model-config=nowhere.yaml", "Cannot read nowhere.yaml"),
+        ("--epochs=0", "must be 1 or more"),
+        ("--metadata=step", "takes name=value"),
+        ("--metadata=budget=3", "cannot set budget"),
     ],
 )
 def test_bad_options(words, message):

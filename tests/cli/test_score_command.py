@@ -6,7 +6,7 @@ import re
 
 import pytest
 
-from conftest import read_jsonl, write_jsonl
+from conftest import ROOT, read_jsonl, write_jsonl
 from dyck_inspect.files import json_rows, rows
 
 ROWS = [
@@ -239,3 +239,41 @@ def test_verdicts(dyck, tmp_path):
 def test_published_outputs(dyck, shared, name, n, correct, wrong_labels):
     figures = json.loads(dyck("score", shared / name, "--json").stdout)
     assert (figures["n"], figures["correct"], figures["wrong_labels"]) == (n, correct, wrong_labels)
+
+
+@pytest.mark.parametrize(("marks", "count"), [([{}] * 3, 1), ([{"epoch": n} for n in (1, 1, 2)], 0)])
+def test_repeated_ids_are_counted_and_named(dyck, tmp_path, marks, count):
+    data = [{"id": name, "sequence": "(]", "reply": "2", **mark} for name, mark in zip((0, 1, 0), marks, strict=True)]
+    result = dyck("score", write_jsonl(tmp_path / "a.jsonl", data), "--json")
+    assert [json.loads(result.stdout)[name] for name in ("n", "repeated_ids")] == [3, count]
+    assert ("1 of the rows repeat" in result.stderr) == bool(count)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "([)],3\n" * 29 + "(],Sequence\n([],4\n",
+        '( [,"I read it.\nInput\n] )"\n',
+        "( [\t] )\n",
+        '"Close it. Input: ( [",] )\n"Close it. Input: (",input\n',
+    ],
+)
+def test_a_table_with_no_header(score, content):
+    assert "no header" in score(content, fails=True)
+
+
+@pytest.mark.parametrize(
+    "content", ["id,reply\n1,] )\n0,)\n", lines([{"id": 1, "reply": "] )"}, {"id": 0, "reply": ")"}])]
+)
+def test_replies_without_questions_are_joined_by_the_rows_numbers(score, tmp_path, content):
+    assert re.search("no questions.*--items", score(content, fails=True))
+    items = tmp_path / "task.json"
+    items.write_text(json.dumps({"examples": [{"input": f"Close it. Input: {one}"} for one in ("(", "( [", "<")]}))
+    assert [score(content, "--items", items)[name] for name in ("correct", "requests_without_result")] == [2, 1]
+
+
+def test_evalscopes_verdict_and_an_inspect_log(score, dyck):
+    row = {"sequence": "(]", "reply": "2", "sample_score": {"score": {"value": {"accuracy": 0.0}}}}
+    assert [own["wrong_to_right"] for own in score(lines([row]))["own_verdicts"].values()] == [1]
+    said = dyck("score", ROOT / "logs/example-smollm2.eval", fails=True).stderr
+    assert ("dyck report" in said, "spreadsheet" in said) == (True, False)

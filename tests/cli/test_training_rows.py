@@ -16,8 +16,8 @@ from dyck_inspect.cli.suites import SUITES, load_suite
 from dyck_inspect.cli.suites.held_out import HeldOut, outline
 from dyck_inspect.files import writing
 from dyck_inspect.horizon.curve import Trial
-from dyck_inspect.horizon.items import HORIZON_KINDS
-from dyck_inspect.horizon.search import HorizonSettings, next_probes, possible_sizes
+from dyck_inspect.horizon.items import HORIZON_KINDS, Pool
+from dyck_inspect.horizon.search import HorizonSettings, next_probes, possible_sizes, search_from
 
 COMMANDS = {
     "errors": ["errors", "--num-of-data", 20],
@@ -26,7 +26,7 @@ COMMANDS = {
     "horizon": ["horizon", "--size", 8, "--size", 16, "--num-of-data", 10],
 }
 GENERATED_TASKS = ["dyck_language", "dyck_language_chat", "dyck_language_errors", "dyck_trace"]
-NO_DATA = datasets.TaskData([Sample("(", target=")")], "", 1)
+NO_DATA = datasets.TaskData([Sample("(", target=")")], "", {"types": 1, "shots": 0})
 
 
 @pytest.fixture(scope="module")
@@ -75,19 +75,19 @@ def test_all_that_the_fixed_sets_ask_or_show_is_held_out(tests, monkeypatch):
 @pytest.mark.parametrize("axis", ["length", "depth"])
 @pytest.mark.parametrize("crossing", [11, 10_000])
 def test_a_search_stays_on_the_sizes_that_are_held_out(axis, crossing):
-    settings, asked, trials = HorizonSettings(axis=axis), [], []
+    settings, asked, trials = HorizonSettings(Pool(axis=axis)), [], []
     while probes := next_probes(settings, asked, trials):
         asked += probes
-        trials += [Trial(size, float(size * (1 + index % 3) < 2 * crossing), 0.0) for size, index in probes]
-    assert {size for size, _ in asked} <= possible_sizes(settings)
+        trials += [Trial(size, float(size * (1 + index % 3) < 2 * crossing), 0.0) for size, index, _ in probes]
+    assert {size for size, *_ in asked} <= possible_sizes(settings)
 
 
 def test_every_fixed_search_is_within_the_default_one():
     for args in (args for name, args in fixed_sets() if name == "dyck_horizon"):
-        search = HorizonSettings(**{name: value for name, value in args.items() if name != "cot"})
-        default = HorizonSettings(search.kind, search.axis)
+        search = search_from(args)
+        default = HorizonSettings(Pool(search.pool.kind, search.pool.axis))
         assert possible_sizes(search) <= possible_sizes(default)
-        assert (search.budget <= default.budget, search.seed) == (True, default.seed)
+        assert (search.budget <= default.budget, search.pool) == (True, default.pool)
 
 
 @pytest.mark.parametrize("kind", HORIZON_KINDS)
@@ -95,7 +95,7 @@ def test_every_fixed_search_is_within_the_default_one():
 def test_the_horizons_items_are_held_out(tests, kind, axis):
     assert controlled_item(16, 199, kind=kind, axis=axis).symbols in tests
     assert controlled_item(16, 0, kind=kind, axis=axis, seed=1).symbols not in tests
-    for size in sorted(possible_sizes(HorizonSettings(kind, axis, max_size=300)))[::6]:
+    for size in sorted(possible_sizes(HorizonSettings(Pool(kind, axis), max_size=300)))[::6]:
         ((length, _),) = {outline(controlled_item(size, n, kind=kind, axis=axis).symbols) for n in range(5)}
         assert length >= size
 

@@ -1,3 +1,4 @@
+import json
 from collections import Counter
 from hashlib import sha256
 from math import sqrt
@@ -9,14 +10,15 @@ from hypothesis import strategies as st
 from benchmarks.shortcuts import beyond_window, rule_scores
 from conftest import checked_by_deletion
 from dyck_inspect import InputError, controlled_item, max_depth
-from dyck_inspect.horizon.items import chance_level, size_range
+from dyck_inspect.brackets import heights
+from dyck_inspect.horizon.items import Pool, Probe
 
 INDEXES = st.integers(0, 10_000)
 KINDS = ["completion", "errors"]
 
 
-def within_the_floor(share, count, *size):
-    floor = chance_level(*size)
+def within_the_floor(share, count, kind, axis, size, **holds):
+    floor = Pool(kind, axis, **holds).chance_level(Probe(size, 0))
     return share <= floor + 3 * sqrt(floor * (1 - floor) / count)
 
 
@@ -85,7 +87,49 @@ def test_an_item_depends_on_seed_size_and_index_alone():
 @pytest.mark.parametrize("kind", KINDS)
 @pytest.mark.parametrize("axis", ["length", "depth"])
 def test_the_largest_size(kind, axis):
-    largest = size_range(kind, axis)[1]
+    largest = Pool(kind, axis).size_range[1]
     assert 99_999 <= len(controlled_item(largest, kind=kind, axis=axis).symbols) <= 100_000
     with pytest.raises(InputError, match="size must be"):
         controlled_item(largest + 1, kind=kind, axis=axis)
+
+
+@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("hold", [2, 3, 4, 5, 8, 21, 33])
+def test_held_items_keep_their_size_and_their_hold(kind, hold):
+    for size in [*range(8, 40), 64, 65, 500]:
+        item = controlled_item(size, kind=kind, hold_depth=hold)
+        assert (len(item.symbols), max(heights(item.symbols)) <= hold, bool(item.target)) == (size, True, True)
+        if kind == "completion":
+            long, deep = (controlled_item(size, axis=axis, hold_answer=hold) for axis in ("length", "depth"))
+            assert (len(long.symbols), max_depth(deep.symbols)) == (size, size)
+            assert max(len(long.target.split()), len(deep.target.split())) <= hold
+
+
+@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize(("axis", "size"), [("length", 8), ("length", 76), ("depth", 4), ("depth", 18)])
+def test_a_control_is_hard_in_one_way(kind, axis, size):
+    pool = Pool(kind, axis)
+    usual, long, deep = (pool.item(Probe(size, 0, control)) for control in (None, "length", "depth"))
+    assert (len(long.symbols), max_depth(long.symbols) <= 4) == (len(usual.symbols), True)
+    assert max_depth(deep.symbols) == max_depth(usual.symbols) >= len(deep.symbols) / 2
+    assert len(long.target.split()) <= 2 >= len(deep.target.split())
+    if kind == "completion":
+        assert len(pool.item(Probe(size, 0, "answer")).symbols) == len(usual.target.split())
+
+
+@pytest.mark.parametrize(("kind", "hold"), [("completion", 4), ("completion", 6), ("completion", 8), ("errors", 4)])
+def test_the_floor_of_held_items(kind, hold):
+    """Counts give away an answer of two, so there the floor is that of a blind guess."""
+    items = [controlled_item(64, index, kind=kind, hold_depth=hold) for index in range(100)]
+    assert within_the_floor(
+        max(Counter(item.target for item in items).values()) / 100, 100, kind, "length", 64, hold_depth=hold
+    )
+    by_counter = sum(item.counter_guess() == item.target for item in items) / 100
+    assert within_the_floor(by_counter, 100, kind, "length", 64, hold_depth=hold) != ((kind, hold) == ("completion", 4))
+
+
+def test_the_command_writes_held_items(dyck):
+    row = json.loads(
+        dyck("generate", "horizon", "--size", 64, "--num-of-data", 1, "--hold-depth", 8, "--hold_answer", 4).stdout
+    )
+    assert row["sequence"] == controlled_item(64, hold_depth=8, hold_answer=4).sequence != controlled_item(64).sequence

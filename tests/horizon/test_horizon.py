@@ -1,15 +1,18 @@
+import json
 import random
+import re
 from dataclasses import replace
 from math import inf, isnan
 
 import pytest
 from inspect_ai import eval
 
-from benchmarks.horizon import SWEEP_SYMBOLS, Curve, Flat, search, simulate, symbols_sent
+from benchmarks.horizon import SWEEP_SYMBOLS, Curve, Flat, search, search_weak_model, simulate, symbols_sent
 from conftest import metrics
 from dyck_inspect import InputError
 from dyck_inspect.horizon.curve import Trial
 from dyck_inspect.horizon.estimate import describe_horizon, estimate_horizon
+from dyck_inspect.horizon.items import CONTROLS, Pool, Probe
 from dyck_inspect.horizon.search import HorizonSettings, next_probes
 from dyck_inspect.metrics import horizon as horizon_metric
 from dyck_inspect.tasks import dyck_horizon
@@ -57,8 +60,9 @@ def test_bounds_are_not_numbers():
     above, below = estimate_horizon(trials({8: 1, 64: 0.9})), estimate_horizon(trials({8: 0.1, 16: 0}))
     assert (above.value, above.low, above.high, above.above_largest) == (None, 64, inf, True)
     assert (below.value, below.low, below.high, below.below_smallest) == (None, 0, 8, True)
-    assert describe_horizon(above) == "above the largest size tried (95% interval: at least 64)"
-    assert describe_horizon(estimate_horizon(trials({8: 1, 4096: 1}))).endswith("at least 4,096)")
+    assert describe_horizon(above) == "above 64, the largest tried"
+    unsure = describe_horizon(estimate_horizon(trials({8: 1, 32: 0.9, 64: 0.65}, count=20)))
+    assert re.fullmatch(r"at least [\d.]+ \(the lower end of its 95% interval; tried up to 64\)", unsure)
 
 
 def test_the_horizon_is_halfway_to_perfect_whatever_the_ceiling():
@@ -80,7 +84,7 @@ def test_results_that_do_not_fall_give_no_horizon(shares):
 @pytest.mark.parametrize(("kind", "axis"), [("completion", "length"), ("errors", "length"), ("errors", "depth")])
 def test_the_search_tells_a_flat_model_from_a_bound(kind, axis):
     weak, middling, strong = (
-        estimate_horizon(search(Flat(share), None, random.Random(0), HorizonSettings(kind, axis)))
+        estimate_horizon(search(Flat(share), None, random.Random(0), HorizonSettings(Pool(kind, axis))))
         for share in (0.03, 0.5, 0.97)
     )
     assert (weak.below_smallest, middling.poor_fit, strong.above_largest) == (True, True, True)
@@ -93,7 +97,7 @@ def test_identical_epochs_change_neither_the_search_nor_the_interval():
     once = [replace(trial, item=str(number)) for number, trial in enumerate(once)]
     assert estimate_horizon(once * 5) == estimate_horizon(once)
     for done in (4, 12, 28, 44):
-        asked = [(trial.size, 0) for trial in once[:done]]
+        asked = [Probe(trial.size, 0) for trial in once[:done]]
         assert next_probes(settings, asked, once[:done] * 5) == next_probes(settings, asked, once[:done]) != []
 
 
@@ -116,12 +120,16 @@ def test_a_few_cut_offs_do_not_set_the_horizon():
 
 
 @pytest.mark.parametrize(("kind", "axis", "true"), [("completion", "length", 128), ("errors", "depth", 12)])
-def test_finds_a_simulated_horizon(run, kind, axis, true):
-    log = run("dyck_horizon", "dyck/bounded", {"kind": kind, "axis": axis}, model_args={"horizon": true, "axis": axis})
+def test_finds_a_simulated_horizon(run, warnings, kind, axis, true):
+    args = {"kind": kind, "axis": axis, "budget": 80}
+    log = run("dyck_horizon", "dyck/bounded", args, model_args={"horizon": true, "axis": axis})
     figures = metrics(log)
-    assert figures["horizon"] == pytest.approx(true, rel=0.15)
+    assert figures["horizon"] == pytest.approx(true, rel=0.25)
+    assert [name for name in CONTROLS if figures[f"set_by_{name}"]] == [axis]
+    assert ("control_answer" in figures) == (kind == "completion")
+    assert warnings[-1].endswith(f"{axis} alone is enough to make it fail.")
     assert figures["horizon_low"] < figures["horizon"] < figures["horizon_high"]
-    assert (log.results.headline.metric, len(log.samples)) == ("horizon_or_bound", 200)
+    assert (log.results.headline.metric, len(log.samples)) == ("horizon_or_bound", 80)
     assert figures["horizon_or_bound"] == figures["horizon"]
     assert log.eval.headline_metric.metric in horizon_metric()([])
 
@@ -165,9 +173,67 @@ def test_limits_that_set_the_horizon(run, api, failure, count):
     "args",
     [
         *({"kind": "closers"}, {"axis": "width"}, {"max_size": 4}, {"max_size": 100_001}, {"budget": 0}),
+        *({"hold_depth": 1}, {"hold_depth": 8, "axis": "depth"}, {"hold_answer": 2, "kind": "errors"}),
         *({"sizes": []}, {"sizes": [4]}, {"sizes": [8, 8]}, {"sizes": "8-16"}, {"budget": 1, "sizes": [8, 16]}),
     ],
 )
 def test_bad_arguments(args):
     with pytest.raises(InputError, match=next(iter(args))):
         dyck_horizon(**args)
+
+
+@pytest.mark.parametrize(
+    ("kind", "axis", "limits", "cause"),
+    [
+        ("completion", "length", {"depth": 16}, "depth"),
+        ("completion", "length", {"answer": 9}, "answer"),
+        ("completion", "depth", {"length": 100}, "length"),
+        ("completion", "depth", {"length": 130}, "length"),
+        ("errors", "length", {"depth": 12}, "depth"),
+        ("completion", "length", {"length": 100, "depth": 12}, None),
+    ],
+)
+def test_the_true_cause_is_named(kind, axis, limits, cause):
+    found = search_weak_model(limits, Curve(None), random.Random(0), HorizonSettings(Pool(kind, axis)))
+    assert (found.cause, bool(found.value)) == (cause, True)
+    assert ("no single control reproduced" in describe_horizon(found)) == (cause is None)
+
+
+def test_a_stack_has_no_horizon_by_length_once_the_depth_is_held():
+    found = search_weak_model({"depth": 16}, Curve(None), random.Random(0), HorizonSettings(Pool(hold_depth=8)))
+    assert (found.above_largest, found.controls) == (True, {})
+
+
+def test_controls_stay_out_of_the_fit_and_need_room():
+    searched = search(Curve(3), 100, random.Random(0), HorizonSettings())
+    assert [trial.control for trial in searched[-37:]] == [None, *(name for name in CONTROLS for _ in range(12))]
+    assert estimate_horizon(searched).fit == estimate_horizon(searched[:-36]).fit
+    small = estimate_horizon(search(Curve(3), 100, random.Random(0), HorizonSettings(budget=79)))
+    assert describe_horizon(small).endswith("the cause was not tested")
+
+
+def test_a_control_that_a_limit_ended_names_no_cause():
+    controls = [Trial(64, 0, 0, limited=name == "length", control=name) for name in CONTROLS for _ in range(12)]
+    assert estimate_horizon(trials({16: 0.9, 32: 0.5, 64: 0.1}) + controls).controls == {}
+
+
+def test_failures_set_a_bound_and_stop_the_climb(run, api, dyck, warnings, tmp_path):
+    api.script = lambda call: Reply(status=401) if len(call.item.symbols) > 20 else Reply(call.answer)
+    figures = metrics(run("dyck_horizon", "openai-api/fake/model", {"budget": 48}, fail_on_error=False))
+    assert [figures[name] for name in ("set_by_failures", "above_largest_size", "horizon_or_bound")] == [1, 0, 16]
+    assert len(api.calls) - len(api.served) == 4
+    assert "failures at the provider set this bound" in warnings[-1]
+    run("dyck_horizon", args={"sizes": [64], "budget": 8})
+    report = json.loads(dyck("report", tmp_path / "logs", "--json").stdout)
+    assert [(cell["score"], cell["best"]) for cell in report["overview"]] == [
+        ("above 64, the largest tried*", True),
+        ("at least 16 [4 failed; set by failures]", False),
+    ]
+
+
+def test_failures_in_place_of_wrong_answers_raise_no_model():
+    lost = [replace(trial, failed=not trial.success) for trial in trials({16: 1, 32: 0.5, 64: 0.1}, count=40)]
+    found = estimate_horizon(lost)
+    assert (found.set_by_failures, found.value_or_bound < 32) == (True, True)
+    strays = [Trial(size, 0, 0, failed=True) for size in (16, 32, 64)]
+    assert estimate_horizon(trials({16: 0.9, 32: 0.5, 64: 0.1}, count=40) + strays).value

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from conftest import checked_by_deletion, read_jsonl
 from dyck_inspect import CompletionItem, CompletionSettings, InputError, generate_completion
 from dyck_inspect.datasets import completion_data
-from dyck_inspect.kinds.completion.item import grade_last_bracket, grade_strict, helm_prompt
+from dyck_inspect.kinds.completion.item import HELM_INSTRUCTION, grade_last_bracket, grade_strict, helm_prompt
 
 ITEM_DIGESTS = [
     ({"num_parenthesis_pairs": 1}, "fd2facbbbe46cfba444ea46da6d278380d812700c84cd47ec00da8d47dc26df6"),
@@ -69,19 +69,21 @@ def test_items_are_helms(options, expected):
 
 @pytest.mark.parametrize(("pairs", "shots"), PROMPT_DIGESTS)
 def test_prompts_are_helms(pairs, shots):
-    data = completion_data(CompletionSettings(pairs), shots, None)
-    assert digest([helm_prompt(sample.input, data.shots) for sample in data.samples]) == PROMPT_DIGESTS[pairs, shots]
+    data = completion_data(CompletionSettings(pairs), shots, None, None)
+    assert (
+        digest([helm_prompt(sample.metadata["sequence"], data.shots) for sample in data.samples])
+        == PROMPT_DIGESTS[pairs, shots]
+    )
     assert [sample.id for sample in data.samples] == [f"id{number}" for number in range(3, 503)]
 
 
 def test_helm_few_shot_sends_helms_prompts(run):
     log = run("dyck_language", args={"shots": 2}, limit=5)
-    assert [step.solver for step in log.plan.steps] == ["dyck_inspect/helm_few_shot", "dyck_inspect/ask"]
-    samples, pinned = log.samples, completion_data(CompletionSettings(), 2, None)
+    samples, pinned = log.samples, completion_data(CompletionSettings(), 2, None, None)
     assert [sample.messages[0].text for sample in samples] == [
-        helm_prompt(sample.input, pinned.shots) for sample in pinned.samples[:5]
+        helm_prompt(sample.metadata["sequence"], pinned.shots) for sample in pinned.samples[:5]
     ]
-    assert samples[0].input == samples[0].metadata["sequence"]
+    assert samples[0].input == f"{HELM_INSTRUCTION}\n\nInput: {samples[0].metadata['sequence']}"
 
 
 def test_replaying_gpt2(shared):
@@ -91,10 +93,10 @@ def test_replaying_gpt2(shared):
 
 
 def test_more_shots_leave_the_tests_alone():
-    few, many = (completion_data(CompletionSettings(num_test_instances=30), shots, None) for shots in (3, 12))
+    few, many = (completion_data(CompletionSettings(num_test_instances=30), shots, None, None) for shots in (3, 12))
     assert few.samples == many.samples
     assert many.shots[:3] == few.shots
-    assert len({shot.sequence for shot in many.shots} - {sample.input for sample in many.samples}) == 12
+    assert len({shot.sequence for shot in many.shots} - {sample.metadata["sequence"] for sample in many.samples}) == 12
 
 
 def test_global_generators_are_untouched():

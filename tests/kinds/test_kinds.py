@@ -15,7 +15,7 @@ from dyck_inspect.kinds import KINDS, item_of_sample, kind_of_prompt
 from dyck_inspect.kinds.base import Item, Kind
 from dyck_inspect.kinds.errors.item import ERRORS
 from dyck_inspect.outcome import verdict_on
-from dyck_inspect.runs.record import recorded_with
+from dyck_inspect.runs.record import recorded
 from dyck_inspect.scorers import graded_by, headline_metrics
 from dyck_inspect.solvers import ask, few_shot_turns
 
@@ -31,7 +31,7 @@ def test_a_made_up_kind_is_asked_graded_and_reported(run, dyck, tmp_path, monkey
         def __post_init__(self):
             object.__setattr__(self, "target", str(max_depth(self.sequence)))
 
-        def question(self, style):
+        def _own_question(self, style):
             return f"How deep does it go before it closes?\nSequence: {self.sequence}"
 
         def counter_guess(self):
@@ -51,9 +51,9 @@ def test_a_made_up_kind_is_asked_graded_and_reported(run, dyck, tmp_path, monkey
         return graded_by(grade, depth)
 
     monkeypatch.setitem(KINDS, "depth", depth)
-    samples = [to_sample(DepthItem(sequence), sequence) for sequence in ("()", "(())", "[<>]", "((()))")]
-    data = TaskData(samples, "own", 4)
-    described = recorded_with(data, "dyck_depth", "1-A", data.settings(), "depth_match")
+    items = map(DepthItem, ("()", "(())", "[<>]", "((()))"))
+    samples = [to_sample(item, item.sequence, item.question(Style())) for item in items]
+    described = recorded("dyck_depth", "1-A", TaskData(samples, "own", {"types": 4, "shots": 1}), "depth_match")
     task = Task(samples, solver=[few_shot_turns("depth", ["{{}}"]), ask()], scorer=depth_match(), **described)
     log = run(task, "dyck/counter")
     assert [metrics(log)[name] for name in ("accuracy", "blind_floor", "made_up")] == [0.25, 0.5, 0.25]

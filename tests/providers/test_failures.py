@@ -21,6 +21,7 @@ BEDROCK = "bedrock/meta.llama3-1-8b-instruct-v1:0"
 TWO = {"num_test_instances": 2}
 QUOTA = Reply("Request too large for model `m` on tokens per minute (TPM): Limit 6000, Requested 14810.", status=413)
 HALF_A_CHOICE = {"index": 0, "finish_reason": "stop", "message": {"role": "assistant", "content": ")"}}
+NO_CONTENT = {"role": "assistant", "content": None}
 DEATHS = [
     *((COMPATIBLE, Reply(")", finish)) for finish in ("error", "abort", "insufficient_system_resource")),
     (COMPATIBLE, Reply(body={"error": {"message": "Upstream died.", "code": 502}})),
@@ -31,6 +32,8 @@ DEATHS = [
     (GEMINI, Reply(")", "OTHER")),
     (GEMINI, Reply(body={"usageMetadata": {"promptTokenCount": 1}})),
     (BEDROCK, Reply(")", "malformed_model_output")),
+    (GEMINI, Reply(")", "PUP_LIMITED_DISABLED")),
+    (CLAUDE, Reply(")", None)),
     ("groq/model", QUOTA),
     (CLAUDE, QUOTA),
 ]
@@ -95,6 +98,9 @@ def test_an_unusual_stop_reason_is_graded_and_asked_once(run, api, finish):
         (COMPATIBLE, Reply("`inputs` tokens + `max_new_tokens` must be <= 4096.", status=422), "context_overflow"),
         (RAW, Reply("`inputs` must have less than 4096 tokens. Given: 5000", status=422), "context_overflow"),
         (COMPATIBLE, Reply("", "sensitive"), "filtered"),
+        (GEMINI, Reply("", "ESCALATION"), "filtered"),
+        (COMPATIBLE, Reply(body={"choices": [HALF_A_CHOICE | {"message": NO_CONTENT}], "model": "m"}), "no_response"),
+        (GEMINI, Reply(body={"candidates": [{"content": {"role": "model"}, "finishReason": "STOP"}]}), "no_response"),
         (COMPATIBLE, Reply("", reasoning="It is valid."), "no_response"),
         (CLAUDE, Reply("", reasoning="It is valid."), "no_response"),
     ],
@@ -105,9 +111,23 @@ def test_each_refusal_and_blank_has_its_meaning(run, api, model, reply, reason):
     assert len(api.calls) == 2
 
 
-def test_a_cap_too_large_for_the_model_is_no_overflow(run, api):
-    api.script = lambda call: Reply("`max_tokens` must be less than or equal to `8`, the `context_window`", status=400)
-    run("dyck_language_chat", COMPATIBLE, TWO, status="error", max_tokens=9)
+@pytest.mark.parametrize(
+    "refusal",
+    [
+        "`max_tokens` must be less than or equal to `8`, the `context_window`",
+        "max_tokens=9 cannot be greater than max_model_len=max_total_tokens=8. Please request fewer output tokens.",
+    ],
+)
+def test_a_cap_too_large_for_the_model_is_no_overflow(run, api, refusal):
+    api.script = lambda call: Reply(refusal, status=400)
+    run("dyck_language_chat", COMPATIBLE, {"num_test_instances": 1}, status="error", max_tokens=9)
+    assert len(api.calls) == 1
+
+
+@pytest.mark.parametrize("model", [COMPATIBLE, RAW, GEMINI, CLAUDE])
+def test_blank_text_says_valid(run, api, model):
+    api.script = lambda call: Reply("")
+    assert metrics(run("dyck_language_errors", model, {"num_of_data": 1, "valid_fraction": 1}))["accuracy"] == 1
 
 
 @pytest.mark.parametrize("task", ["dyck_language", "dyck_language_chat"])

@@ -16,15 +16,17 @@ from dyck_inspect import (
     read_closers,
     read_position,
 )
+from dyck_inspect.kinds import KINDS
 from dyck_inspect.kinds.completion.answer import closers_form
 from dyck_inspect.kinds.errors.answer import POSITION_FORM
 from dyck_inspect.kinds.trace.answer import STEP_FORM, read_step
 from dyck_inspect.outcome import Reading, ending_of
-from dyck_inspect.reading import read
+from dyck_inspect.reading import commitments, read
+from dyck_inspect.reading.commitments import CHOICES
 from dyck_inspect.reading.form import PROSE_RULES
 from dyck_inspect.reading.markup import FAMILIES, without_markup
 from dyck_inspect.reading.places import to_digits
-from dyck_inspect.rewards import sole_answer
+from dyck_inspect.rewards import position_reward, sole_answer
 
 DATA = ROOT / "tests/data"
 FRAGMENTS = st.sampled_from(
@@ -92,6 +94,77 @@ def test_real_replies_of_large_models(name, shared):
     assert reasons <= {None, "altered_sequence"}
 
 
+def test_real_replies_of_smollm3():
+    for row in read_jsonl(DATA / "smollm3.jsonl"):
+        reading = read(KINDS[row["task"]].answer_form(row["sequence"]), row["reply"], row["ending"])
+        assert is_as_labelled(reading, row["reads_as"]), (row, reading)
+
+
+@pytest.mark.parametrize("rule", CHOICES, ids=lambda rule: rule.__name__)
+def test_each_choice_reads_its_example_which_needs_it(rule, monkeypatch):
+    reply, answer = CHOICES[rule]
+    form = closers_form("( [") if "] )" in reply else POSITION_FORM
+    assert read(form, reply).answer == answer
+    monkeypatch.setattr(commitments, "CHOICES", [other for other in CHOICES if other is not rule])
+    assert read(form, reply).answer != answer
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        *("So the answer is empty.", "Every bracket is properly closed.", "Nothing more has to be added."),
+        *("The final answer is an empty string.", 'ANSWER: ""', "All the brackets are already matched."),
+        *("There is nothing to add.", "No additional closing brackets are necessary.", "所有括号都已闭合。"),
+        *("We do not need to append anything.", "答案为空。", "无需添加任何括号。"),
+        *("The input ( [ ] ) needs no change, as it is closed.", "The sequence ( [ ] ) is already balanced."),
+        *("The input is ( [ ] ). It needs no changes.", "The given sequence ( [ ] ) is balanced."),
+        *("( [ ] ) does not need any changes.", "输入 ( [ ] ) 无需修改。"),
+    ],
+)
+def test_adding_nothing_is_a_wrong_answer(reply):
+    assert read_closers("( [", reply).answer == ""
+
+
+@pytest.mark.parametrize(
+    ("reply", "answer"),
+    [
+        ("One possible way to finish it is:\n( [ ] )", "] )"),
+        ("Here is a possible completion: ] )", "] )"),
+        ("一种可能的补全是：\n( [ ] )", "] )"),
+        ("One possible way is ] ) or ) ].", None),
+        ("It is possibly ] ).", None),
+        ("Appending ] ) fixes it. All brackets are properly closed.", "] )"),
+        ("ANSWER: ] )\nNothing more has to be added.", "] )"),
+        ("Input: ( [ ] )", "] )"),
+        ("The input ( [ ] ) looks good.", None),
+        ("Make sure that every bracket is properly closed.", None),
+    ],
+)
+def test_near_misses_of_those_forms(reply, answer):
+    assert read_closers("( [", reply).answer == answer
+
+
+@pytest.mark.parametrize(
+    ("reply", "answer"),
+    [
+        ("The first error is at position 6. This is because position 6 is an opening bracket.", "6"),
+        ("The first error is at position 6. Position 6 is an opener without a partner.", "6"),
+        ("第一个错误在第5位。因为第5位是正确类型之外的括号。", "5"),
+        ("它会在第5位报错。因为此时栈是空的。栈顶没有东西。", "5"),
+        ("The first error is at position 6. Wait. Because position 6 is an opener, I must look again.", None),
+    ],
+)
+def test_a_reason_does_not_take_its_answer_back(reply, answer):
+    assert read_position(reply).answer == answer
+
+
+def test_a_very_long_reply_keeps_its_marked_answers():
+    work = "".join(f"Step {number}: I look at the next bracket, which is fine.\n" for number in range(2000))
+    assert read_position(f"{work}ANSWER: 3\n{work}That is all.").answer == "3"
+    replies = [". " * 50_000 + "ANSWER: 3", f"{work}ANSWER: 3", f"{work}ANSWER: 4\n{work}ANSWER: 3"]
+    assert position_reward(replies, ["([)]"] * 3) == [1, 1, 0]
+
+
 def test_steps():
     rows = read_jsonl(DATA / "steps.jsonl")
     assert [(row["reply"], read_step(row["reply"]).answer) for row in rows] == [tuple(row.values()) for row in rows]
@@ -100,7 +173,7 @@ def test_steps():
 def prose_forms():
     seen = set()
     for form in (POSITION_FORM, STEP_FORM, closers_form("( [")):
-        for rule in PROSE_RULES:
+        for rule in (*PROSE_RULES, "last_resort"):
             for name in getattr(form, rule).keys() - seen:
                 seen.add(name)
                 yield name, form, rule
@@ -112,8 +185,9 @@ def test_each_prose_form_reads_its_examples_which_need_it(name, form, rule):
     examples = others.pop(name).examples
     assert examples
     for reply, answer in examples.items():
-        assert read(form, reply) == Reading(answer, rule), reply
-        assert read(form._replace(**{rule: others}), reply) != Reading(answer, rule), reply
+        expected = Reading(answer, rule if rule in PROSE_RULES else "stated")
+        assert read(form, reply) == expected, reply
+        assert read(form._replace(**{rule: others}), reply) != expected, reply
 
 
 @pytest.mark.parametrize("family", FAMILIES.values(), ids=FAMILIES)

@@ -14,7 +14,7 @@ from scipy import stats
 
 from conftest import metrics
 from dyck_inspect.horizon.curve import Fit
-from dyck_inspect.report.paired import Comparison, corrected, holm, horizon_difference, paired_difference
+from dyck_inspect.report.paired import TIED, Comparison, corrected, holm, horizon_difference, paired_difference
 from dyck_inspect.tally import wilson
 from fake_api import Reply
 
@@ -52,12 +52,10 @@ def test_two_horizons_get_a_z_test():
     assert found.p_value == pytest.approx(2 * stats.norm.sf(0.4 / (0.5 / 1.959964)))
 
 
-def test_an_interval_widens_when_the_correction_takes_its_finding_away():
+def test_the_correction_decides_the_finding_and_leaves_the_interval_alone():
     found = paired_difference([1] * 12 + [0] * 3 + [1] * 85, [0] * 12 + [1] * 3 + [1] * 85)
-    widened = corrected([Comparison("a", "b", found, "", 100)] * 5)[0].figures
-    half = (found.upper - found.lower) / 2 * stats.norm.isf(0.005) / 1.959964
-    assert (widened.lower, widened.upper) == pytest.approx((0.09 - half, 0.09 + half))
-    assert corrected([Comparison("a", "b", paired_difference([1] * 6, [0] * 6), "", 6)] * 5)[0].figures.upper == 1
+    alone, among_five = (corrected([Comparison("a", "b", TIED, "", found, 100)] * count)[0] for count in (1, 5))
+    assert (alone.finding, among_five.finding, among_five.figures) == ("better", TIED, found)
 
 
 def test_holm():
@@ -121,7 +119,7 @@ def test_bad_logs_are_named_and_a_retry_counts_once(run, api, report, tmp_path):
 
 def test_many_logs_are_read_in_parallel(ten_models, report, monkeypatch):
     one_by_one = report(ten_models)
-    monkeypatch.setattr("dyck_inspect.report.runs._LOGS_WORTH_A_WORKER", 5)
+    monkeypatch.setattr("dyck_inspect.report.logs._LOGS_WORTH_A_WORKER", 5)
     assert report(ten_models) == one_by_one
     assert len(one_by_one["tables"][0]["comparisons"]) == 10 * 9 // 2
 
@@ -180,15 +178,21 @@ def test_nothing_to_report(dyck, tmp_path):
 
 def test_horizons(run, report, dyck, tmp_path):
     for horizon in (32, 256):
-        run("dyck_horizon", "dyck/bounded", {"budget": 60}, model_args={"horizon": horizon})
-    run("dyck_horizon", args={"max_size": 512, "budget": 60})
+        run("dyck_horizon", "dyck/bounded", {"budget": 40}, model_args={"horizon": horizon})
+    run("dyck_horizon", args={"max_size": 512, "budget": 40})
     (table,) = report()["tables"]
     assert [row["horizon"] and round(row["horizon"], -2) for row in table["runs"]] == [None, 300, 0]
-    (pair,) = table["comparisons"]
-    assert (pair["model"], pair["verdict"]) == ("dyck/bounded (horizon=256)", "better at these budgets")
+    assert [(pair["model"], pair["verdict"], pair["p_value"] is None) for pair in table["comparisons"]] == [
+        *[("dyck/oracle", "better as its horizon lies wholly above the other's", True)] * 2,
+        ("dyck/bounded (horizon=256)", "better at these budgets", False),
+    ]
     text = dyck("report", tmp_path / "logs", "--plots", tmp_path / "plots").stdout
     assert "of sizes chosen for each run" in report()["methods"]
-    assert ("at least 512*" in text, "No answer:" in text, "Beyond the counter" in text) == (True, True, False)
+    assert ("above 512, the largest tried*" in text, "No answer:" in text, "Beyond the counter" in text) == (
+        True,
+        True,
+        False,
+    )
     assert (tmp_path / "plots/1-dyck_horizon-horizon.png").read_bytes().startswith(b"\x89PNG")
 
 
@@ -233,16 +237,6 @@ def test_a_run_with_a_failed_sample_is_still_paired(run, api, dyck, report, tmp_
     assert "which could be 75.0% to 100.0%" in " ".join(overview.split())
 
 
-@pytest.mark.parametrize("others", [0, 9])
-def test_an_interval_never_disagrees_with_its_verdict(others):
-    gaps = [[1] * wins + [-1] * losses + [0] * 20 for wins in range(14) for losses in range(5)] + [[0.2] * 10]
-    for gap in gaps:
-        pairs = [Comparison("a", "b", paired_difference(one, [0] * len(one)), "", 1) for one in [gap, *[[0]] * others]]
-        pair = corrected(pairs)[0]
-        assert (pair.figures.lower <= 0 <= pair.figures.upper) == (pair.p_corrected >= 0.05), gap
-        assert pair.figures.lower <= pair.figures.difference <= pair.figures.upper
-
-
 def test_the_overview_comes_first_and_marks_the_leaders(ten_models, dyck, report):
     found = report(ten_models)
     assert [cell["best"] for cell in found["overview"]] == [True] * 4 + [False] * 6
@@ -253,7 +247,7 @@ def test_the_overview_comes_first_and_marks_the_leaders(ten_models, dyck, report
     assert "| model | Errors |\n| --- | --- |\n| lab/model_0 |" in dyck("report", ten_models, "--markdown").stdout
     assert re.search(r"lab/model_3 +70.0%\* \(52.1 to 83.3\)\n  lab/model_4 +60.0% \(", text)
     assert (text.count("on these 30 items"), text.count("Holm)")) == (9, 1)
-    for words in ("dyck_language_errors, version 2, 30 items, 0-shot", "reader: rules", "No sample failed", "McNemar"):
+    for words in ("dyck_language_errors, version 3, 30 items, 0-shot", "reader: rules", "No sample failed", "McNemar"):
         assert words in found["methods"]
 
 

@@ -1,33 +1,22 @@
 """The sequences that training rows must not hold: those of the tests that we generate, and any others."""
 
-from collections.abc import Callable, Iterable, Iterator
-from inspect import signature
-from typing import Any, NamedTuple, TypeVar
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from typing import Any, TypeVar
 
 from dyck_inspect.brackets import stack_after
 from dyck_inspect.cli.suites import SUITES, load_suite
-from dyck_inspect.horizon.items import HORIZON_KINDS, controlled_item
-from dyck_inspect.horizon.search import HorizonSettings, possible_sizes
+from dyck_inspect.horizon.items import HORIZON_KINDS, Pool, Probe
+from dyck_inspect.horizon.search import HorizonSettings, possible_sizes, search_from
 from dyck_inspect.kinds.base import Item
 from dyck_inspect.kinds.completion.generator import CompletionSettings, generate_completion
 from dyck_inspect.kinds.errors.generator import ErrorSettings, generate_errors
 from dyck_inspect.kinds.trace.generator import TraceSettings, generate_traces
-from dyck_inspect.sampling import AXES, Axis, seen_key
+from dyck_inspect.sampling import AXES, seen_key
+from dyck_inspect.validation import settings_from
 
 Settings = TypeVar("Settings")
 _Outline = tuple[int, int]
-
-
-class _Pool(NamedTuple):
-    """The horizon's items of one size."""
-
-    size: int
-    kind: str
-    axis: Axis
-    seed: int
-
-    def item(self, index: int) -> Item:
-        return controlled_item(self.size, index, kind=self.kind, axis=self.axis, seed=self.seed)
+_Size = tuple[int, Pool]
 
 
 class HeldOut:
@@ -39,9 +28,9 @@ class HeldOut:
 
     def __init__(self) -> None:
         self._keys: set[str | bytes] = set()
-        self._budgets: dict[_Pool, int] = {}
-        self._pools_ahead: list[_Pool] = []
-        self._unbuilt: dict[_Outline, list[_Pool]] = {}
+        self._budgets: dict[_Size, int] = {}
+        self._sizes_ahead: list[_Size] = []
+        self._unbuilt: dict[_Outline, list[_Size]] = {}
 
     def add(self, items: Iterable[Item]) -> None:
         """Hold out the sequences of some items."""
@@ -51,16 +40,16 @@ class HeldOut:
         """Hold out all that the tasks ask or show, by default and in every suite."""
         self.add(_listed_items())
         self._budgets = _budgets()
-        self._pools_ahead = sorted(self._budgets, reverse=True)
+        self._sizes_ahead = sorted(self._budgets, key=lambda one: -one[0])
 
     def __contains__(self, symbols: Any) -> bool:
         # No item is shorter than its size, on either axis.
-        while self._pools_ahead and self._pools_ahead[-1].size <= len(symbols):
-            pool = self._pools_ahead.pop()
-            self._unbuilt.setdefault(outline(pool.item(0).symbols), []).append(pool)
+        while self._sizes_ahead and self._sizes_ahead[-1][0] <= len(symbols):
+            size, pool = self._sizes_ahead.pop()
+            self._unbuilt.setdefault(outline(pool.item(Probe(size, 0)).symbols), []).append((size, pool))
         if self._unbuilt:
-            for pool in self._unbuilt.pop(outline(symbols), []):
-                self.add(map(pool.item, range(self._budgets[pool])))
+            for size, pool in self._unbuilt.pop(outline(symbols), []):
+                self.add(pool.item(Probe(size, number)) for number in range(self._budgets[size, pool]))
         return bool(self._keys) and seen_key(symbols) in self._keys
 
 
@@ -79,15 +68,17 @@ def _listed_items() -> Iterator[Item]:
         yield from (item for _, item in generate_traces(traces))
 
 
-def _budgets() -> dict[_Pool, int]:
+def _budgets() -> dict[_Size, int]:
     """Return how many items a search can ask at each size: it may spend all its budget on one."""
-    defaults = {HorizonSettings(kind, axis) for kind in HORIZON_KINDS for axis in AXES}
-    searches = sorted(defaults | _settings(HorizonSettings, "dyck_horizon"), key=lambda search: search.budget)
-    return {_Pool(size, one.kind, one.axis, one.seed): one.budget for one in searches for size in possible_sizes(one)}
+    defaults = [HorizonSettings(Pool(kind, axis)) for kind in HORIZON_KINDS for axis in AXES]
+    searches = sorted([*defaults, *map(search_from, _arguments("dyck_horizon"))], key=lambda search: search.budget)
+    return {(size, one.pool): one.budget for one in searches for size in possible_sizes(one)}
 
 
 def _settings(settings: Callable[..., Settings], task: str) -> set[Settings]:
-    """Return a task's default settings, and those that the suites give it."""
-    names = signature(settings).parameters
-    given = [part.args for suite in SUITES for part in load_suite(suite).parts if part.raw_task == task]
-    return {settings(**{name: args[name] for name in names if name in args}) for args in [{}, *given]}
+    return {settings_from(settings, args) for args in _arguments(task)}
+
+
+def _arguments(task: str) -> list[Mapping[str, Any]]:
+    """Return a task's default arguments, which are none, and those that the suites give it."""
+    return [{}, *(part.args for suite in SUITES for part in load_suite(suite).parts if part.raw_task == task)]

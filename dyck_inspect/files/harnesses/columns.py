@@ -29,6 +29,8 @@ PROMPTS = (
     *WHOLE_PROMPTS,
 )
 IDS = ("custom_id", "key", "record_id", "instance_id", "id", "index", "idx")
+SAMPLE_MARKS = ("epoch", "sample", "sample_id", "sample_index", "sample_idx", "repeat", "trial", "attempt", "filter")
+"""Rows with one id that differ in any of these are samples of one item."""
 TASK_COLUMNS = ("task", "task_name", "doc.task_name", "data_source", "subset_name", "subset")
 
 _INSTRUCTIONS = ("instruction", "system", "params.system", "body.instructions")
@@ -42,6 +44,7 @@ _LABELS = (
 _VERDICTS = (
     *("exact_match", "correct", "is_correct", "acc", "em", "metric.em", "metrics.em", "stats.exact_match"),
     *("metric.exact_match", "metrics.exact_match", "sample_score.score.value.acc", "choices.0.review.result", "score"),
+    *("sample_score.score.value.accuracy", "accuracy"),
 )
 _TRUTH = {"true": True, "1": True, "1.0": True, "false": False, "0": False, "0.0": False}
 _LETTER_OR_DIGIT = re.compile(r"\w")
@@ -109,7 +112,7 @@ class Columns:
             if value is None or isinstance(value, list):
                 return InputError(f"the sequence in column {name!r} is {'a list' if value else 'blank'}")
         error = missing_column("sequence", self.question_names, cells)
-        return InputError(f"{error.message}. If the questions are in another file, name it with --items")
+        return InputError(f"no questions: {error.message}. If they are in another file, name it with --items")
 
 
 _QUESTIONS = SEQUENCES + PROMPTS

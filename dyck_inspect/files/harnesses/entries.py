@@ -1,12 +1,15 @@
 """Takes the question, the label and the replies out of each row, and decides which kind of item the rows hold."""
 
 import logging
+from array import array
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, MutableSequence, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import chain, islice
 from typing import NamedTuple
+
+import numpy as np
 
 from dyck_inspect.brackets import OPENERS
 from dyck_inspect.files.harnesses.columns import Columns, Question
@@ -42,6 +45,8 @@ class Gaps:
 
     other_tasks: Counter[str] = field(default_factory=Counter)
     requests_without_result: list[str] = field(default_factory=list)
+    ids: MutableSequence[int] = field(default_factory=lambda: array("q"))
+    """A hash of each row's id, and of whatever marks it as one sample among several."""
     _first_lines: dict[str, int] = field(default_factory=dict)
 
     def leave_out(self, row: Row, task: str) -> None:
@@ -55,6 +60,7 @@ class Gaps:
             "left_out": self.other_tasks.total(),
             "left_out_tasks": dict(self.other_tasks),
             "requests_without_result": len(self.requests_without_result),
+            "repeated_ids": len(self.ids) - len(np.unique(self.ids)),
         }
 
     def describe_other_tasks(self) -> str:

@@ -22,7 +22,7 @@ from dyck_inspect.files.harnesses.columns import missing_column
 from dyck_inspect.outcome import FAILED, Ending, ending_of
 from dyck_inspect.validation import InputError
 
-_USUAL = (
+REPLIES = (
     *("reply", "response", "gpt_response", "model_response", "prediction", "completion", "output"),
     *("model_output", "model_answer", "generation", "result.completions.0.text", "回答", "回复"),
 )
@@ -32,7 +32,7 @@ _NESTED_ONLY = ("outputs", "choices", "result", "message", "content", "messages"
 _LAST_RESORTS = ("sample_score.score.prediction", "predicted_text", "generated_text", "predict")
 # Data sets keep their labels under these names.
 _MAY_BE_LABELS = ("output", "completion")
-_OTHERS = _USUAL + _SAMPLES + _NESTED_ONLY + _LAST_RESORTS
+_OTHERS = REPLIES + _SAMPLES + _NESTED_ONLY + _LAST_RESORTS
 _WAYS_IN = ("body", "choices", "candidates", "completions", "outputs", "output", "message", "content", "parts", "text")
 
 # vLLM stores two of these, and its `stop_reason` is the stop string.
@@ -61,14 +61,14 @@ def replies_of(cells: Cells, column: str | None) -> list[Reply]:
     if found:
         return [_reply(one, sample, len(found)) for sample, one in enumerate(found)]
     nothing = _reply(_Found(None, [cells.values]), 0, 1)
-    names = (column_name(column),) if column else _USUAL + _SAMPLES
+    names = (column_name(column),) if column else REPLIES + _SAMPLES
     if nothing.ending == FAILED or any(value is None for _, value in cells.among(names)):
         return [nothing]
     raise missing_column("reply", names, cells)
 
 
 def _in_usual_column(cells: Cells) -> list[_Found]:
-    texts = {name: text_of(value) for name, value in cells.among(_USUAL) if not isinstance(value, (dict, list))}
+    texts = {name: text_of(value) for name, value in cells.among(REPLIES) if not isinstance(value, (dict, list))}
     # SynLogic's rows carry a blank `gpt_response`, which any other column outranks.
     if "gpt_response" in texts and not texts["gpt_response"]:
         if len(texts) > 1:
@@ -89,7 +89,7 @@ def _in_other_column(cells: Cells) -> list[_Found]:
     for name, stored in cells.among(_OTHERS):
         may_be_text = name in _SAMPLES or name in _LAST_RESORTS
         may_hold_reply = stored is not None and (
-            may_be_text or isinstance(stored if name in _USUAL else restored(stored), dict | list)
+            may_be_text or isinstance(stored if name in REPLIES else restored(stored), dict | list)
         )
         if may_hold_reply and (found := _in_column(cells, name)):
             return found

@@ -11,34 +11,50 @@ from dyck_inspect.outcome import Ending, Reading
 from dyck_inspect.reading import Reader, read
 from dyck_inspect.reading.cues import END
 from dyck_inspect.reading.form import AnswerForm, Prose
+from dyck_inspect.reading.formatting import EMPTY
 
 _CLOSER, _BRACKET = r"[)\]}>]", r"[()\[\]{}<>]"
-_JOINER = r"(?:and|then|finally|followed by|add|an?|another|和|然后|再|接着|最后)"
+_JOINER = r"(?:and|then|finally|followed\ by|add|an?|another|和|然后|再|接着|最后)"
 _ASIDES_AND_JOINERS = re.compile(
-    rf"\(\w[^()\[\]{{}}<>]{{0,200}}\)| :-?\)$|(?<={_CLOSER})[ ,]*+(?:{_JOINER}[ ,]*+){{1,4}}(?={_CLOSER})"
+    rf"""(?x:
+        \(\w[^()\[\]{{}}<>]{{0,200}}\)|\ :-?\)$  # words in parentheses, or a smiley
+        | (?<={_CLOSER})[ ,]*+(?:{_JOINER}[ ,]*+){{1,4}}(?={_CLOSER})  # "] and then )"
+        # "one possible way" is a turn of phrase, and no hedge
+        | (?:(?<=\bone\ )|(?<=\ba\ ))possible\ (?!.*\bor\b)|(?<=一[种个])可能的(?!.*或)
+    )"""
 )
 # A parenthesis that touches a word belongs to the words, as in "(see above" and "a)".
 _RUN = re.compile(rf"(?={_BRACKET})(?:(?!\(\w)(?!(?<=[a-z\d])(?<!is)\)){_BRACKET}(?:[ ,]*+(?={_BRACKET}))?)++")
 
 _ANY, _ONE = r"«[^«»]*+»", rf"«{_CLOSER}»"
 _SEVERAL = rf"«(?:={_CLOSER}++|{_CLOSER}{{2,}}+)»"
-_OVER_LINES = rf"{_ONE}(?: / (?:• )?{_ONE})++|«=» / «{_CLOSER}+»"  # a closer to a line, or the prefix and then closers
+# A closer to a line, or the prefix and then closers.
+_OVER_LINES = rf"{_ONE}(?:\ /\ (?:•\ )?{_ONE})++|«=»\ /\ «{_CLOSER}+»"
 _ONE_BY_ONE = rf"{_ONE} ?\(?(?:to|for) [^«]*+(?:«[^«]*+|(?<=and ))«"  # "] to close [, and ) to close ("
-_IS = r"(?:[^:«]|«=»){0,80}?(?:\b(?:is|are|be|becomes)(?: therefore)?\b[ :]*|[:=→是为] ?:? ?)(?:• )?"
+_IS = r"(?:[^:«]|«=»){0,80}?(?:\b(?:is|are|be|becomes)(?:\ therefore)?\b[ :]*|[:=→是为]\ ?:?\ ?)(?:•\ )?"
 _ONE_STEP = r"^[•◦]|\b(?:first|then|next|finally|last|innermost|outermost|top|step|process|pop)\b|先|然后|栈顶"
-_NOT_THE_ANSWER = (
-    r"(?:\b(?:not|instead of|so far|already|contains?|found|read|position)\b[^,:«]*+"
-    r"|(?:input|stack|given|option \w)(?: is)?[ :]*|(?:不是|已[有经]|遇到|输入)[^,«]*+|^◦ )"
-    r"«(?!=[^»])[^«]*$|» ?(?:(?:is|are|would be) (?:wrong|incorrect|not)|at position|是错)"
-)
+_NOT_THE_ANSWER = r"""(?x:
+    (?:\b(?:not|instead\ of|so\ far|already|contains?|found|read|position)\b[^,:«]*+  # they are ruled out, or were seen
+      | (?:input|stack|given|option\ \w)(?:\ is)?[ :]*|(?:不是|已[有经]|遇到|输入)[^,«]*+|^◦\ )
+      «(?!=[^»])[^«]*$  # which a finished sequence cannot be
+    | »\ ?(?:(?:is|are|would\ be)\ (?:wrong|incorrect|not)|at\ position|是错)  # the same, said after them
+    # a misquoted input
+    | ^(?:the|your)\ (?:(?:(?:given|original)\ )?input|given|original)(?:\ sequence|\ string)?(?:\ is)?\ «
+    | ^(?:输入|给定|原始?)的?(?:序列)?[是为]?\ ?«
+)"""
 # A check lists the closers too, in any order: "Opening brackets: ( [. Closing brackets: ) ]."
 _CHECK = r"\b(?:check|verif|confirm|expla|why|open(?:ing|ers)?\b)|验证|检查|说明|解[析释]|左括号"
 
 _STATED = {
     "closers are": Prose(
-        r"(?:\bclos(?:ing|e) (?:\w+ )?(?:bracket|parenthes|sequence|string|symbol|character|order)|closer|completion"
-        r"|continuation|result|rest of|(?:missing|remaining|required|needed) \w|右括号|缺[少失]?的"
-        rf"|补[全齐充]|剩余|结果){_IS}(?P<value>{_OVER_LINES}|{_SEVERAL}|{_ONE}){END}",
+        rf"""(?x:
+            # "the closing brackets"
+            (?:\bclos(?:ing|e)\ (?:\w+\ )?(?:bracket|parenthes|sequence|string|symbol|character|order)
+            # or another name
+            | closer|completion|continuation|result|rest\ of|(?:missing|remaining|required|needed)\ \w
+            | 右括号|缺[少失]?的|补[全齐充]|剩余|结果)
+            {_IS}(?P<value>{_OVER_LINES}|{_SEVERAL}|{_ONE}){END}
+        )""",
         {"The closing brackets are ] ). All is closed then.": "] )", "需要补上的右括号是：)": ")"},
         unless=rf"(?:{_ONE_STEP}|for the|is a )[^«]*+{_ONE}(?! /)|in the input",
     ),
@@ -47,17 +63,49 @@ _STATED = {
         {"ANSWER: ) ]\nWe need to add ] ).": "] )"},
     ),
     "whole sequence is": Prose(
-        r"(?:\b(?:completed?|full|final|whole|balanced|correct(?:ed)?|resulting) (?:sequence|string)"
-        rf"|sequence with|completion|完整|补全后){_IS}(?P<value>{_ANY}){END}",
+        rf"""(?x:
+            # "the full sequence"
+            (?:\b(?:completed?|full|final|whole|balanced|correct(?:ed)?|resulting)\ (?:sequence|string)
+            | sequence\ with|completion|完整|补全后)  # or another name
+            {_IS}(?P<value>{_ANY}){END}
+        )""",
         {"The completed sequence is ( [ ] ). All is closed then.": "] )", "完整序列：( [": ""},
         unless="removing|inner",
     ),
     "already balanced": Prose(
-        r"(?:sequence|string|input|it)(?: «=»)? is (?:already |(?=\w+ as it))(?:\w+ly )?"
-        r"(?:balanced|complete|closed|valid)|input sequence itself|^none\b|^nothing needs"
-        r"|^no (?:\w+ ){0,2}(?:brackets|closers) (?:are )?(?:needed|required)|序列已经?是?(?:平衡|完整|合法|闭合)",
-        {"The sequence is already balanced.": "", "该序列已经平衡。": ""},
+        rf"""(?x:
+            (?:sequence|string|input|it)(?:\ {_ANY})?\ is\ (?:already\ |(?=\w+\ as\ it))(?:\w+ly\ )?  # "it is already"
+              (?:balanced|complete|closed|valid)
+            | input\ sequence\ itself|^none\b|^nothing\ needs  # it gives the input back
+            | ^no\ (?:\w+\ ){{0,2}}(?:brackets|closers)\ (?:are\ )?(?:needed|required)
+            # or leaves it
+            | (?:(?:needs|requires)\ no|not\ (?:need|require)\ any)\ (?:change|modif|complet)|^no\ (?:change|modif)
+            | 序列已经?是?(?:平衡|完整|合法|闭合)|(?:无需|不需要)(?:任何)?(?:修改|改动|补全)
+        )""",
+        {
+            "Add ] ). It is already balanced.": "",
+            "该序列已经平衡。": "",
+            "( [ ] ) needs no change, as it is closed.": "",
+        },
         can_be_aside=True,
+    ),
+}
+_LAST_RESORT = {
+    "nothing to add": Prose(
+        rf"""(?x:
+            (?:answer|output|completion|result)(?:\ is|\ would\ be|:)\ (?:(?:just|an|the)\ )*  # "the answer is"
+              (?:empty|blank|nothing|{EMPTY})
+            | ^{EMPTY}$|(?:答案|输出)[是为:]\ ?(?:[空无]|{EMPTY})
+            | \b(?:all|every\w*|each|brackets|parentheses|sequence|input)\b.*\b(?:is|are|been)  # "every bracket is"
+              \ (?:\w+ly\ |already\ |all\ )*(?:closed|matched|balanced|paired|complete)\b
+            | (?:都|均|全部?)已?经?(?:正确)?(?:闭合|匹配|配对)
+            | \b(?:nothing|no|not\ need)\b.*  # "nothing more has to be"
+              \b(?:add(?:ed)?|append(?:ed)?|closed?|needed|required|necessary|missing)\b
+            | (?:无需|不需要|不用|没有需要)再?(?:添加|补|闭合)
+        )""",
+        {"So the answer is empty.": "", "Every bracket is properly closed.": "", "Nothing more has to be added.": ""},
+        # It is an aim, or is said of the finished sequence.
+        unless=r"\b(?:now|then|after|once|when|until|must|should|\w*sure|so that|not(?! need))\b|现在|这样|后|确保",
     ),
 }
 _DESCRIBED = {
@@ -85,7 +133,9 @@ def closers_form(prefix: str) -> AnswerForm:
     """Return the form of the answers to one prefix."""
     symbols, value = parse(prefix), f"{_OVER_LINES}|(?!{_ONE_BY_ONE}){_ANY}"
     simplify = partial(_simplify, symbols)
-    return AnswerForm(simplify, value, _SEVERAL, _parse, _STATED, _DESCRIBED, check=_CHECK, sequence=symbols)
+    return AnswerForm(
+        simplify, value, _SEVERAL, _parse, _STATED, _DESCRIBED, _LAST_RESORT, check=_CHECK, sequence=symbols
+    )
 
 
 def _simplify(prefix: str, clause: str) -> str:

@@ -6,13 +6,12 @@ answer until they are matched. Each stretch grows around a peak: some pairs nest
 a tall peak, and the rugged stretches around low ones keep a learned model from finding the answer by its places.
 """
 
-from math import factorial, prod
-from typing import NamedTuple
+from math import factorial, perm, prod
 
 import numpy as np
 from numpy.random import RandomState
 
-from dyck_inspect.kinds.base import HorizonItems
+from dyck_inspect.kinds.base import HorizonItems, Shape
 from dyck_inspect.sampling import (
     TYPES,
     Axis,
@@ -28,6 +27,8 @@ from dyck_inspect.sampling import (
 _SYMBOLS_PER_LEVEL = 4
 # With 8 or 12 left open, a learned model finds too many of them at length 64.
 _MOST_LEFT_OPEN = 20
+# Counts give a shorter answer away, whatever its types.
+_FEWEST_TO_HIDE = 4
 _TALL = 7
 _PAIRS_FOR_A_TALL_PEAK = 11
 _MOST_STRETCHES = 12
@@ -38,26 +39,22 @@ _LOWEST_FLOOR = 0.01
 _FLOOR_TIMES_LENGTH = 1.6
 
 
-class _Plan(NamedTuple):
-    length: int
-    left_open: int
-    depth: int
-
-
-def _plan(axis: Axis, size: int) -> _Plan:
+def _shape(axis: Axis, size: int) -> Shape:
     if axis == "depth":
-        return _Plan(length_at_depth(size, _SYMBOLS_PER_LEVEL), max(4, size - size // 4), size)
+        return Shape(length_at_depth(size, _SYMBOLS_PER_LEVEL), size, max(4, size - size // 4))
     left_open = min(_MOST_LEFT_OPEN, 2 + size // 7 * 2) + size % 2
-    return _Plan(size, left_open, left_open + _ROOM_ABOVE_OPEN)
+    return Shape(size, left_open + _ROOM_ABOVE_OPEN, left_open)
 
 
 def _types_left_open(left_open: int) -> Ints:
     """Use each type at least twice: the order in which counts left zero would place a type that occurs once."""
+    if left_open < _FEWEST_TO_HIDE:
+        return np.arange(left_open)
     return np.arange(left_open) % min(TYPES, left_open // 2)
 
 
 def _build(rng: RandomState, axis: Axis, size: int) -> str:
-    length, left_open, depth = _plan(axis, size)
+    length, depth, left_open = _shape(axis, size)
     pairs = (length - left_open) // 2
     openers = rng.permutation(TYPES)[rng.permutation(_types_left_open(left_open))]
     heights = _peak_heights(rng, left_open, pairs, depth, reach_depth=axis == "depth")
@@ -91,12 +88,33 @@ def _peak(rng: RandomState, height: int, neighbours: list[int]) -> Ints:
     return np.concatenate([openers, closer_codes(openers)])
 
 
-def _chance_level(axis: Axis, size: int) -> float:
-    """Return a bound on the chance of a guess that knows the counts, and the order in which they last left zero."""
-    length, left_open, _ = _plan(axis, size)
-    counts = np.bincount(_types_left_open(min(_MOST_LEFT_OPEN, left_open))).tolist()
+def _build_shaped(rng: RandomState, shape: Shape, reach_depth: bool) -> str:
+    """Place the brackets that stay open, and one peak if the depth has to be reached. Stretches fill the rest."""
+    placed = rng.permutation(TYPES)[rng.permutation(_types_left_open(shape.answer))]
+    if reach_depth:
+        peak = random_types(rng, shape.depth - shape.answer)
+        placed = np.concatenate([placed, peak, closer_codes(peak)])
+    return with_stretches(rng, placed, (shape.length - len(placed)) // 2, shape.depth)
+
+
+def _chance_level(shape: Shape) -> float:
+    """Return a bound on the chance of a guess that knows the counts, and the order in which they last left zero.
+
+    Such a guess is always right on the shortest answers. There the floor is that of one that knows only their length.
+    """
+    if shape.answer < _FEWEST_TO_HIDE:
+        return 1 / perm(TYPES, shape.answer)
+    counts = np.bincount(_types_left_open(min(_MOST_LEFT_OPEN, shape.answer))).tolist()
     answers = factorial(sum(counts)) // prod(map(factorial, counts))
-    return max(factorial(len(counts)) / answers, _FLOOR_TIMES_LENGTH / length, _LOWEST_FLOOR)
+    return max(factorial(len(counts)) / answers, _FLOOR_TIMES_LENGTH / shape.length, _LOWEST_FLOOR)
 
 
-HORIZON_ITEMS = HorizonItems(0, _SYMBOLS_PER_LEVEL, _build, _chance_level)
+HORIZON_ITEMS = HorizonItems(
+    stream=0,
+    symbols_per_level=_SYMBOLS_PER_LEVEL,
+    build=_build,
+    chance_level=lambda axis, size: _chance_level(_shape(axis, size)),
+    shape=_shape,
+    build_shaped=_build_shaped,
+    shaped_chance_level=_chance_level,
+)

@@ -58,7 +58,7 @@ class CompletionItem(Item):
     def metadata(self) -> dict[str, Any]:
         return Item.metadata(self) | {"target_length": len(self.target.split())}
 
-    def question(self, style: Style) -> str:
+    def _own_question(self, style: Style) -> str:
         return f"{_CHAT_INSTRUCTION}\n{how_to_answer('en', style.cot)}\n\nInput: {self.sequence}"
 
     def demonstration(self, style: Style) -> str:
@@ -77,19 +77,19 @@ class CompletionItem(Item):
         return brackets.closing("".join(opener * count for opener, count in counts.items()))
 
 
-def helm_prompt(sequence: str, shots: Sequence[Item]) -> str:
+def helm_prompt(sequence: str, shots: Sequence[Item] = ()) -> str:
     """Return HELM's prompt, which a base model continues."""
     lines = [f"Input: {shot.sequence} {shot.target}" for shot in shots]
     return "\n".join([HELM_INSTRUCTION, "", *lines, f"Input: {sequence}"])
 
 
-def bbh_prompt(preamble: str, sequence: str, cot: bool) -> str:
-    """Return BBH's prompt: its demonstrations, and then the item."""
+def bbh_question(sequence: str, cot: bool) -> str:
+    """Return the part of BBH's prompt that follows its demonstrations."""
     cue = "A: Let's think step by step." if cot else "A:"
-    return f"{preamble}\n\nQ: {BIGBENCH_INSTRUCTION} Input: {sequence}\n{cue}"
+    return f"Q: {BIGBENCH_INSTRUCTION} Input: {sequence}\n{cue}"
 
 
-def choice_question(item: Item, choices: Sequence[str]) -> str:
+def choice_question(sequence: str, choices: Sequence[str]) -> str:
     """List the choices without labels: the choice is its own name, so no two can collide."""
     return "\n".join(
         [
@@ -97,7 +97,7 @@ def choice_question(item: Item, choices: Sequence[str]) -> str:
             "Pick one of these choices, one to a line, and reply with that choice alone:",
             *choices,
             "",
-            f"Input: {item.sequence}",
+            f"Input: {sequence}",
         ]
     )
 
@@ -158,14 +158,16 @@ def _mistake(expected: str, answer: str) -> str:
 
 
 def _difference(item: CompletionItem, verdict: Verdict) -> str:
+    given, matched = "".join((verdict.answer or "").split()), _right_at_start(item, verdict.answer)
     if verdict.mistake == "spacing":
         return "the brackets are right, but an exact match needs single spaces between them"
     if verdict.rule == "last_word":
         return f"the last closer has to close {bracket_at(item, brackets.scan(item.symbols).still_open[0])}"
-    given, matched = "".join((verdict.answer or "").split()), _right_at_start(item, verdict.answer)
+    if openers := given.strip(CLOSERS):
+        return f"{openers[0]} opens a bracket, and the answer may only close them"
     opener = _decisive_index(item, verdict.answer)
-    if opener is None:
-        return f"closer {matched + 1} is {given[matched]} but nothing is open by then"
+    if verdict.mistake == "too_many" or opener is None:
+        return f"{len(given)} closers are given for {len(item.target.split())} open"
     if matched == len(given):
         return f"{bracket_at(item, opener)} is left open"
     return f"closer {matched + 1} is {given[matched]} but it has to close {bracket_at(item, opener)}"

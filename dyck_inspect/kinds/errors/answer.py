@@ -32,37 +32,51 @@ _REWRITES = [
     (r"(?<=the bracket at )@(?=\d+ is unmatched)|@(?=\d+[处上]?的(?:左.?括号|[(\[{<]))", "#"),
 ]
 _FULLY = "(?:properly|correctly|perfectly|fully|completely|actually|indeed|therefore|all|an?)"
-_GOOD = rf"(?:valid|balanced|well.formed|correct|{_FULLY} (?:nested|matched|closed))\b|合法|有效|正确|平衡"
+_GOOD = rf"(?:valid|balanced|well.formed|correct|{_FULLY}\ (?:nested|matched|closed))\b|合法|有效|正确|平衡"
 _FIGURE = rf"-1(?!\d|\.\d)|{EMPTY}|{NUMBER}"
 _SAYS_VALID = rf"(?:完全)?(?:{_GOOD}|(?<=完全)匹配)(?: sequence|的?序列)?|FAULTLESS|none\b|empty\b|[无空]"
 _VALUE = rf"(?:at )?{PLACE}|#\d{{1,9}}|{_FIGURE}|{_SAYS_VALID}"
-# Words about a fault, a part of the sequence, a rule or a plan.
-_NOT_OF_THE_WHOLE = (
-    rf"{FAULT}|UNCLOSED|FIRST \d|\b(?:up to|until|so far|before|prefix|rest|other|except|apart|at FIRST"
-    r"|initially|when|must|should|needs?|check|verify|here|yet|not|step|would|corrected|replace|^then)\b"
-    r"|FAULTLESS时|法则|through #|子串|这是正确的\W|前\d|[之目]前|前面|初看|其[余他]|需要|要求|必须"
-    r"|[除吗不]|^[^—]*@(?!.*(?:whole|说明|整个))"
-)
+_NOT_OF_THE_WHOLE = rf"""(?x:
+    {FAULT}|UNCLOSED|\b(?:not|except|apart)\b|[除吗不]  # it names a fault, or asks
+    | FIRST\ \d|\b(?:up\ to|until|so\ far|before|prefix|rest|other|at\ FIRST|initially|here|yet|step|^then)\b  # a part
+    | through\ \#|子串|这是正确的\W|前\d|[之目]前|前面|初看|其[余他]
+    | ^[^—]*@(?!.*(?:whole|说明|整个))  # one place, with no word of the whole
+    | \b(?:when|must|should|needs?|check|verify)\b|FAULTLESS时|法则|需要|要求|必须  # a rule or a plan
+    | \b(?:would|corrected|replace)\b  # a mended sequence
+)"""
 
 _STATED = {
     **places.STATED,
     "output": Prose(
-        rf"(?:\b(?:output|return|report)|(?:result|conclusion|verdict)(?: is| ?:)|输出|返回|回[报传]|结[果论] ?[是为:]"
-        rf"|(?:correct|正确的)(?= ?@)|^position ?:|^the(?= @\d+\.?$)) ?(?P<value>{_VALUE}){END}",
+        rf"""(?x:
+            (?:\b(?:output|return|report)|输出|返回|回[报传]  # "I report"
+            | (?:result|conclusion|verdict)(?:\ is|\ ?:)|结[果论]\ ?[是为:]  # "the result is"
+            | (?:correct|正确的)(?=\ ?@)|^position\ ?:|^the(?=\ @\d+\.?$))  # "the correct position"
+            [ ]?(?P<value>(?-x:{_VALUE})){END}
+        )""",
         {"One bracket stays open, so I report 13.": "13", "因此应输出15。": "15"},
         unless="^[•◦].*(?:valid|合法)",  # one step of a list
     ),
     "sequence is valid": Prose(
-        r"(?:\b(?:sequence|string|input|expression|nesting|(?:the|your|all) brackets)\b[^\w@]*+"
-        rf"|^(?:so |yes, )?(?:it|this|that) (?!is correct))(?:is|are|looks)(?: {_FULLY}){{0,3}} (?:{_GOOD})"
-        rf"|valid: (?:true|yes|-1)|(?:序列|串|它|这|括号)[^\w@]*+[是为一个都确实其完全]*+"
-        rf"(?:{_GOOD}|(?<=完全)匹配|符合[所全])|^故?[是为]一?个?合法",
+        rf"""(?x:
+            (?:\b(?:sequence|string|input|expression|nesting|(?:the|your|all)\ brackets)\b[^\w@]*+  # "the sequence"
+              | ^(?:so\ |yes,\ )?(?:it|this|that)\ (?!is\ correct))  # or "it"
+              (?:is|are|looks)(?:\ {_FULLY}){{0,3}}\ (?:{_GOOD})  # "is properly nested"
+            | valid:\ (?:true|yes|-1)  # a field
+            # the first, in Chinese
+            | (?:序列|串|它|这|括号)[^\w@]*+[是为一个都确实其完全]*+(?:{_GOOD}|(?<=完全)匹配|符合[所全])
+            | ^故?[是为]一?个?合法
+        )""",
         {"The sequence is valid.": "", "该括号序列是合法的。": ""},
         unless=_NOT_OF_THE_WHOLE,
     ),
     "all brackets match": Prose(
-        rf"FAULTLESS|\b(?:all|every|each)\b[^,]{{0,40}}?\b(?:{_GOOD}|match|close[ds]?\b|pair(?:ed|s)? up|nest)"
-        r"|(?:所有|全部|每|均|都)[^,]{0,10}?(?:正确|匹配|配对|闭合|有对应)|^括号匹配正确",
+        rf"""(?x:
+            FAULTLESS  # "no errors"
+            # "all of them match"
+            | \b(?:all|every|each)\b[^,]{{0,40}}?\b(?:{_GOOD}|match|close[ds]?\b|pair(?:ed|s)?\ up|nest)
+            | (?:所有|全部|每|均|都)[^,]{{0,10}}?(?:正确|匹配|配对|闭合|有对应)|^括号匹配正确  # the same in Chinese
+        )""",
         {"All brackets were matched correctly.": "", "经过检查，未发现任何错误。": ""},
         unless=f"{_NOT_OF_THE_WHOLE}|^[•◦]",
         can_be_aside=True,

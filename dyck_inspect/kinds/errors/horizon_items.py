@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.random import RandomState
 
-from dyck_inspect.kinds.base import HorizonItems
+from dyck_inspect.kinds.base import HorizonItems, Shape
 from dyck_inspect.sampling import TYPES, Axis, Ints, closer_codes, length_at_depth, random_types, with_stretches
 
 _SYMBOLS_PER_LEVEL = 8
@@ -35,6 +35,10 @@ class _Plan(NamedTuple):
     def places(self) -> int:
         """The closers that may be the error: all of a chain but the outermost, whose parent is never closed."""
         return self.chains * (self.links - 1)
+
+    @property
+    def shape(self) -> Shape:
+        return Shape(self.length, self.kept_open + self.links + self.peak, 0)
 
 
 def _plan_for_length(length: int) -> _Plan:
@@ -60,8 +64,14 @@ def _plan(axis: Axis, size: int) -> _Plan:
     return _plan_for_length(size) if axis == "length" else _plan_for_depth(size)
 
 
-def _build(rng: RandomState, axis: Axis, size: int) -> str:
-    plan = _plan(axis, size)
+def _plan_for_shape(shape: Shape) -> _Plan:
+    """Every chain reaches the depth. Short ones need to be many, or the error's place would be easy to guess."""
+    peak_height = shape.depth // 3
+    chains = max(1, (3 * shape.length // 4) // (2 * shape.depth))
+    return _Plan(shape.length, 0, chains, shape.depth - peak_height, peak_height)
+
+
+def _build(rng: RandomState, plan: _Plan) -> str:
     faulty_chain, place = divmod(int(rng.randint(plan.places, dtype=np.int64)), plan.links - 1)
     parts = [rng.permutation(TYPES)[: plan.kept_open]]
     for number in range(plan.chains):
@@ -75,7 +85,7 @@ def _build(rng: RandomState, axis: Axis, size: int) -> str:
     pairs, odd = divmod(plan.length - sum(map(len, parts)), 2)
     placed = np.concatenate([*parts, random_types(rng, odd)])
     # With two pairs and the openers that stay open first, the first eight symbols hold no opener of a chain.
-    return with_stretches(rng, placed, pairs, plan.kept_open + plan.links + plan.peak, leading=min(2, pairs // 2))
+    return with_stretches(rng, placed, pairs, plan.shape.depth, leading=min(2, pairs // 2))
 
 
 def _peak(rng: RandomState, height: int) -> Ints:
@@ -87,9 +97,17 @@ def _peak(rng: RandomState, height: int) -> Ints:
     return np.concatenate([openers, closer_codes(openers)])
 
 
-def _chance_level(axis: Axis, size: int) -> float:
+def _chance_level(plan: _Plan) -> float:
     """Return a bound on the chance of a guess among the closers that may be the error."""
-    return min(0.5, 1 / (_SHARE_OF_SUSPECTS * _plan(axis, size).places))
+    return min(0.5, 1 / (_SHARE_OF_SUSPECTS * plan.places))
 
 
-HORIZON_ITEMS = HorizonItems(1, _SYMBOLS_PER_LEVEL, _build, _chance_level)
+HORIZON_ITEMS = HorizonItems(
+    stream=1,
+    symbols_per_level=_SYMBOLS_PER_LEVEL,
+    build=lambda rng, axis, size: _build(rng, _plan(axis, size)),
+    chance_level=lambda axis, size: _chance_level(_plan(axis, size)),
+    shape=lambda axis, size: _plan(axis, size).shape,
+    build_shaped=lambda rng, shape, reach_depth: _build(rng, _plan_for_shape(shape)),
+    shaped_chance_level=lambda shape: _chance_level(_plan_for_shape(shape)),
+)

@@ -103,7 +103,7 @@ class ErrorItem(Item):
     def metadata(self) -> dict[str, Any]:
         return Item.metadata(self) | {"language": self.language, "wording": self.wording, "error_kind": self.error_kind}
 
-    def question(self, style: Style) -> str:
+    def _own_question(self, style: Style) -> str:
         lead_in = _lead_in(self.language, self.wording, len(self.sequence), style.cot, style.valid_answer)
         return lead_in + self.sequence
 

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Self
 
@@ -12,7 +13,7 @@ from dyck_inspect.kinds.base import AnswerKey, Item, Kind, fingerprint
 from dyck_inspect.kinds.prompting import Language, Style, how_to_answer, language_of, sequence_in
 from dyck_inspect.kinds.trace.answer import NO_MISTAKE, STEP_FORM, read_step
 from dyck_inspect.kinds.walks import Claim, Fault, brackets_in, claims_of, first_fault
-from dyck_inspect.outcome import Ending, Verdict, verdict_on
+from dyck_inspect.outcome import Ending, Reading, Verdict, verdict_on
 from dyck_inspect.reading import Reader
 from dyck_inspect.validation import InputError, excerpt
 
@@ -134,7 +135,7 @@ class TraceItem(Item):
         own = {"language": self.language, "fault": self.fault_kind, "trace": "\n".join(self.thoughts)}
         return Item.metadata(self) | own
 
-    def question(self, style: Style) -> str:
+    def _own_question(self, style: Style) -> str:
         return _trace_question(self.sequence, self.thoughts, self.language, style.cot)
 
     def counter_guess(self) -> str:
@@ -216,6 +217,34 @@ def grade_step(item: AnswerKey, reply: str, ending: Ending = "normal", reader: R
     return verdict_on(read_step(reply, ending, reader=reader), item.label, _mistake)
 
 
+def grade_as_bbeh(item: AnswerKey, reply: str, ending: Ending = "normal", reader: Reader = "rules") -> Verdict:
+    """Grade by the benchmark's own rule, which takes the reply as it is, however it ended."""
+    answer, target = _bbeh_answer(reply), item.label.lower()
+    if len(answer) == len("(a)") and answer[0] + answer[-1] == "()":
+        is_right = answer[1] == target
+    else:
+        is_right = answer.replace("'", "") == target or answer in (f"[{target}]", f"{target}?")
+    with suppress(ValueError):
+        is_right = is_right or float(answer) == float(target)
+    if is_right or re.fullmatch("no|[0-9]{1,9}", answer):
+        read = item.label if is_right else answer.capitalize()
+        return verdict_on(Reading(read, "bbeh"), item.label, _mistake)
+    return Verdict(False, item.label, reason="invalid_response_format" if ending == "normal" else ending)
+
+
+def _bbeh_answer(reply: str) -> str:
+    text = reply.strip()
+    for prefix in ("The answer is:", "The final answer is ", "The final answer is: ", "The answer is "):
+        text = text.rpartition(prefix)[2].strip()
+    text = text.removesuffix(".")
+    if text.startswith("$") and text.endswith("$"):
+        text = text[1:-1]
+    for command in ("boxed{", "text{", "texttt{"):
+        if command in text and text.endswith("}"):
+            text = text[:-1].split(command)[1]
+    return text.lower().replace(", ", ",").replace("**", "").partition("\n")[0].removesuffix(".")
+
+
 def _mistake(expected: str, answer: str) -> str:
     if answer == NO_MISTAKE:
         return "missed_fault"
@@ -272,7 +301,7 @@ def _decisive_index(item: TraceItem, answer: str | None) -> int | None:
 
 TRACE = Kind(
     item=TraceItem,
-    graders={"first_mistake": grade_step},
+    graders={"first_mistake": grade_step, "bbeh_match": grade_as_bbeh},
     answer_form=lambda sequence: STEP_FORM,
     is_asked_by=_asks_about_trace,
     task_names="trace|bbeh|mistake",
