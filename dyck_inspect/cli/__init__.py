@@ -3,6 +3,7 @@
 import logging
 import signal
 import sys
+from types import FrameType
 
 import click
 
@@ -19,8 +20,19 @@ def dyck() -> None:
 
 
 def main() -> None:
-    """Run the command."""
+    """Run the command. SIGTERM ends it as Ctrl-C does, which removes a half-written file and closes Inspect's logs."""
     logging.basicConfig(format="%(message)s")
-    # Leaving by an exception lets a half-written draft be removed.
-    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
-    dyck()
+    received = []
+
+    def interrupt(number: int, frame: FrameType | None) -> None:
+        received.append(number)
+        on_ctrl_c = signal.getsignal(signal.SIGINT)
+        (on_ctrl_c if callable(on_ctrl_c) else signal.default_int_handler)(signal.SIGINT, frame)
+
+    signal.signal(signal.SIGTERM, interrupt)
+    try:
+        dyck()
+    finally:
+        if received:
+            click.echo("Stopped by SIGTERM.", err=True)
+            sys.exit(128 + signal.SIGTERM)
