@@ -12,7 +12,8 @@ from inspect_ai.tool import ToolChoice, ToolInfo
 from dyck_inspect import brackets
 from dyck_inspect.horizon.curve import success_curve
 from dyck_inspect.kinds import kind_of_prompt
-from dyck_inspect.kinds.base import Item
+from dyck_inspect.kinds.base import Item, size_of
+from dyck_inspect.kinds.errors.item import ErrorItem
 from dyck_inspect.kinds.prompting import Style, valid_answer_asked
 from dyck_inspect.kinds.trace.answer import NO_MISTAKE
 from dyck_inspect.kinds.trace.item import TraceItem, first_miscount
@@ -34,12 +35,7 @@ class Baseline(ModelAPI):
     """The models named `dyck/…`. docs/tasks.md says what each does."""
 
     def __init__(
-        self,
-        model_name: str,
-        base_url: str | None = None,
-        api_key: str | None = None,
-        config: GenerateConfig = GenerateConfig(),  # noqa: B008
-        **model_args: Any,
+        self, model_name: str, base_url: str | None, api_key: str | None, config: GenerateConfig, **model_args: Any
     ) -> None:
         super().__init__(model_name, base_url, api_key, [], config)
         self._options = _checked_options(model_name, model_args)
@@ -73,7 +69,7 @@ class Baseline(ModelAPI):
         return _RANDOM_GUESSES[item.kind](item, chance)
 
     def _chance_of_tracking(self, item: Item) -> float:
-        size = len(item.symbols) if self._options["axis"] == "length" else max(1, brackets.max_depth(item.symbols))
+        size = max(1, size_of(item)[self._options["axis"]])
         centre = float(np.log2(self._options["horizon"]))
         return float(success_curve(np.array([size]), centre, self._options["slope"], np.zeros(1))[0])
 
@@ -106,11 +102,8 @@ def _any_closers(item: Item, chance: random.Random) -> str:
 
 
 def _where_the_count_fails(item: Item) -> str:
-    """Answer where the count first drops below zero, or else length + 1 if it ends above zero."""
-    counts = brackets.heights(item.sequence)
-    if -1 in counts:
-        return str(counts.index(-1) + 1)
-    return str(len(counts) + 1) if counts[-1] else VALID
+    """Take all brackets for one type, so that only their count can be wrong."""
+    return ErrorItem("".join("(" if symbol in brackets.OPENERS else ")" for symbol in item.symbols)).target
 
 
 def _any_position(item: Item, chance: random.Random) -> str:

@@ -28,16 +28,14 @@ class Scan(NamedTuple):
 
 def parse(text: str) -> str:
     """Turn spaced, unspaced or full-width brackets into unspaced ASCII, and refuse anything else."""
-    symbols = text
-    if _FOREIGN.search(text):
-        symbols = "".join(text.split())
-        if not symbols.isascii():
-            symbols = symbols.translate(_NARROW)
-        if foreign := _FOREIGN.search(symbols):
-            raise InputError(
-                f"unknown symbol {foreign[0]!r} at position {foreign.end()} of {excerpt(text)!r}; "
-                "a sequence holds only ( ) [ ] { } < >"
-            )
+    symbols = "".join(text.split())
+    if not symbols.isascii():
+        symbols = symbols.translate(_NARROW)
+    if foreign := _FOREIGN.search(symbols):
+        raise InputError(
+            f"unknown symbol {foreign[0]!r} at position {foreign.end()} of {excerpt(text)!r}; "
+            "a sequence holds only ( ) [ ] { } < >"
+        )
     if len(symbols) > MAX_SYMBOLS:
         raise InputError(f"the sequence has {len(symbols):,} symbols; the limit is {MAX_SYMBOLS:,}")
     return symbols

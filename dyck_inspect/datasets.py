@@ -15,16 +15,16 @@ from inspect_ai.dataset import Dataset, MemoryDataset, Sample
 from dyck_inspect.brackets import parse, spaced, types_used
 from dyck_inspect.files.harnesses.columns import choices_of
 from dyck_inspect.files.records import Record, describe_wrong_labels, read_records
-from dyck_inspect.kinds.base import Item, Kind, fingerprint
+from dyck_inspect.kinds.base import Item, fingerprint
 from dyck_inspect.kinds.completion.generator import TRAIN_ITEMS, CompletionSettings, generate_completion, order_shots
 from dyck_inspect.kinds.completion.item import COMPLETION, bbh_question, choice_question, helm_prompt
-from dyck_inspect.kinds.errors.generator import ErrorSettings, error_shots, generate_errors, phrase
+from dyck_inspect.kinds.errors.generator import DEFAULT_CORRUPTIONS, ErrorSettings, error_shots, generate_errors, phrase
 from dyck_inspect.kinds.errors.item import ERRORS, ErrorItem
 from dyck_inspect.kinds.prompting import Style, asking_to_reason, language_of, shows_sequence, valid_answer_asked
 from dyck_inspect.kinds.trace.generator import TraceSettings, generate_traces
 from dyck_inspect.kinds.trace.item import TRACE, as_bbeh_asks
 from dyck_inspect.outcome import VALID
-from dyck_inspect.validation import InputError, check_whole
+from dyck_inspect.validation import InputError, as_typed, check_whole
 
 logger = logging.getLogger(__name__)
 
@@ -73,7 +73,7 @@ def to_sample(item: Item, sample_id: str, question: str, **extra: object) -> Sam
 def errors_data(settings: ErrorSettings, shots: int, style: Style, path: Path | None) -> TaskData:
     """Return generated error items, or a file's."""
     check_whole("shots", shots, 0, MAX_SHOTS)
-    records = _load(path, ERRORS) if path else []
+    records = list(read_records(path, ERRORS)) if path else []
     drawn = replace(settings, language=language_of(style.template)) if style.template else settings
     if style.template and valid_answer_asked(style.template) == "-1":
         style = replace(style, valid_answer="-1")
@@ -92,17 +92,18 @@ def errors_data(settings: ErrorSettings, shots: int, style: Style, path: Path | 
     elif path:
         unused |= _names(settings) - ({"language"} if all(own_words) else {"language", "seed"})
     described = {
-        "types": _count_types(records) or settings.n_types,
         "shots": shots,
         "length": None if path else settings.total_length,
         "language": None if any(own_words) or settings.language == "mixed" else settings.language,
         "valid": None if "valid_answer" in unused or style.valid_answer == "empty" else style.valid_answer,
         **describe_style(style),
     }
-    if settings.unusual_corruptions and not path:
-        described["corruptions"] = settings.unusual_corruptions
+    if settings.corruptions != DEFAULT_CORRUPTIONS and not path:
+        described["corruptions"] = ",".join(settings.corruptions)
     demonstrations = error_shots(settings, shots, (item.sequence for item in items))
-    return TaskData(samples, path.name if path else "generated", described, demonstrations, _wrong(records), unused)
+    if path:
+        return _of_file(records, samples, described, shots=demonstrations, unused=unused)
+    return TaskData(samples, "generated", {"types": settings.n_types, **described}, demonstrations, unused=unused)
 
 
 def _stored_errors(records: Sequence[Record], settings: ErrorSettings, style: Style) -> Iterator[Sample]:
@@ -130,7 +131,7 @@ def _error_sample(item: Any, number: int, style: Style, question: str = "") -> S
 def completion_data(settings: CompletionSettings, shots: int, style: Style | None, path: Path | None) -> TaskData:
     """Return HELM's items, or a file's: as chat questions in a style, or without one in HELM's words."""
     check_whole("shots", shots, 0, MAX_SHOTS)
-    described = {"types": settings.num_parenthesis_pairs, "shots": shots} | (describe_style(style) if style else {})
+    described = {"shots": shots} | (describe_style(style) if style else {})
     if path is None:
         drawn = list(generate_completion(settings, extra_train=max(0, shots - TRAIN_ITEMS)))
         train: list[Item] = [item for split, item in drawn if split == "train"]
@@ -139,9 +140,11 @@ def completion_data(settings: CompletionSettings, shots: int, style: Style | Non
             for number, (split, item) in enumerate(drawn)
             if split == "test"
         ]
-        return TaskData(samples, "HELM", described, _pick_shots(train, shots))
+        return TaskData(
+            samples, "HELM", {"types": settings.num_parenthesis_pairs, **described}, _pick_shots(train, shots)
+        )
 
-    records = _load(path, COMPLETION)
+    records = list(read_records(path, COMPLETION))
     tests = _tests(records)
     if style:
         samples = _samples(tests, lambda record: _question(record, style))
@@ -153,8 +156,7 @@ def completion_data(settings: CompletionSettings, shots: int, style: Style | Non
     unused = _names(settings) if len(train) >= shots else {"num_test_instances"} if shots <= TRAIN_ITEMS else set()
     if len(train) < shots:
         train += _spare_train(settings, shots - len(train), asked.union(train))
-    described["types"] = _count_types(records)
-    return TaskData(samples, path.name, described, _pick_shots(train, shots), _wrong(records), unused)
+    return _of_file(records, samples, described, shots=_pick_shots(train, shots), unused=unused)
 
 
 def _pick_shots(train: Sequence[Item], shots: int) -> list[Item]:
@@ -169,12 +171,11 @@ def _spare_train(settings: CompletionSettings, wanted: int, taken: set[Item]) ->
 
 def trace_data(settings: TraceSettings, style: Style, path: Path | None) -> TaskData:
     """Return generated traces, or a file's, whose questions keep their own words."""
-    described = {"types": settings.n_types, "shots": 0, "length": None, "language": None, **describe_style(style)}
+    described = {"shots": 0, "length": None, "language": None, **describe_style(style)}
     if path:
-        records = _load(path, TRACE)
+        records = list(read_records(path, TRACE))
         samples = _samples(records, lambda record: _question(record, style))
-        described["types"] = _count_types(records)
-        return TaskData(samples, path.name, described, (), _wrong(records), _names(settings))
+        return _of_file(records, samples, described, unused=_names(settings))
     if settings.rows * settings.length > MAX_TRACE_STEPS:
         raise InputError(
             f"{settings.rows:,} traces of length {settings.length:,} are more than a run holds: the limit is "
@@ -182,34 +183,39 @@ def trace_data(settings: TraceSettings, style: Style, path: Path | None) -> Task
         )
     samples = [to_sample(item, name, item.question(style)) for name, item in generate_traces(settings)]
     described |= {"length": settings.length, "language": None if settings.language == "mixed" else settings.language}
-    return TaskData(samples, "generated", described)
+    return TaskData(samples, "generated", {"types": settings.n_types, **described})
 
 
 def bigbench_data(path: Path) -> TaskData:
     """Return the items of BIG-bench, or of any completion file in its place, each with its choices."""
-    records = _load(path, COMPLETION)
+    records = list(read_records(path, COMPLETION))
     tests = _tests(records)
     samples = _in_fixed_words(tests, lambda record: choice_question(record.item.sequence, _choices(record)))
     for sample, record in zip(samples, tests, strict=True):
         sample.choices = _choices(record)
-    return _frozen(records, samples, shots=0)
+    return _of_file(records, samples, {"shots": 0})
 
 
 def bbh_data(path: Path, cot: bool) -> TaskData:
     """Return the items of BBH, or of any completion file in its place."""
-    records = _load(path, COMPLETION)
+    records = list(read_records(path, COMPLETION))
     samples = _in_fixed_words(_tests(records), lambda record: bbh_question(record.item.sequence, cot))
-    return _frozen(records, samples, shots=_BBH_SHOTS, cot=cot)
+    return _of_file(records, samples, {"shots": _BBH_SHOTS, "cot": cot})
 
 
 def bbeh_data(path: Path) -> TaskData:
     """Return the traces of BBEH, or of any file in its place, asked as the paper asks them."""
-    records = _load(path, TRACE)
-    return _frozen(records, _samples(records, lambda record: as_bbeh_asks(record.prompt or "")), shots=0)
+    records = list(read_records(path, TRACE))
+    return _of_file(records, _samples(records, lambda record: as_bbeh_asks(record.prompt or "")), {"shots": 0})
 
 
-def _frozen(records: Sequence[Record], samples: list[Sample], **settings: object) -> TaskData:
-    return TaskData(samples, records[0].path.name, {"types": _count_types(records), **settings}, (), _wrong(records))
+def _of_file(records: Sequence[Record], samples: list[Sample], settings: Mapping[str, object], **more: Any) -> TaskData:
+    """Describe samples that come from a file, and say if any of its labels are wrong."""
+    path, wrong = records[0].path, [record.line for record in records if record.label_is_wrong]
+    if wrong:
+        logger.warning(describe_wrong_labels(path, wrong))
+    types = {opener for record in records for opener in types_used(record.item.symbols)}
+    return TaskData(samples, path.name, {"types": len(types), **settings}, wrong_label_lines=wrong, **more)
 
 
 def _choices(record: Record) -> list[str]:
@@ -224,12 +230,12 @@ def _choices(record: Record) -> list[str]:
 
 
 def dataset_path(dataset: object) -> Path | None:
-    """Return the path that a `dataset` argument names. `-T` splits a value at its commas."""
+    """Return the path that a `dataset` argument names."""
     if dataset is None:
         return None
     if not isinstance(dataset, str | Path | list) or not dataset:
         raise InputError(f"dataset must be the path of a file, not {dataset!r}.")
-    return Path(",".join(map(str, dataset)) if isinstance(dataset, list) else dataset).expanduser()
+    return Path(str(as_typed(dataset))).expanduser()
 
 
 def describe_settings(settings: Mapping[str, object]) -> str:
@@ -245,21 +251,6 @@ def describe_settings(settings: Mapping[str, object]) -> str:
 def describe_style(style: Style) -> dict[str, object]:
     """Return the settings that a style adds. A template is too long for a title, so a digest stands for it."""
     return {"cot": style.cot} | ({"template": fingerprint(style.template)[:8]} if style.template else {})
-
-
-def _load(path: Path, kind: Kind) -> list[Record]:
-    records = list(read_records(path, kind))
-    if wrong := _wrong(records):
-        logger.warning(describe_wrong_labels(path, wrong))
-    return records
-
-
-def _wrong(records: Sequence[Record]) -> list[int]:
-    return [record.line for record in records if record.label_is_wrong]
-
-
-def _count_types(records: Sequence[Record]) -> int:
-    return len({opener for record in records for opener in types_used(record.item.symbols)})
 
 
 def _names(settings: Any) -> set[str]:

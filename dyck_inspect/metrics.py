@@ -17,16 +17,11 @@ from dyck_inspect.tally import Figures, Result, tally
 _to_float = value_to_float()
 
 
-def success(score: Score) -> float:
-    """Return a score as a number from 0 to 1."""
-    return _to_float(score.value)
-
-
 def trial_of(score: Score | None, metadata: Mapping[str, Any]) -> Trial:
     """Return a horizon sample's result. One without a score has failed."""
     return Trial(
         size=metadata["size"],
-        success=success(score) if score else 0,
+        success=_to_float(score.value) if score else 0,
         floor=metadata["chance_level"],
         limited=bool(score and score.reason in LIMITS) or "prompt_cut" in metadata,
         item=metadata.get("sequence_id"),
@@ -45,7 +40,7 @@ def result_of(score: Score, scorer: str, sample: Hashable, metadata: Mapping[str
     return Result(
         sample=sample,
         key=metadata.get("sequence_id", str(sample)),
-        value=success(score),
+        value=_to_float(score.value),
         expected=noted.get("expected", ""),
         groups=noted.get("groups", ()),
         reason=score.reason,
@@ -81,7 +76,7 @@ def counter() -> Metric:
 @metric
 def breakdown() -> Metric:
     """Accuracy in each group of items, such as a target length or a language."""
-    return _showing(lambda figures, _: {name: group.accuracy for name, group in figures.breakdown.items()})
+    return _showing(lambda figures, _: {name: group["accuracy"] for name, group in figures.breakdown.items()})
 
 
 @metric(scores="unreduced")

@@ -57,7 +57,9 @@ LIMITS = ("cut_off", "context_overflow", "sample_limit")
 FAILED: Final = "failed"
 """Stands for the ending, and the reason, of a sample that the provider failed. It is never graded."""
 
-_STOP_REASONS: dict[Ending | Literal["failed"], str] = {
+EndingOrFailure = Ending | Literal["failed"]
+
+_STOP_REASONS: dict[EndingOrFailure, str] = {
     "normal": "stop stop_sequence end_turn complete completed eos eos_token endoftext",
     "cut_off": "length max_length max_len max_tokens max_output_tokens incomplete",
     "filtered": "content_filter content_filtered safety refusal recitation blocklist prohibited_content spii "
@@ -113,7 +115,7 @@ def verdict_on(reading: Reading, expected: str, name_mistake: Callable[[str, str
 
 def ending_of(
     stop_reason: str, reply: str | None, *, has_error: bool = False, has_reasoning: bool = False
-) -> Ending | Literal["failed"]:
+) -> EndingOrFailure:
     """Decide how a generation ended, from its stop reason in the words of Inspect or of any provider."""
     # An enum is often stored with its class, as in `FinishReason.MAX_TOKENS`.
     name = stop_reason.rpartition(".")[2].strip().lower().removeprefix("reason_")

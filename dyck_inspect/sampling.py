@@ -33,7 +33,6 @@ MAX_ATTEMPTS = 1000
 
 # With this many pairs every count is far above the row limit, and exact counts get slow.
 _PLENTY_OF_PAIRS = 40
-_LONGEST_KEPT_WHOLE = 40
 
 
 def seeded(seed: int, *stream: int) -> RandomState:
@@ -139,15 +138,13 @@ def valid_words(pairs: int, n_types: int) -> int:
     return shapes(pairs) * paintings
 
 
-def seen_key(sequence: str) -> str | bytes:
+def seen_key(sequence: str) -> bytes:
     """Stand in for a sequence in a set, so that memory does not grow with its length."""
-    if len(sequence) <= _LONGEST_KEPT_WHOLE:
-        return sequence
     return blake2b(sequence.encode(), digest_size=16).digest()
 
 
 def first_new(
-    draws: Iterator[T | None], symbols_of: Callable[[T], str], seen: set[str | bytes], excluded: Container[str]
+    draws: Iterator[T | None], symbols_of: Callable[[T], str], seen: set[bytes], excluded: Container[str]
 ) -> T | None:
     """Return the first draw that is neither seen nor excluded, or None after `MAX_ATTEMPTS` in a row were seen.
 

@@ -13,8 +13,7 @@ from dyck_inspect.kinds import item_of_sample
 from dyck_inspect.kinds.completion.item import CompletionItem, bbh_question, choice_question, helm_prompt
 from dyck_inspect.kinds.prompting import Style
 from dyck_inspect.providers.endings import check_endings
-from dyck_inspect.providers.requests import address_id
-from dyck_inspect.providers.sending import Sender
+from dyck_inspect.providers.requests import Request, Sender, address_id
 
 
 @solver
@@ -105,7 +104,7 @@ def ask(max_tokens: int | None = None, helm_decoding: bool = False, cot: bool = 
         helm_decoding: Ask for temperature 0 and a stop at the first newline.
         cot: Leave room for reasoning on raw completion, which needs a cap because its default is one token.
     """
-    sender = Sender(max_tokens, helm_decoding, cot)
+    sender = Sender(Request(max_tokens, ["\n"], 0) if helm_decoding else Request(max_tokens), cot)
 
     async def solve(state: TaskState, generate: Generate) -> TaskState:
         return await sender.ask(state, generate)

@@ -17,7 +17,6 @@ from dyck_inspect.reading.form import PROSE_RULES
 from dyck_inspect.validation import InputError
 
 Z_95 = NormalDist().inv_cdf(0.975)
-_LONGEST_KEPT_WHOLE = 16
 
 
 @dataclass(frozen=True)
@@ -37,15 +36,6 @@ class Result:
     slip: str | None = None
     counter_passes: bool | None = False
     """None if the sample does not give its sequence."""
-
-
-@dataclass(frozen=True)
-class Group:
-    """One line of the breakdown."""
-
-    n: int
-    correct: float
-    accuracy: float
 
 
 @dataclass(frozen=True)
@@ -72,7 +62,7 @@ class Figures:
     no_answer_reasons: dict[str, int]
     mistakes: dict[str, int]
     slips: dict[str, int]
-    breakdown: dict[str, Group]
+    breakdown: dict[str, dict[str, float]]
 
     def numbers(self) -> dict[str, Any]:
         """Return the figures that are single numbers, or None where there is nothing to count."""
@@ -94,7 +84,7 @@ class Tally:
         self._item_of: dict[Hashable, int] = {}
         self._keys, self._items, self._values = array("Q"), array("I"), array("d")
         self._counter_passes, self._has_sequences = bytearray(), True
-        self._failures: Counter[Hashable] = Counter()
+        self._failed: list[Hashable] = []
         self._counts: defaultdict[str, Counter[Any]] = defaultdict(Counter)
         self._right_in: defaultdict[str, float] = defaultdict(int)
 
@@ -102,15 +92,14 @@ class Tally:
         """Count a result."""
         outcome, counts = outcome_of(result.reason), self._counts
         if outcome == FAILED:
-            self._failures[result.sample] += 1
+            self._failed.append(object() if result.sample is None else result.sample)
             return
         item = len(self._keys) if result.sample is None else self._item_of.setdefault(result.sample, len(self._keys))
         if item == len(self._keys):
-            self._keys.append(_as_number(result.key))
+            self._keys.append(int(fingerprint(result.key), 16))
             self._counter_passes.append(bool(result.counter_passes))
             self._has_sequences &= result.counter_passes is not None
-            is_short = len(result.expected) < _LONGEST_KEPT_WHOLE
-            counts["expected"][result.expected if is_short else _as_number(result.expected)] += 1
+            counts["expected"][hash(result.expected)] += 1
         self._items.append(item)
         self._values.append(result.value)
         for group in result.groups:
@@ -123,7 +112,7 @@ class Tally:
     def figures(self) -> Figures:
         """Return the figures so far. Each item counts once in an accuracy, with the mean of its epochs."""
         if not self._values:
-            raise InputError(f"All {self._failures.total():,} samples failed at the provider, so there is no score.")
+            raise InputError(f"All {len(self._failed):,} samples failed at the provider, so there is no score.")
         right, epochs = np.bincount(self._items, self._values), np.bincount(self._items)
         scores, keys, correct = right / epochs, np.asarray(self._keys), float(right.sum())
         is_hard = np.asarray(self._counter_passes) == 0
@@ -142,26 +131,22 @@ class Tally:
             beyond_counter_upper=beyond.wilson_upper if beyond else None,
             no_answer=counts["no_answer"].total() / replies,
             read_from_prose=sum(counts["rules"][rule] for rule in PROSE_RULES) / replies,
-            failed=self._failures.total(),
+            failed=len(self._failed),
             accuracy_min=lowest,
             accuracy_max=highest,
             no_answer_reasons=_commonest_first(counts["no_answer"]),
             mistakes=_commonest_first(counts["answered"]),
             slips=_commonest_first(counts["slips"]),
             breakdown={
-                name: Group(count, self._right_in[name], self._right_in[name] / count)
+                name: {"n": count, "correct": self._right_in[name], "accuracy": self._right_in[name] / count}
                 for name, count in sorted(counts["groups"].items())
             },
         )
 
     def _range(self, right: NDArray[Any], epochs: NDArray[Any]) -> tuple[float, float]:
         """Return the accuracy if every failed sample had been wrong, and if every one had been right."""
-        failed, lost_items = np.zeros(len(right)), 0
-        for sample, count in self._failures.items():
-            if sample in self._item_of:
-                failed[self._item_of[sample]] = count
-            else:
-                lost_items += count if sample is None else 1
+        failed = np.bincount([self._item_of[one] for one in self._failed if one in self._item_of], minlength=len(right))
+        lost_items = len(set(self._failed) - self._item_of.keys())
         lowest, highest = (right / (epochs + failed)).sum(), ((right + failed) / (epochs + failed)).sum() + lost_items
         return float(lowest / (len(right) + lost_items)), float(highest / (len(right) + lost_items))
 
@@ -178,10 +163,6 @@ def describe_beyond(figures: Mapping[str, Any]) -> str:
         return "not known" if figures["counter_floor"] is None else "no items"
     share, lower, upper = (f"{figures[f'beyond_counter{end}']:.1%}" for end in ("", "_lower", "_upper"))
     return f"{share} of {figures['beyond_counter_n']:,} ({lower} to {upper})"
-
-
-def _as_number(text: str) -> int:
-    return int(fingerprint(text), 16)
 
 
 def _commonest_first(counts: Counter[Any]) -> dict[str, int]:

@@ -45,6 +45,11 @@ def check_choice(name: str, value: object, choices: Collection[T]) -> T:
     raise InputError(f"{name} must be one of {', '.join(map(str, choices))}, not {value!r}.")
 
 
+def as_typed(value: object) -> object:
+    """Undo what `-T` does to text with commas in it, which is to split it into a list."""
+    return ",".join(map(str, value)) if isinstance(value, list | tuple | set | frozenset | range) else value
+
+
 def settings_from(settings: Callable[..., T], arguments: Mapping[str, Any]) -> T:
     """Build a class of settings from those of a task's arguments that it takes."""
     return settings(**{name: arguments[name] for name in signature(settings).parameters if name in arguments})

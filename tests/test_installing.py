@@ -38,5 +38,5 @@ def test_installed_outside_the_checkout(source, programs, tmp_path):
     subprocess.run([programs / "pip", "install", "-q", wanted], check=True)
     command = [programs / "dyck", "run", "--suite", "quick", "--model", "dyck/oracle", "--json"]
     overview = json.loads(subprocess.check_output(command, cwd=tmp_path))["overview"]
-    assert sorted(cell["score"].partition(" (")[0] for cell in overview) == ["100.0%"] * 3 + ["at least 512"]
+    assert sorted(cell["score"].split()[0] for cell in overview) == ["100.0%"] * 3 + ["above"]
     assert "dyck/oracle" in (tmp_path / "logs/quick/report.html").read_text(encoding="utf-8")

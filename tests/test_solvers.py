@@ -137,7 +137,7 @@ def test_arguments_without_effect_are_named_and_not_recorded(run, dyck, tmp_path
     assert log.eval.task_display_name == "dyck_language_errors (Dyck-2, 0-shot)"
     report = json.loads(dyck("report", log.location, "--json").stdout)
     assert report["tables"][0]["runs"][0]["args"] == {"dataset": str(path)}
-    assert not any(words in report["methods"] for words in ("Chinese", "seed", "-1"))
+    assert not any(words in report["methods"] for words in ("Chinese", "seed", "written as -1", "valid_answer"))
 
 
 @pytest.mark.parametrize(

@@ -1,9 +1,9 @@
 """What a suite would cost, without a model, a key or a download."""
 
+import json
 import re
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from inspect import signature
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import Any, cast
 
 import anyio
@@ -21,18 +21,30 @@ from dyck_inspect.horizon.items import Probe
 from dyck_inspect.horizon.search import next_probes, search_from
 from dyck_inspect.kinds.prompting import Style
 from dyck_inspect.providers.requests import is_raw_by_name
+from dyck_inspect.report.document import Document, Grid, Section
+from dyck_inspect.report.formats import as_text
 from dyck_inspect.tasks import TASKS
 from dyck_inspect.validation import settings_from
 
 # Tokens for each match: between those of small English tokenisers and of multilingual ones (benchmarks/tokens.py).
-_TOKEN_WEIGHTS = [
-    (re.compile(r"[A-Za-z]+"), 1.05),
-    (re.compile(r"[^\x00-\x7f]"), 1.45),
-    (re.compile(r"\n|\d{1,2}|[^\w\s()\[\]{}<>\x80-\U0010ffff]"), 1.0),
-    (re.compile(r"(?<![()\[\]{}<>])[()\[\]{}<>]"), 1.0),
-    (re.compile(r"(?<=[()\[\]{}<>])[()\[\]{}<>]"), 0.55),
-]
+_TOKEN_WEIGHTS = {
+    r"[A-Za-z]+": 1.05,
+    r"[^\x00-\x7f]": 1.45,
+    r"\n|\d{1,2}|[^\w\s()\[\]{}<>\x80-\U0010ffff]": 1.0,
+    r"(?<![()\[\]{}<>])[()\[\]{}<>]": 1.0,
+    r"(?<=[()\[\]{}<>])[()\[\]{}<>]": 0.55,
+}
 _TOKENS_PER_TURN = 3
+
+_COLUMNS = {
+    "requests": ("requests", "{:,}"),
+    "input_tokens": ("input tokens", "{:,}"),
+    "input_cost": ("input cost", "${:,.2f}"),
+    "cost_per_1000_output_tokens": ("each 1,000 tokens a reply", "${:,.2f}"),
+}
+_ENDS = ("", "_max")
+Estimate = dict[str, Any]
+"""Each of the columns, at both ends of its range. Only the horizon's search has ends that differ."""
 
 STORED_COUNTS = {
     ("dyck_bigbench", False): (1000, 382),
@@ -43,48 +55,51 @@ STORED_COUNTS = {
 """The items of each public set, and the tokens of one, by task and `cot`. A test holds them to the real files."""
 
 
-@dataclass(frozen=True)
-class Estimate:
-    """One task on one model. The horizon's search gives a range, and for other tasks its ends are equal."""
+def describe_estimate(suite: Suite, models: Sequence[str], options: Options, as_json: bool) -> str:
+    """Give each task's requests and input tokens on each model, and their cost where there is a price."""
+    tasks = list(_estimates(suite, models, options))
+    if as_json:
+        whole = {"suite": suite.name, "version": suite.version, **_total(tasks), "tasks": tasks}
+        return json.dumps(whole, default=str) + "\n"
+    shown = [name for name in _COLUMNS if any(task[name] is not None for task in tasks)]
+    grids = []
+    for model in models:
+        own = [task for task in tasks if task["model"] == model]
+        rows = [[_named(task), *(_amount(task, name) for name in shown)] for task in own]
+        rows.append(["total", *(_amount(_total(own), name) for name in shown)])
+        grids.append(Grid([["task", *(_COLUMNS[name][0] for name in shown)], *rows], model))
+    note = "Token counts are approximate. A horizon costs more the stronger the model is."
+    if not options.prices:
+        note += " For costs, give prices with --model-cost-config."
+    grids[-1] = replace(grids[-1], terms=(note,))
+    return as_text(Document([Section(f"Estimate for the suite {suite.name}", grids)], ""))
 
-    model: str
-    task: str
-    args: Mapping[str, Any]
-    requests: int
-    requests_max: int
-    input_tokens: int
-    input_tokens_max: int
-    input_cost: float | None
-    input_cost_max: float | None
-    cost_per_1000_output_tokens: float | None
-    """What the task costs for each thousand tokens that the mean reply takes."""
-    cost_per_1000_output_tokens_max: float | None
 
-
-def estimate_suite(suite: Suite, models: Sequence[str], options: Options) -> list[Estimate]:
-    """Count each task's requests and input tokens, and price them where there is a price."""
-    estimates, counted = [], {}
-    epochs = options.evaluation.get("epochs", 1)
+def _estimates(suite: Suite, models: Sequence[str], options: Options) -> Iterator[Estimate]:
+    counted, epochs, limit = {}, options.evaluation.get("epochs", 1), options.evaluation.get("limit")
+    asked = slice(*limit) if isinstance(limit, tuple) else slice(limit)
     for model in models:
         for task, args in tasks_for(suite, is_raw_by_name(model, options.model_args.get("chat_template"))):
             if (key := f"{task} {args}") not in counted:
                 counted[key] = _cheapest_and_dearest(task, args)
-            runs = [_limited(tokens, options.evaluation.get("limit")) for tokens in counted[key]]
-            requests, tokens = [len(run) * epochs for run in runs], [round(sum(run) * epochs) for run in runs]
-            price = options.prices.get(model)
-            reading = [count * price.input / 1e6 if price else None for count in tokens]
-            writing = [count * price.output / 1e3 if price else None for count in requests]
-            figures: list[Any] = [*requests, *tokens, *reading, *writing]
-            estimates.append(Estimate(model, task, args, *figures))
-    return estimates
+            estimate: Estimate = {"model": model, "task": task, "args": args}
+            for end, prompts in zip(_ENDS, counted[key], strict=True):
+                requests, tokens = len(prompts[asked]) * epochs, round(sum(prompts[asked]) * epochs)
+                price = options.prices.get(model)
+                estimate |= {
+                    f"requests{end}": requests,
+                    f"input_tokens{end}": tokens,
+                    f"input_cost{end}": price and tokens * price.input / 1e6,
+                    f"cost_per_1000_output_tokens{end}": price and requests * price.output / 1e3,
+                }
+            yield estimate
 
 
 def approximate_tokens(turns: Sequence[str]) -> float:
     """Count a prompt's tokens without a tokeniser, which would have to be downloaded."""
     text = "\n".join(turns)
-    return _TOKENS_PER_TURN * len(turns) + sum(
-        len(pattern.findall(text)) * weight for pattern, weight in _TOKEN_WEIGHTS
-    )
+    in_text = sum(len(re.findall(pattern, text)) * weight for pattern, weight in _TOKEN_WEIGHTS.items())
+    return in_text + _TOKENS_PER_TURN * len(turns)
 
 
 def prompts_of(task: Task) -> list[list[str]]:
@@ -108,11 +123,10 @@ def prompts_of(task: Task) -> list[list[str]]:
 
 def _cheapest_and_dearest(task: str, args: Mapping[str, Any]) -> tuple[list[float], list[float]]:
     """Return the tokens of each request, in the cheapest run and in the dearest."""
-    given = {name: one.default for name, one in signature(TASKS[task]).parameters.items()} | dict(args)
-    if "budget" in given:
-        return _horizon_runs(given)
-    if stored := STORED_COUNTS.get((task, given.get("cot") is True)):
-        path = dataset_path(given["dataset"])
+    if task == "dyck_horizon":
+        return _horizon_runs(args)
+    if stored := STORED_COUNTS.get((task, args.get("cot", task == "dyck_bbh") is True)):
+        path = dataset_path(args.get("dataset"))
         tokens = [float(stored[1])] * (sum(1 for _ in read_records(path)) if path else stored[0])
     else:
         tokens = list(map(approximate_tokens, prompts_of(TASKS[task](**args))))
@@ -135,5 +149,16 @@ def _horizon_runs(given: Mapping[str, Any]) -> tuple[list[float], list[float]]:
     return [cost[size] for size in cheapest], [cost[size] for size in dearest]
 
 
-def _limited(tokens: list[float], limit: int | tuple[int, int] | None) -> list[float]:
-    return tokens[slice(*limit) if isinstance(limit, tuple) else slice(limit)]
+def _total(tasks: Sequence[Estimate]) -> Estimate:
+    columns = {name + end: [task[name + end] for task in tasks] for name in _COLUMNS for end in _ENDS}
+    return {name: None if None in values else sum(values) for name, values in columns.items()}
+
+
+def _amount(task: Estimate, name: str) -> str:
+    if task[name] is None:
+        return "no price"
+    return " to ".join(dict.fromkeys(_COLUMNS[name][1].format(task[name + end]) for end in _ENDS))
+
+
+def _named(task: Estimate) -> str:
+    return " ".join([task["task"], *(f"{name}={value}" for name, value in task["args"].items())])

@@ -16,17 +16,14 @@ from dyck_inspect.files.records import read_records
 from dyck_inspect.files.writing import (
     TRAINING_LAYOUTS,
     Fields,
-    helm_row,
-    horizon_row,
     refuse_existing,
     refuse_inputs,
     synlogic_row,
-    trace_row,
     write_jsonl,
     write_parquet,
 )
 from dyck_inspect.horizon.items import HORIZON_KINDS, Pool, Probe, distinct_items
-from dyck_inspect.kinds.base import Item
+from dyck_inspect.kinds.base import Item, size_of
 from dyck_inspect.kinds.completion.generator import TRAIN_ITEMS, CompletionSettings, generate_completion
 from dyck_inspect.kinds.errors.generator import LANGUAGE_CHOICES, PRESET_SIZE, PRESETS, ErrorSettings, generate_errors
 from dyck_inspect.kinds.errors.item import ErrorItem
@@ -191,7 +188,10 @@ def completion(output: Output, **options: Any) -> None:
     """HELM's train and test splits."""
     settings = CompletionSettings(**options)
     drawn = generate_completion(settings, excluded=output.held_out())
-    rows = (helm_row(number, split, item) for number, (split, item) in enumerate(drawn))
+    rows = (
+        {"id": f"id{number}", "split": split, "input": item.sequence, "target": item.target}
+        for number, (split, item) in enumerate(drawn)
+    )
     output.write(TRAIN_ITEMS + settings.num_test_instances, rows, (item for _, item in drawn))
 
 
@@ -203,7 +203,11 @@ def trace(output: Output, **options: Any) -> None:
     settings = TraceSettings(**options)
     check_whole("The number of rows, from num_of_data,", settings.rows, 1, MAX_ROWS)
     drawn = generate_traces(settings, excluded=output.held_out())
-    output.write(settings.rows, (trace_row(*one) for one in drawn), (item for _, item in drawn))
+    rows = (
+        {"id": name, "question": item.question(Style()), "answer": item.target, "fault": item.fault_kind}
+        for name, item in drawn
+    )
+    output.write(settings.rows, rows, (item for _, item in drawn))
 
 
 @generate.command()
@@ -226,7 +230,8 @@ def horizon(output: Output, sizes: tuple[int, ...], num_of_data: int, **options:
     else:
         probes = (Probe(size, number) for size in sizes for number in range(num_of_data))
         drawn = ((pool.name(probe), pool.item(probe)) for probe in probes)
-    output.write(len(sizes) * num_of_data, (horizon_row(*one) for one in drawn), (item for _, item in drawn))
+    rows = ({"id": name, "sequence": item.sequence, "target": item.target, **size_of(item)} for name, item in drawn)
+    output.write(len(sizes) * num_of_data, rows, (item for _, item in drawn))
 
 
 def _presets(options: dict[str, Any]) -> list[ErrorSettings]:

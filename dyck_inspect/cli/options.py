@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from difflib import get_close_matches
 from inspect import signature
 from pathlib import Path
@@ -40,12 +40,12 @@ _TYPES: dict[str, Any] = {
 class Options:
     """What the user asks of every model and task."""
 
-    base_url: str | None = None
-    model_args: dict[str, Any] = field(default_factory=dict)
-    generation: dict[str, Any] = field(default_factory=dict)
-    evaluation: dict[str, Any] = field(default_factory=dict)
-    metadata: dict[str, Any] = field(default_factory=dict)
-    prices: dict[str, ModelCost] = field(default_factory=dict)
+    base_url: str | None
+    model_args: dict[str, Any]
+    generation: dict[str, Any]
+    evaluation: dict[str, Any]
+    metadata: dict[str, Any]
+    prices: dict[str, ModelCost]
 
 
 def parse_options(words: Sequence[str], model_args: Sequence[str] = (), solver_args: Sequence[str] = ()) -> Options:

@@ -20,10 +20,10 @@ _NOT_IN_NAMES = re.compile(r"\W")
 
 @click.command()
 @click.argument("logs", nargs=-1, required=True, type=PATH)
-@click.option("--json", "as_json", is_flag=True, help="Print JSON.")
-@click.option("--csv", "as_csv", is_flag=True, help="Print CSV.")
-@click.option("--markdown", "as_markdown", is_flag=True, help="Print Markdown.")
-@click.option("--latex", "as_latex", is_flag=True, help="Print LaTeX tables, for booktabs.")
+@click.option("--json", is_flag=True, help="Print JSON.")
+@click.option("--csv", is_flag=True, help="Print CSV.")
+@click.option("--markdown", is_flag=True, help="Print Markdown.")
+@click.option("--latex", is_flag=True, help="Print LaTeX tables, for booktabs.")
 @click.option("--html", type=PATH, metavar="FILE", help="Also write a self-contained page with plots.")
 @click.option("--plots", "plot_folder", type=PATH, metavar="FOLDER", help="Also save each plot, as SVG and PNG.")
 @click.option(
@@ -37,32 +37,32 @@ _NOT_IN_NAMES = re.compile(r"\W")
 @force_option
 def report(
     logs: tuple[Path, ...],
-    as_json: bool,
-    as_csv: bool,
-    as_markdown: bool,
-    as_latex: bool,
     html: Path | None,
     plot_folder: Path | None,
     baseline: tuple[Path, ...],
     against: str | None,
     force: bool,
+    **formats: bool,
 ) -> None:
     """Compare the runs in LOGS: Inspect log files, or folders of them."""
-    if as_json + as_csv + as_markdown + as_latex > 1:
+    chosen = [name for name in formats if formats[name]] or ["text"]
+    if len(chosen) > 1:
         raise InputError("Choose one of --json, --csv, --markdown and --latex.")
     # Inspect, SciPy and Matplotlib take seconds to import, which the other commands should not pay.
-    from dyck_inspect.report import data, document, formats, gate
+    from dyck_inspect.report.document import document
+    from dyck_inspect.report.formats import FORMATS
+    from dyck_inspect.report.gate import check_against
     from dyck_inspect.report.logs import log_files
 
     inputs = list(log_files([*logs, *baseline]))
     refuse_inputs(html, inputs)
     tables, notices = _read_tables(logs, against)
-    checks = gate.check_against(tables, *_read_tables(baseline)) if baseline else None
-    written = document.document(tables)
+    checks = check_against(tables, *_read_tables(baseline)) if baseline else []
+    written = document(tables, notices, checks)
     if html or plot_folder:
         from dyck_inspect.report import page, plots
 
-        images = plots.plots(written)
+        images = plots.plots(tables)
         files = {
             plot_folder / f"{number}-{_NOT_IN_NAMES.sub('_', table.setting.task)}-{name}.{form}": image
             for number, table in enumerate(tables, start=1)
@@ -75,20 +75,15 @@ def report(
             refuse_existing(path, force)
         if html:
             with output(html, force or page.is_own_page(html)) as file:
-                file.write(page.page(written, images, notices, checks or ()))
+                file.write(page.page(written, images))
         for path, image in files.items():
             write_bytes(path, image, force)
     with output(None) as file:
-        if as_json or as_csv:
-            file.write(data.as_json(tables, written, notices, checks) if as_json else data.as_csv(tables))
-        else:
-            file.write(
-                (formats.as_latex if as_latex else formats.as_markdown if as_markdown else formats.as_text)(written)
-            )
-    for check in checks or ():
+        file.write(FORMATS[chosen[0]](written))
+    for check in checks:
         click.echo(f"{'ok' if check.passes else 'FAIL'}: {check.run}: {check.finding}.", err=True)
-    if failed := sum(not check.passes for check in checks or ()):
-        raise click.ClickException(f"{failed} of {len(checks or ())} checks against the baseline failed.")
+    if failed := sum(not check.passes for check in checks):
+        raise click.ClickException(f"{failed} of {len(checks)} checks against the baseline failed.")
 
 
 def _read_tables(logs: Sequence[Path], against: str | None = None) -> tuple[list["Table"], list["Notice"]]:

@@ -36,9 +36,9 @@ from dyck_inspect.validation import InputError, excerpt
 @click.option(
     "--reader", type=click.Choice(READERS), default="rules", help="`certain` reads bare and marked answers only."
 )
-@click.option("--sequence-column", help="The column with the sequence, or with a prompt that ends in it.")
-@click.option("--reply-column", help="The column with the model's reply.")
-@click.option("--label-column", help="The column with the file's own label, which is only checked.")
+@click.option("--sequence-column", "sequence", help="The column with the sequence, or with a prompt that ends in it.")
+@click.option("--reply-column", "reply", help="The column with the model's reply.")
+@click.option("--label-column", "label", help="The column with the file's own label, which is only checked.")
 @click.option("--encoding", help="Default: UTF-8, UTF-16, UTF-32 or GBK, recognised from the bytes.")
 @click.option("--output", "-o", "verdicts", type=PATH, help="Write a verdict for each row: .jsonl, .csv or .tsv.")
 @force_option
@@ -49,20 +49,18 @@ def score(
     kind: str | None,
     scorer: str | None,
     reader: Reader,
-    sequence_column: str | None,
-    reply_column: str | None,
-    label_column: str | None,
     encoding: str | None,
     verdicts: Path | None,
     force: bool,
     as_json: bool,
+    **column_names: str | None,
 ) -> None:
     """Grade the stored replies in each of FILES, or in standard input (-).
 
     A file is JSONL, JSON, CSV, TSV, Parquet or Excel, and may be packed with gzip.
     """
     _check_inputs([*files, items] if items else files, verdicts)
-    columns = Columns(sequence_column, reply_column, label_column)
+    columns = Columns(**column_names)
     requests = read_requests(items, columns, encoding) if items else None
     read = partial(read_records, with_replies=True, columns=columns, encoding=encoding, requests=requests)
     is_several, is_stdout_taken, refused = len(files) > 1, str(verdicts) == "-", 0
@@ -103,12 +101,12 @@ def _grade(
     first = next(records)
     grader = FileGrader(headline_scorer(first, scorer), reader)
     for record in with_progress(chain([first], records)):
+        grader.compare(record)
         if record.is_repeat:
-            grader.compare_repeat(record)
             continue
         verdict = grader.grade(record)
         if writer:
-            writer.write(path, record, verdict)
+            writer.write(record, verdict)
     figures: dict[str, Any] = {"file": str(path), "task": first.item.kind, **grader.figures()}
     if doubt := grader.doubt(figures["n"]):
         click.echo(f"{path}: {doubt}", err=True)

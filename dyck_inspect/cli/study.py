@@ -3,9 +3,10 @@
 import json
 import os
 import re
+import sys
 from collections.abc import Awaitable, Callable, Container, Iterator, Mapping, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass
+from contextlib import contextmanager, redirect_stdout
+from dataclasses import replace
 from datetime import datetime
 from inspect import signature
 from pathlib import Path
@@ -18,16 +19,18 @@ import click
 from dotenv import find_dotenv, load_dotenv
 from inspect_ai import Task, eval_set, task_with
 from inspect_ai.log import EvalLog, list_eval_logs, read_eval_log, read_eval_log_sample_summaries
-from inspect_ai.model import CachePolicy, GenerateConfig, Model, ModelInfo, get_model, get_model_info, set_model_info
+from inspect_ai.model import GenerateConfig, Model, ModelInfo, get_model, get_model_info, set_model_info
 from inspect_ai.solver import Solver, TaskState
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
 
 from dyck_inspect.cli.options import PATIENCE, Options
 from dyck_inspect.cli.suites import Suite
+from dyck_inspect.files.writing import output
 from dyck_inspect.kinds.base import fingerprint
-from dyck_inspect.providers.requests import address_id, takes_raw_text
-from dyck_inspect.report.logs import DAMAGE, log_files
+from dyck_inspect.providers.requests import address_id, cache_within, takes_raw_text
+from dyck_inspect.report import document, formats, page, plots, tables
+from dyck_inspect.report.logs import DAMAGE, log_files, read_runs
 from dyck_inspect.runs.record import contestant_of, setting_of
 from dyck_inspect.solvers import check_provider
 from dyck_inspect.tasks import TASKS
@@ -52,30 +55,42 @@ def tasks_for(suite: Suite, is_raw: bool) -> list[tuple[str, Mapping[str, Any]]]
     return chosen
 
 
-@dataclass(frozen=True)
-class Study:
-    """What a run of a suite left behind."""
+def run_study(suite: Suite, models: Sequence[str], options: Options, log_dir: Path, as_json: bool) -> None:
+    """Run a suite, print the overview of those runs, and write the page of the whole folder."""
+    path = log_dir / "report.html"
+    if path.exists() and not page.is_own_page(path):
+        raise InputError(f"{path} is not a page of ours, and would be replaced. Move it, or choose another --log-dir.")
+    click.echo(f"Running the suite {suite.name} (version {suite.version}), with logs in {log_dir}.", err=True)
+    with redirect_stdout(sys.stderr):
+        task_ids, problems = _run_suite(suite, models, options, log_dir)
+    runs, notices = read_runs([log_dir])
+    if asked := tables.build_tables([run for run in runs if run.task_id in task_ids]):
+        written = document.document(asked, [notice for notice in notices if notice.task_id in task_ids])
+        with output(None) as file:
+            overview = replace(written, sections=written.sections[:1], methods="")
+            file.write(formats.as_json(written) if as_json else formats.as_text(overview))
+        whole = tables.build_tables(runs)
+        with output(path, force=True) as file:
+            file.write(page.page(document.document(whole, notices), plots.plots(whole)))
+        click.echo(f"\nThe full report, on every run in the folder, is in {path}.", err=True)
+    if problems:
+        raise click.ClickException("\n".join([*problems, "Run the command again to ask only for what is missing."]))
 
-    task_ids: set[str]
-    """Of the runs that were asked for."""
-    problems: dict[str, str]
-    """For each model that did not finish, why."""
 
-
-def run_suite(suite: Suite, names: Sequence[str], options: Options, log_dir: Path) -> Study:
-    """Ask whatever the folder's logs lack. One model's trouble does not stop the others."""
+def _run_suite(suite: Suite, names: Sequence[str], options: Options, log_dir: Path) -> tuple[set[str], list[str]]:
+    """Ask whatever the folder's logs lack. Return the task ids of the runs, and why any model did not finish."""
     # Inspect reads this file too, but only once the eval set starts.
     load_dotenv(find_dotenv(usecwd=True))
     # The providers' clients have timeouts of their own, which are shorter.
     os.environ.setdefault("INSPECT_HTTP_REQUEST_TIMEOUT", str(_patience(options)))
-    tasks, run_ids, problems = [], set(), {}
+    tasks, run_ids, problems = [], set(), []
     progress = _progress_display(options.evaluation["display"] == "none")
     for name in names:
         try:
             model = _model(name, options)
         except Exception as error:  # noqa: BLE001
             # A missing key or package, in an error of Inspect's that has no public name.
-            problems[name] = f"cannot be started: {one_line(error)}"
+            problems.append(f"{name} cannot be started: {one_line(error)}")
             continue
         built = [(task, TASKS[task](**args)) for task, args in tasks_for(suite, takes_raw_text(model))]
         items = sum((task.metadata or {}).get("budget") or len(task.dataset) for _, task in built)
@@ -86,7 +101,7 @@ def run_suite(suite: Suite, names: Sequence[str], options: Options, log_dir: Pat
             tasks.append(task_with(task, model=model, setup=setup, cleanup=count))
             run_ids.add(run_id)
     if not tasks:
-        return Study(set(), problems)
+        return set(), problems
     metadata = options.metadata | {"suite": suite.name, "suite_version": suite.version}
     with _readable(log_dir, run_ids) as (folder, earlier), progress:
         _, logs = eval_set(
@@ -102,10 +117,10 @@ def run_suite(suite: Suite, names: Sequence[str], options: Options, log_dir: Pat
     for model_name in dict.fromkeys(log.eval.model for log in logs):
         own = [log for log in logs if log.eval.model == model_name]
         if causes := [_why_unfinished(log) for log in own if log.status != "success"]:
-            problems[model_name] = f"did not finish {len(causes)} of {len(own)} tasks: {causes[0]}"
+            problems.append(f"{model_name} did not finish {len(causes)} of {len(own)} tasks: {causes[0]}")
     if len(logs) < len(tasks):
-        problems["The run"] = f"stopped with {len(tasks) - len(logs)} of {len(tasks)} tasks not started"
-    return Study({log.eval.task_id for log in logs}, problems)
+        problems.append(f"The run stopped with {len(tasks) - len(logs)} of {len(tasks)} tasks not started")
+    return {log.eval.task_id for log in logs}, problems
 
 
 def _run_id(name: str, task: Task, model: Model, options: Options) -> str:
@@ -174,9 +189,7 @@ def _model(name: str, options: Options) -> Model:
     model = get_model(name, config=config, base_url=options.base_url, memoize=False, **(args | options.model_args))
     if config.cache:
         # Otherwise the cache would answer for a new checkpoint with the old one's replies.
-        policy = config.cache if isinstance(config.cache, CachePolicy) else CachePolicy()
-        scopes = {"address": address_id(model), "metadata": repr(sorted(options.metadata.items()))}
-        model.config.cache = policy.model_copy(update={"scopes": policy.scopes | scopes})
+        model.config.cache = cache_within(model, address=address_id(model), run=repr(sorted(options.metadata.items())))
     if name in options.prices:
         set_model_info(name, (get_model_info(name) or ModelInfo()).model_copy(update={"cost": options.prices[name]}))
     return model

@@ -3,9 +3,9 @@
 import ast
 import json
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from contextlib import suppress
-from functools import cache, lru_cache
+from functools import lru_cache
 from typing import Any
 
 from dyck_inspect.validation import InputError, excerpt
@@ -25,11 +25,9 @@ _REASONING_PARTS = ("reasoning", "thinking", "redacted_thinking")
 class Cells:
     """The values of one row, by column name."""
 
-    __slots__ = ("_possible", "values")
-
     def __init__(self, pairs: Iterable[tuple[str, Any]]) -> None:
         headers, values = zip(*pairs, strict=True)
-        names, is_flat, self._possible = _layout(headers)
+        names, is_flat = _layout(headers)
         self.values = dict(zip(names, values, strict=True)) if is_flat else _nested(zip(names, values, strict=True))
 
     def trail(self, name: str) -> list[Any]:
@@ -49,25 +47,15 @@ class Cells:
 
     def among(self, names: Names) -> list[tuple[str, Any]]:
         """Return those of the names that the row has, in order, with their values."""
-        found = []
-        for name in self._possible(names):
-            if name in self.values:
-                found.append((name, self.values[name]))
-            elif trail := self.trail(name):
-                found.append((name, trail[-1]))
-        return found
-
-    def may_have(self, names: Names) -> bool:
-        """Tell quickly, from the headers alone, whether any of the names is worth looking for."""
-        return bool(self._possible(names))
+        return [(name, trail[-1]) for name in _possible(names, tuple(self.values)) if (trail := self.trail(name))]
 
     def value(self, name: str) -> Any:
         """Return a value of any type, or None."""
-        return trail[-1] if self._possible((name,)) and (trail := self.trail(name)) else None
+        return trail[-1] if (trail := self.trail(name)) else None
 
     def get(self, *names: str) -> str | None:
         """Return the first plain value, as text."""
-        for _, value in self.among(names) if self._possible(names) else ():
+        for _, value in self.among(names):
             if (text := text_of(value)) is not None:
                 return text
         return None
@@ -123,16 +111,16 @@ def _parsed(text: str) -> Any:
 
 
 @lru_cache(maxsize=256)
-def _layout(headers: tuple[Any, ...]) -> tuple[Names, bool, Callable[[Names], Names]]:
-    """Work out, once for all rows with these headers, their names and which names cannot be among them."""
+def _layout(headers: tuple[Any, ...]) -> tuple[Names, bool]:
+    """Work out, once for all rows with these headers, their names and whether those are plain and distinct."""
     names = tuple(column_name(str(header)) for header in headers)
-    outermost = {name.partition(".")[0] for name in names}
+    return names, len(set(names)) == len(names) and "." not in "".join(names)
 
-    @cache
-    def possible(wanted: Names) -> Names:
-        return tuple(name for name in wanted if name.partition(".")[0] in outermost)
 
-    return names, len(outermost) == len(names) and outermost.issuperset(names), possible
+@lru_cache(maxsize=1024)
+def _possible(wanted: Names, columns: Names) -> list[str]:
+    """Keep the names that are worth looking for in a row with these columns."""
+    return [name for name in wanted if name in columns or name.partition(".")[0] in columns]
 
 
 def _nested(pairs: Iterable[tuple[str, Any]]) -> dict[str, Any]:

@@ -43,7 +43,9 @@ def open_bytes(path: Path) -> Iterator[tuple[BinaryIO, int]]:
     """Yield the content in a file that can be read twice, and the size that it had before any unpacking."""
     with ExitStack() as files:
         try:
-            file = sys.stdin.buffer if path == STANDARD_INPUT else files.enter_context(_opened(path))
+            if path != STANDARD_INPUT and path.exists() and not path.is_file() and not path.is_fifo():
+                raise InputError(f"{path} is not a regular file. Give the path of a file, not a folder.")
+            file = sys.stdin.buffer if path == STANDARD_INPUT else files.enter_context(path.open("rb"))
             if path == STANDARD_INPUT or not file.seekable():
                 stream, file = file, files.enter_context(TemporaryFile())
                 copyfileobj(stream, file)
@@ -73,12 +75,6 @@ def check_unpacked_size(unpacked: int, packed: int, path: Path, most: int = _MAX
             f"{path} unpacks to more than {limit >> 20:,} MB, which is the limit for a file of its size. "
             "If it is sound, save it as plain JSONL or CSV."
         )
-
-
-def _opened(path: Path) -> BinaryIO:
-    if path.exists() and not path.is_file() and not path.is_fifo():
-        raise InputError(f"{path} is not a regular file. Give the path of a file, not a folder.")
-    return path.open("rb")
 
 
 def _gunzipped(file: BinaryIO, copy: BinaryIO, path: Path) -> BinaryIO:

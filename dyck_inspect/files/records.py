@@ -2,19 +2,16 @@
 
 import logging
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
 
-from dyck_inspect.files.cells import Cells
 from dyck_inspect.files.harnesses.columns import IDS, SAMPLE_MARKS, TASK_COLUMNS, Columns, own_verdicts
 from dyck_inspect.files.harnesses.entries import Entry, Gaps, read_entries, with_items
 from dyck_inspect.files.harnesses.signs import has_label
-from dyck_inspect.files.opening import RowError
 from dyck_inspect.files.rows import Row, read_rows
 from dyck_inspect.kinds.base import Item, Kind
 from dyck_inspect.kinds.prompting import Language
-from dyck_inspect.outcome import Ending
+from dyck_inspect.outcome import EndingOrFailure
 from dyck_inspect.validation import InputError
 
 logger = logging.getLogger(__name__)
@@ -26,29 +23,22 @@ _LINES_NAMED = 50
 Requests = dict[str, Row]
 
 
-@dataclass(frozen=True, slots=True)
-class Record:
+@dataclass(frozen=True)
+class Record(Row):
     """One row of a file or, where a row holds several replies, one of them."""
 
-    path: Path
-    line: int
     item: Item
-    has_label: bool
-    label_is_wrong: bool
     prompt: str | None
     language: Language | None
     """The language of the question, where the row shows it."""
+    has_label: bool
+    label_is_wrong: bool
     reply: str | None
-    ending: Ending | Literal["failed"]
-    cells: Cells = field(repr=False)
-    own_verdict: tuple[str, bool] | None = None
+    ending: EndingOrFailure
+    own_verdict: tuple[str, bool] | None
     """The harness's verdict on the reply, after the name under which it stands."""
-    is_repeat: bool = False
+    is_repeat: bool
     """Whether the file has shown this very reply before, under another of the harness's filters."""
-
-    def error(self, cause: str) -> RowError:
-        """Return an error that names the row."""
-        return RowError(self.path, self.line, cause)
 
 
 def read_records(
@@ -105,20 +95,9 @@ def _records(entries: Iterable[tuple[Entry, Item]], gaps: Gaps) -> Iterator[Reco
             gaps.requests_without_result.append(id_of(row) or f"line {row.line:,}")
         verdicts = own_verdicts(entry.result.cells, len(replies)) if entry.result else [None]
         is_wrong = entry.label is not None and not has_label(item, entry.label)
-        asked = entry.question.prompt, entry.language
+        asked = row.path, row.line, row.cells, item, entry.question.prompt, entry.language, entry.label is not None
         for reply, verdict in zip(replies, verdicts, strict=True):
-            yield Record(
-                row.path,
-                row.line,
-                item,
-                entry.label is not None,
-                is_wrong,
-                *asked,
-                *reply,
-                row.cells,
-                verdict,
-                is_repeat,
-            )
+            yield Record(*asked, is_wrong, *reply, verdict, is_repeat)
             # A row has one label, however many replies.
             is_wrong = False
 

@@ -3,10 +3,11 @@
 import json
 import re
 from collections.abc import Collection, Iterator
+from dataclasses import dataclass
 from io import StringIO
 from itertools import islice
 from pathlib import Path
-from typing import BinaryIO, NamedTuple, TextIO
+from typing import BinaryIO, TextIO
 
 from dyck_inspect.files.cells import Cells
 from dyck_inspect.files.harnesses.replies import REPLIES
@@ -27,7 +28,8 @@ _NOT_READ = {
 }
 
 
-class Row(NamedTuple):
+@dataclass(frozen=True)
+class Row:
     """A row, and where it starts. A format without lines counts its rows."""
 
     path: Path

@@ -2,9 +2,8 @@
 
 import csv
 import json
-from array import array
-from collections import defaultdict
-from dataclasses import asdict, dataclass
+from collections import Counter, defaultdict
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any, TextIO
 
@@ -39,31 +38,14 @@ def _is_continuation(prompt: str) -> bool:
     return prompt.startswith(HELM_INSTRUCTION) or (BIGBENCH_INSTRUCTION in prompt and prompt.rstrip().endswith("A:"))
 
 
-@dataclass
-class Changes:
-    """How a harness's own verdicts compare with ours."""
-
-    n: int = 0
-    correct: int = 0
-    wrong_to_right: int = 0
-    right_to_wrong: int = 0
-
-    def add(self, theirs: bool, ours: bool) -> None:
-        """Count the two verdicts on one reply."""
-        self.n += 1
-        self.correct += theirs
-        self.wrong_to_right += ours and not theirs
-        self.right_to_wrong += theirs and not ours
-
-
 class FileGrader:
     """Grades each row with every scorer of its kind, and keeps their tallies."""
 
     def __init__(self, headline: str, reader: Reader) -> None:
         self.headline, self._reader = headline, reader
-        self.wrong_label_lines = array("q")
+        self.wrong_label_lines: list[int] = []
         self._blank_replies = self._bare_targets = 0
-        self._changes: dict[str, Changes] = defaultdict(Changes)
+        self._own_verdicts: dict[str, Counter[str]] = defaultdict(Counter)
         self._tallies: dict[str, Tally] = defaultdict(Tally)
 
     def grade(self, record: Record) -> Verdict | None:
@@ -85,19 +67,17 @@ class FileGrader:
             read = verdict.reason, verdict.mistake, verdict.rule, slip.kind if slip else None
             is_easy = counter_passes(item, kind.graders[name])
             self._tallies[name].add(Result(None, key, verdict.correct, verdict.expected, groups, *read, is_easy))
-        self._compare(record, verdicts[self.headline])
         return verdicts[self.headline]
 
-    def compare_repeat(self, record: Record) -> None:
-        """Count only the harness's verdict on a reply that has been graded."""
-        if record.ending != FAILED:
-            grade = KINDS[record.item.kind].graders[self.headline]
-            self._compare(record, grade(record.item, record.reply or "", record.ending, self._reader))
-
-    def _compare(self, record: Record, verdict: Verdict) -> None:
-        if record.own_verdict:
+    def compare(self, record: Record) -> None:
+        """Set the harness's own verdict on a reply against the headline scorer's."""
+        if record.own_verdict and record.ending != FAILED:
             source, theirs = record.own_verdict
-            self._changes[source].add(theirs, verdict.correct)
+            grade = KINDS[record.item.kind].graders[self.headline]
+            ours = grade(record.item, record.reply or "", record.ending, self._reader).correct
+            self._own_verdicts[source].update(
+                n=1, correct=int(theirs), wrong_to_right=int(ours > theirs), right_to_wrong=int(theirs > ours)
+            )
 
     def doubt(self, graded: int) -> str | None:
         """Say why the column that was graded may not hold a model's replies."""
@@ -116,8 +96,8 @@ class FileGrader:
             **asdict(scorers[self.headline]),
             "scorers": {name: figures.numbers() for name, figures in scorers.items()},
             "wrong_labels": len(self.wrong_label_lines),
-            "wrong_label_lines": self.wrong_label_lines.tolist(),
-            "own_verdicts": {source: asdict(changes) for source, changes in self._changes.items()},
+            "wrong_label_lines": self.wrong_label_lines,
+            "own_verdicts": self._own_verdicts,
         }
 
 
@@ -129,9 +109,9 @@ class VerdictWriter:
         delimiter = _DELIMITERS.get(path.suffix.lower())
         self._sheet = csv.writer(file, delimiter=delimiter) if delimiter else None
 
-    def write(self, source: Path, record: Record, verdict: Verdict | None) -> None:
+    def write(self, record: Record, verdict: Verdict | None) -> None:
         """Write one row. A reply that the provider failed has no verdict."""
-        row = ({"file": str(source)} if self._names_sources else {}) | _verdict_row(record, verdict)
+        row = ({"file": str(record.path)} if self._names_sources else {}) | _verdict_row(record, verdict)
         if self._sheet is None:
             self._file.write(json.dumps(row, ensure_ascii=False) + "\n")
             return

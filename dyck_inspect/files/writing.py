@@ -15,12 +15,10 @@ from tempfile import SpooledTemporaryFile
 from typing import TextIO
 from uuid import UUID
 
-from dyck_inspect.brackets import CLOSER_OF, max_depth
+from dyck_inspect.brackets import CLOSER_OF
 from dyck_inspect.kinds.base import Item
-from dyck_inspect.kinds.completion.item import CompletionItem
 from dyck_inspect.kinds.errors.item import ErrorItem
 from dyck_inspect.kinds.prompting import Style
-from dyck_inspect.kinds.trace.item import TraceItem
 from dyck_inspect.outcome import VALID
 from dyck_inspect.validation import InputError, needs_extra
 
@@ -104,22 +102,6 @@ def synlogic_row(item: ErrorItem, style: Style) -> Fields:
     }
 
 
-def helm_row(number: int, split: str, item: CompletionItem) -> Fields:
-    """Return a row with HELM's id and split."""
-    return {"id": f"id{number}", "split": split, "input": item.sequence, "target": item.target}
-
-
-def horizon_row(name: str, item: Item) -> Fields:
-    """Return a row for a controlled item."""
-    size = {"length": len(item.symbols), "depth": max_depth(item.symbols)}
-    return {"id": name, "sequence": item.sequence, "target": item.target, **size}
-
-
-def trace_row(name: str, item: TraceItem) -> Fields:
-    """Return a row whose question holds the whole trace."""
-    return {"id": name, "question": item.question(Style()), "answer": item.target, "fault": item.fault_kind}
-
-
 def messages_row(number: int, item: Item, style: Style) -> Fields:
     """Return a row for TRL, which hands every column but `prompt` to the reward."""
     return {"prompt": _chat(item, style), "kind": item.kind, "sequence": item.sequence, "answer": _answer(item, style)}
@@ -149,8 +131,7 @@ def _answer(item: Item, style: Style) -> str:
 
 def write_jsonl(rows: Iterable[Fields], path: Path | None, force: bool, held_back: int) -> None:
     """Write a row to a line. Standard output cannot be taken back, so it waits for the first `held_back` rows."""
-    encode = json.JSONEncoder(ensure_ascii=False, check_circular=False).encode
-    lines = (encode(row) + "\n" for row in rows)
+    lines = (json.dumps(row, ensure_ascii=False) + "\n" for row in rows)
     with output(path, force) as file:
         if path is None:
             with SpooledTemporaryFile(_CHARS_IN_MEMORY, "w+", encoding="utf-8", newline="") as held:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from dyck_inspect.brackets import max_depth
 from dyck_inspect.kinds import KINDS
-from dyck_inspect.kinds.base import HorizonItems, Item, Shape
+from dyck_inspect.kinds.base import HorizonItems, Item, Recipe, Shape
 from dyck_inspect.sampling import AXES, MAX_ATTEMPTS, Axis, first_new, seeded
 from dyck_inspect.validation import MAX_ROWS, MAX_SEED, InputError, check_choice, check_whole
 
@@ -59,23 +59,22 @@ class Pool:
     @property
     def controls(self) -> tuple[str, ...]:
         """The ways in which these items can be hard."""
-        return CONTROLS if self._items.shape(self.axis, 8).answer else CONTROLS[:2]
+        return CONTROLS if self.usual_shape(8).answer else CONTROLS[:2]
+
+    def usual_shape(self, size: int) -> Shape:
+        """Return the shape of a size's items, before any hold."""
+        return self._items.of_size(self.axis, size).shape
 
     def item(self, probe: Probe) -> Item:
         """Return the item with exactly the probe's length or depth, or its control."""
         check_whole("size", probe.size, *self.size_range)
         check_whole("index", probe.number, 0, MAX_ROWS)
         rng = seeded(self.seed, self._items.stream, AXES.index(self.axis), probe.size, probe.number)
-        if shape := self._own_shape(probe):
-            sequence = self._items.build_shaped(rng, shape, self.axis == "depth" or probe.control is not None)
-        else:
-            sequence = self._items.build(rng, self.axis, probe.size)
-        return KINDS[self.kind].item(sequence)
+        return KINDS[self.kind].item(self._recipe(probe).build(rng))
 
     def chance_level(self, probe: Probe) -> float:
         """Return the floor: the most that guessing gets, with the help of counts. docs/horizon.md says more."""
-        shape = self._own_shape(probe)
-        return self._items.shaped_chance_level(shape) if shape else self._items.chance_level(self.axis, probe.size)
+        return self._recipe(probe).chance_level
 
     def name(self, probe: Probe) -> str:
         """Return an id that sorts by size."""
@@ -86,12 +85,14 @@ class Pool:
     def _items(self) -> HorizonItems:
         return HORIZON_KINDS[self.kind]
 
-    def _own_shape(self, probe: Probe) -> Shape | None:
-        """Return the shape of a control, or of an item that a hold changes."""
-        usual = self._items.shape(self.axis, probe.size)
-        held = _within(usual, self.hold_depth or MAX_LENGTH, self.hold_answer or MAX_LENGTH)
-        if not probe.control:
-            return None if held == usual else held
+    def _recipe(self, probe: Probe) -> Recipe:
+        usual = self._items.of_size(self.axis, probe.size)
+        held = _within(usual.shape, self.hold_depth or MAX_LENGTH, self.hold_answer or MAX_LENGTH)
+        if probe.control:
+            return self._items.of_shape(self._control_shape(probe, held), True)
+        return usual if held == usual.shape else self._items.of_shape(held, self.axis == "depth")
+
+    def _control_shape(self, probe: Probe, held: Shape) -> Shape:
         depth = max_depth(self.item(probe._replace(control=None)).symbols)
         if probe.control == "length":
             return _within(held, min(depth, _EASY_DEPTH), _EASY_ANSWER)
@@ -128,7 +129,7 @@ def controlled_item(
 
 def distinct_items(pool: Pool, sizes: Iterable[int], each: int, excluded: Container[str]) -> Iterator[tuple[str, Item]]:
     """Yield the ids and items of the first `each` sequences at every size that are new and not `excluded`."""
-    seen: set[str | bytes] = set()
+    seen: set[bytes] = set()
     for size in sizes:
         draws = ((pool.name(Probe(size, n)), pool.item(Probe(size, n))) for n in count())
         for found in range(each):

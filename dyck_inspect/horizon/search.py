@@ -10,7 +10,7 @@ from typing import Any
 from dyck_inspect.horizon.curve import Fit, Trial, fit_curve, fitted, per_item
 from dyck_inspect.horizon.estimate import Horizon, estimate_horizon, stopped_by_failures
 from dyck_inspect.horizon.items import Pool, Probe
-from dyck_inspect.validation import InputError, check_whole, settings_from
+from dyck_inspect.validation import InputError, as_typed, check_whole, settings_from
 
 MIN_BUDGET = 20
 MAX_BUDGET = 100_000
@@ -37,28 +37,20 @@ class HorizonSettings:
     sizes: tuple[int, ...] | None = None
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "sizes", _listed_sizes(self.sizes))
         smallest, largest = self.pool.size_range
         check_whole("max_size", self.max_size, smallest + 1, largest)
         if self.sizes is not None:
-            for size in self.sizes:
-                check_whole("each of sizes", size, smallest, largest)
-            if not self.sizes or len(set(self.sizes)) < len(self.sizes):
-                raise InputError(f"sizes must list one or more sizes, each once, not {list(self.sizes)}.")
+            given = [int(part) if part.strip().isdecimal() else part for part in str(as_typed(self.sizes)).split(",")]
+            sizes = tuple(check_whole("each of sizes", size, smallest, largest) for size in given)
+            if len(set(sizes)) < len(sizes):
+                raise InputError(f"sizes must list each size once, not {given}.")
+            object.__setattr__(self, "sizes", sizes)
         check_whole("budget", self.budget, len(self.sizes) if self.sizes else MIN_BUDGET, MAX_BUDGET)
 
 
 def search_from(arguments: Mapping[str, Any]) -> HorizonSettings:
     """Return the search that the arguments of `dyck_horizon` ask for."""
     return settings_from(HorizonSettings, {**arguments, "pool": settings_from(Pool, arguments)})
-
-
-def _listed_sizes(sizes: Any) -> tuple[Any, ...] | None:
-    """Undo what `-T` makes of a list: one number, or the texts between its commas."""
-    if sizes is None:
-        return None
-    parts = sizes.split(",") if isinstance(sizes, str) else sizes if isinstance(sizes, Sequence) else [sizes]
-    return tuple(int(part) if isinstance(part, str) and part.strip().isdecimal() else part for part in parts)
 
 
 def next_probes(settings: HorizonSettings, asked: Sequence[Probe], trials: Sequence[Trial]) -> list[Probe]:

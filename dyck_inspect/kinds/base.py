@@ -9,7 +9,7 @@ from typing import Any, ClassVar, NamedTuple, Protocol, Self
 from numpy.random import RandomState
 
 from dyck_inspect.brackets import max_depth
-from dyck_inspect.kinds.prompting import Style, how_to_answer, language_of, sequence_in
+from dyck_inspect.kinds.prompting import Style, how_to_answer, language_of, sequence_in, worked_reply
 from dyck_inspect.outcome import Ending, Slip, Verdict
 from dyck_inspect.reading import Reader
 from dyck_inspect.reading.form import AnswerForm
@@ -56,9 +56,8 @@ class Item(ABC):
 
     def metadata(self) -> dict[str, Any]:
         """Return what a sample keeps of the item."""
-        size = {"length": len(self.symbols), "depth": max_depth(self.symbols)}
         # Inspect's summaries cut long text short, so clusters and pairs go by the key.
-        return {"kind": self.kind, "sequence": self.sequence, "sequence_id": self.key, **size}
+        return {"kind": self.kind, "sequence": self.sequence, "sequence_id": self.key, **size_of(self)}
 
     def question(self, style: Style) -> str:
         """Return a question that stands alone."""
@@ -76,7 +75,8 @@ class Item(ABC):
 
     def demonstration(self, style: Style) -> str:
         """Return the reply that a demonstration shows."""
-        return self.written(self.target, style)
+        answer = self.written(self.target, style)
+        return worked_reply(self.symbols, answer, language_of(self.question(style))) if style.cot else answer
 
     @abstractmethod
     def counter_guess(self) -> str:
@@ -105,6 +105,15 @@ class Shape(NamedTuple):
     """The brackets that are left open, where closing them is the answer. Otherwise 0."""
 
 
+class Recipe(NamedTuple):
+    """How to build items of one shape, and the chance of guessing one."""
+
+    shape: Shape
+    """On the length axis, an item need not reach its depth."""
+    chance_level: float
+    build: Callable[[RandomState], str]
+
+
 @dataclass(frozen=True)
 class HorizonItems:
     """How a kind builds sequences of a requested size, or of a requested shape."""
@@ -112,13 +121,9 @@ class HorizonItems:
     stream: int
     """Seeds the items, so it never changes."""
     symbols_per_level: int
-    build: Callable[[RandomState, Axis, int], str]
-    chance_level: Callable[[Axis, int], float]
-    shape: Callable[[Axis, int], Shape]
-    """The shape of what `build` gives. On the length axis, an item need not reach its depth."""
-    build_shaped: Callable[[RandomState, Shape, bool], str]
-    """The flag says whether the item has to reach the shape's depth."""
-    shaped_chance_level: Callable[[Shape], float]
+    of_size: Callable[[Axis, int], Recipe]
+    of_shape: Callable[[Shape, bool], Recipe]
+    """The flag says whether an item has to reach the shape's depth."""
 
 
 @dataclass(frozen=True)
@@ -158,6 +163,11 @@ def counter_passes(item: Item, grade: Grader) -> bool:
     """Tell whether a grader takes the counter's answer for right. A lenient one takes more than the target."""
     guess = item.counter_guess()
     return guess == item.label or grade(item, item.written(guess, Style()), "normal", "rules").correct
+
+
+def size_of(item: Item) -> dict[str, int]:
+    """Return an item's length, and its deepest nesting up to the first error."""
+    return {"length": len(item.symbols), "depth": max_depth(item.symbols)}
 
 
 def bracket_at(item: Item, index: int) -> str:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from dyck_inspect.brackets import CLOSERS, OPENERS, WIDE_BRACKETS, parse, spaced, stack_after, stacks
-from dyck_inspect.validation import InputError, check_choice, check_flag, excerpt
+from dyck_inspect.validation import InputError, as_typed, check_choice, check_flag, excerpt
 
 Language = Literal["en", "zh"]
 LANGUAGES: tuple[Language, ...] = ("en", "zh")
@@ -40,18 +40,6 @@ _CHAT_TEMPLATE = re.compile(r"<[|｜]|<end_of_turn>|\[/INST\]")
 _CHINESE = re.compile("[\u4e00-\u9fff]")
 
 
-def _checked_template(template: object) -> str | None:
-    if isinstance(template, list) and all(isinstance(part, str) for part in template):
-        # `-T` has split the text at its commas.
-        template = ",".join(template)
-    if template is None or (isinstance(template, str) and "{sequence}" in template):
-        return template
-    raise InputError(
-        f"template must be text that holds {{sequence}}, not {excerpt(repr(template))}. -T reads a value as YAML, so "
-        """quote it twice, as in -T 'template="Close it: {sequence}"', or put it in a file for --task-config."""
-    )
-
-
 @dataclass(frozen=True)
 class Style:
     """How a chat question asks to be answered."""
@@ -63,7 +51,13 @@ class Style:
 
     def __post_init__(self) -> None:
         check_flag("cot", self.cot)
-        object.__setattr__(self, "template", _checked_template(self.template))
+        template = as_typed(self.template)
+        if template is not None and not (isinstance(template, str) and "{sequence}" in template):
+            raise InputError(
+                f"template must be text that holds {{sequence}}, not {excerpt(repr(template))}. -T reads a value as "
+                """YAML, so quote it twice, as in -T 'template="Close it: {sequence}"', or use --task-config."""
+            )
+        object.__setattr__(self, "template", template)
         # `-T` hands over -1 as a number.
         object.__setattr__(self, "valid_answer", check_choice("valid_answer", self.valid_answer, VALID_ANSWERS))
 

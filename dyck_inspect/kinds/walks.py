@@ -7,6 +7,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import takewhile
+from operator import eq
 from typing import Literal, NamedTuple
 
 from dyck_inspect.brackets import CLOSERS, OPENERS, closing, spaced, stacks
@@ -139,12 +140,13 @@ def _symbol_fault(unread: str, shown: str) -> FaultKind:
     unread, shown = f"{unread}.", f"{shown}."
     gaps = range(1, _LONGEST_GAP + 1)
     agreements: dict[FaultKind, int] = {
-        "misread_symbol": _agreement(unread[1:], shown[1:]),
-        "skipped_symbol": max(_agreement(unread[gap:], shown) for gap in gaps),
-        "extra_symbol": max(_agreement(unread, shown[gap:]) for gap in gaps),
+        "misread_symbol": agreement(unread[1:], shown[1:]),
+        "skipped_symbol": max(agreement(unread[gap:], shown) for gap in gaps),
+        "extra_symbol": max(agreement(unread, shown[gap:]) for gap in gaps),
     }
     return max(agreements, key=agreements.__getitem__)
 
 
-def _agreement(one: str, other: str) -> int:
-    return sum(takewhile(bool, (left == right for left, right in zip(one, other, strict=False))))
+def agreement(one: str, other: str) -> int:
+    """Count the symbols at the start that two texts share."""
+    return sum(takewhile(bool, map(eq, one, other)))

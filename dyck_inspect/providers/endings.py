@@ -180,11 +180,8 @@ def refusal_in(error: Exception) -> str:
     return ""
 
 
-def is_cut_off(refusal: str) -> bool:
-    """Tell whether the model ran into its token cap."""
-    return bool(_CUT_OFF.search(refusal))
-
-
-def is_overflow(refusal: str) -> bool:
-    """Tell whether the request does not fit the context window."""
-    return bool(_OVERFLOW.search(refusal)) and not _CAP_TOO_LARGE.search(refusal) and not _QUOTA.search(refusal)
+def limit_in(refusal: str) -> StopReason | None:
+    """Return the limit that a refusal is about: the token cap, the context window, or neither."""
+    if _CUT_OFF.search(refusal):
+        return "max_tokens"
+    return "model_length" if _OVERFLOW.search(refusal) and not _CAP_TOO_LARGE.search(refusal) else None

@@ -80,7 +80,7 @@ def _before_loop(text: str, repeated: str, form: AnswerForm) -> Reading | None:
 def _finished_and_marked(text: str, form: AnswerForm) -> Reading | None:
     # Dots make an answer at the very end unreadable: it may be the start of a longer one.
     text += "" if text.rstrip(" *$").endswith(("\n", ".", "!", BOX[1])) else "..."
-    last = last_commitment(text, form) if any(sign in text for sign in cues.MARKER_SIGNS) else None
+    last = last_commitment(text, form)
     return last.with_rule() if last and last.rule == "marked" else None
 
 

@@ -20,7 +20,6 @@ _GIVES = rf"""(?x:
     | (?<=answer\ )(?=\d)  # nothing, as in "answer 7"
 )"""
 MARKER = re.compile(rf"⟦|^a ?:|\bans\b ?[:=]?|{_MARKER_WORD}(?:{_WHICH_ANSWER})? ?{_GIVES}")
-MARKER_SIGNS = ("⟦", "a:", "ans", "output", "solution", "return value", "答", "输出", "最终结果")
 
 _FILLER = rf"""(?x:
     {_SO}|it\ is|it\ should\ be|just|simply|still|indeed|clearly  # it concludes

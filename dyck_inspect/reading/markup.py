@@ -5,42 +5,45 @@ from typing import NamedTuple
 
 
 class Family(NamedTuple):
-    """One family's markers for the start and end of its reasoning, and the tokens that end or pad its turn."""
+    """One family's markers for the start and end of its reasoning, and the tokens that end or pad its turn.
 
-    opens: tuple[str, ...] = ()
-    closes: tuple[str, ...] = ()
+    Spaces stand between markers. Those that are phrases go into a tuple.
+    """
+
+    opens: str | tuple[str, ...] = ""
+    closes: str | tuple[str, ...] = ""
     ends: str = ""
     wraps_answer: tuple[str, ...] = ()
 
 
-_THINK = ("<think>",), ("</think>",)
+_THINK = "<think>", "</think>"
 FAMILIES = {
-    "Apertus": Family(("<|inner_prefix|>",), ("<|inner_suffix|>",), "<|assistant_end|>"),
+    "Apertus": Family("<|inner_prefix|>", "<|inner_suffix|>", "<|assistant_end|>"),
     "Apriel": Family(("Here are my reasoning steps:",), ("[BEGIN FINAL RESPONSE]",)),
-    "Cohere": Family(("<|START_THINKING|>",), ("<|END_THINKING|>",), "<|END_OF_TURN_TOKEN|>"),
+    "Cohere": Family("<|START_THINKING|>", "<|END_THINKING|>", "<|END_OF_TURN_TOKEN|>"),
     "DeepSeek, Step": Family(*_THINK, "<｜end▁of▁sentence｜> <｜▁pad▁｜> <｜User｜>"),
     "ERNIE": Family(*_THINK, "<|end_of_sentence|>"),
-    "EXAONE": Family(("<thought>",), ("</thought>",), "[|endofturn|]"),
-    "Gemma": Family(("<|channel>", "<unused94>"), ("<channel|>", "<unused95>"), "<end_of_turn> <turn|> <eos> <pad>"),
+    "EXAONE": Family("<thought>", "</thought>", "[|endofturn|]"),
+    "Gemma": Family("<|channel> <unused94>", "<channel|> <unused95>", "<end_of_turn> <turn|> <eos> <pad>"),
     "GLM": Family(*_THINK, "<|user|>", ("<|begin_of_box|>", "<|end_of_box|>")),
-    "gpt-oss": Family(("<|channel|>analysis",), ("<|channel|>final", "assistantfinal"), "<|return|>"),
+    "gpt-oss": Family("<|channel|>analysis", "<|channel|>final assistantfinal", "<|return|>"),
     "Granite": Family(
         ("Here is my thought process:",), ("Here is my response:", "Here's my response:"), "<|end_of_text|>"
     ),
     "Hunyuan": Family(*_THINK, "<|eos|> <｜hy_place▁holder▁no▁2｜>", ("<answer>", "</answer>")),
-    "Inkling": Family(("<|content_thinking|>",), ("<|content_text|>",), "<|content_model_end_sampling|>"),
-    "Kimi": Family(("◁think▷", "<|open|>think"), ("◁/think▷", "<|close|>think"), "[EOS] [EOT] <|end_of_msg|>"),
+    "Inkling": Family("<|content_thinking|>", "<|content_text|>", "<|content_model_end_sampling|>"),
+    "Kimi": Family("◁think▷ <|open|>think", "◁/think▷ <|close|>think", "[EOS] [EOT] <|end_of_msg|>"),
     "Llama": Family(ends="<|eot_id|> <|eot|> <|finetune_right_pad_id|>"),
-    "LongCat": Family(("<longcat_think>",), ("</longcat_think>",), "</longcat_s>"),
-    "MiniMax": Family(("<mm:think>",), ("</mm:think>",), "[e~[ <end_of_sentence>"),
-    "Mistral": Family(("[THINK]",), ("[/THINK]",), "</s> [PAD]"),
-    "Muse": Family(("to=self<|message|>",), ("to=user<|message|>",), "<|eot|>"),
+    "LongCat": Family("<longcat_think>", "</longcat_think>", "</longcat_s>"),
+    "MiniMax": Family("<mm:think>", "</mm:think>", "[e~[ <end_of_sentence>"),
+    "Mistral": Family("[THINK]", "[/THINK]", "</s> [PAD]"),
+    "Muse": Family("to=self<|message|>", "to=user<|message|>", "<|eot|>"),
     "Nemotron": Family(*_THINK, "<SPECIAL_12> <extra_id_1>"),
-    "OpenThoughts": Family(("<|begin_of_thought|>",), ("<|end_of_thought|>", "<|begin_of_solution|>")),
-    "Pangu": Family(("[unused16]",), ("[unused17]",), "[unused10]"),
+    "OpenThoughts": Family("<|begin_of_thought|>", "<|end_of_thought|> <|begin_of_solution|>"),
+    "Pangu": Family("[unused16]", "[unused17]", "[unused10]"),
     "Qwen, OLMo, Phi, SmolLM": Family(*_THINK, "<|im_end|> <|endoftext|> <|im_start|>user"),
-    "Seed": Family(("<seed:think>",), ("</seed:think>",), "<seed:eos>"),
-    "Solar": Family(("<|think|>",), ("<|content|>",), "<|flush|>"),
+    "Seed": Family("<seed:think>", "</seed:think>", "<seed:eos>"),
+    "Solar": Family("<|think|>", "<|content|>", "<|flush|>"),
     "Any": Family(wraps_answer=("<final_answer>", "</final_answer>", "[ANSWER]", "[/ANSWER]", "<答案>", "</答案>")),
 }
 _ROLES = {

@@ -6,13 +6,14 @@ from itertools import takewhile
 
 from dyck_inspect.horizon.estimate import describe_cause, describe_figure
 from dyck_inspect.outcome import LIMITS, MISTAKES
-from dyck_inspect.report.methods import Title, describe_baselines, methods, titles
-from dyck_inspect.report.paired import APART, Comparison, Competitor
+from dyck_inspect.report.gate import Check
+from dyck_inspect.report.logs import Notice
+from dyck_inspect.report.methods import describe_baselines, methods
+from dyck_inspect.report.paired import APART
 from dyck_inspect.report.runs import DEFAULT_CAP, Run
-from dyck_inspect.report.tables import LANGUAGE_NAMES, Table, by_language
-from dyck_inspect.tally import Figures, describe_beyond, describe_failures
+from dyck_inspect.report.tables import FLOOR_LABELS, LANGUAGE_NAMES, Table
+from dyck_inspect.tally import Figures, describe_beyond, describe_failures, tally
 
-FLOOR_LABELS = {"blind_floor": "blind floor (best constant answer)", "counter_floor": "counter floor (counting alone)"}
 _MOST_RUNS_WITH_ALL_PAIRS = 3
 _SPENDING = {"tokens": "{:,.0f}", "output_tokens": "{:,.0f}", "reasoning_tokens": "{:,.0f}", "cost": "${:,.4f}"}
 
@@ -66,11 +67,14 @@ class Cell:
         return f"{self.text}{'*' if self.is_leader else ''}{interval}{flags}"
 
 
+Rows = list[Sequence[str | Cell]]
+
+
 @dataclass(frozen=True)
 class Grid:
     """A header row and the rows below it. The first column names the rows."""
 
-    rows: Sequence[Sequence[str | Cell]]
+    rows: Rows
     caption: str = ""
     terms: tuple[str, ...] = ()
     """Explanations of the grid's terms. Each is shown where it first appears."""
@@ -86,18 +90,19 @@ class Section:
     warnings: Sequence[str] = ()
     details: str = ""
     table: Table | None = None
-    column: str = ""
-    """What the overview calls the setting."""
 
 
 @dataclass(frozen=True)
 class Document:
-    """The whole report."""
+    """The whole report, and what it was made from."""
 
     sections: Sequence[Section]
     methods: str
     how_made: Sequence[Sequence[str]] = ()
     """Where runs differ, the methods' rows of model, settings and options. They are also the last section."""
+    tables: Sequence[Table] = ()
+    notices: Sequence[Notice] = ()
+    checks: Sequence[Check] = ()
 
     def terms_of(self, grid: Grid) -> str:
         """Return a grid's explanations, less those that an earlier grid has given."""
@@ -106,49 +111,43 @@ class Document:
         return " ".join(term for term in grid.terms if term not in given)
 
 
-def document(tables: Sequence[Table]) -> Document:
+def document(tables: Sequence[Table], notices: Sequence[Notice], checks: Sequence[Check] = ()) -> Document:
     """Put the overview first, then the accuracies, then the horizons."""
-    tables = sorted(tables, key=lambda table: table.is_horizon)
-    named = titles(tables)
-    sections = [_overview(tables, named), *map(_section, tables, named)]
-    paragraph, how_made = methods(tables, named)
+    ordered = sorted(tables, key=lambda table: table.is_horizon)
+    sections = [_overview(ordered), *map(_section, ordered)]
+    paragraph, how_made = methods(ordered)
     if how_made:
         sections.append(
             Section("Methods of each run", [Grid([["model", "on", "used"], *how_made], "Where runs differ")])
         )
-    return Document(sections, paragraph, how_made)
+    return Document(sections, paragraph, how_made, tables, notices, checks)
 
 
-def headline(table: Table, entry: Competitor) -> Cell:
+def headline(table: Table, run: Run) -> Cell:
     """Return a run's cell in the overview."""
-    found, has_rivals = entry.run.horizon, len(table.entries) > 1
-    text, interval = describe_figure(found) if found else _accuracy(entry.run.figures)
-    flags = [flag for flag, _ in _troubles(entry.run)]
+    found, has_rivals = run.horizon, len(table.runs) > 1
+    text, interval = describe_figure(found) if found else _accuracy(run.figures)
+    flags = [flag for flag, _ in _troubles(run)]
     cause = describe_cause(found)[0] if found else ""
-    is_leader, is_top = (has_rivals and entry.label in labels for labels in (table.leaders, table.top))
+    is_leader, is_top = (has_rivals and run.label in labels for labels in (table.leaders, table.top))
     return Cell(text, interval, is_leader, flags, "" if cause in flags else cause, is_top)
 
 
-def floors(table: Table) -> dict[str, float | None]:
-    """Return a table's floors. The horizon's fit allows for its own, which differ from size to size."""
-    return {name: None if table.is_horizon else getattr(table.fullest.figures, name) for name in FLOOR_LABELS}
-
-
-def _overview(tables: Sequence[Table], named: Sequence[Title]) -> Section:
-    columns = [{entry.label: headline(table, entry) for entry in table.entries} for table in tables]
+def _overview(tables: Sequence[Table]) -> Section:
+    columns = [{run.label: headline(table, run) for run in table.runs} for table in tables]
     labels = dict.fromkeys(label for column in columns for label in column)
-    rows: list[Sequence[str | Cell]] = [["model", *(title.short for title in named)]]
+    rows: Rows = [["model", *(table.column for table in tables)]]
     rows += [[label, *(column.get(label, "not run") for column in columns)] for label in labels]
     rows += _floor_rows(tables)
     terms = [_ACCURACY if not tables[0].is_horizon else "", _HORIZON if tables[-1].is_horizon else "", _LEADERS]
-    terms.append(describe_baselines(entry.run.contestant.model for table in tables for entry in table.entries))
+    terms.append(describe_baselines(run.contestant.model for table in tables for run in table.runs))
     warnings = []
-    for table, title in zip(tables, named, strict=True):
-        for entry in table.entries:
-            warnings += [f"{entry.label}, {title.short}: {sentence}." for _, sentence in _troubles(entry.run)]
+    for table in tables:
+        for run in table.runs:
+            warnings += [f"{run.label}, {table.column}: {sentence}." for _, sentence in _troubles(run)]
         warnings += [
-            f"{title.short}: {pair.first} and {pair.second} {pair.verdict}."
-            for pair in table.comparisons[: len(table.entries) - 1]
+            f"{table.column}: {pair.first} and {pair.second} {pair.verdict}."
+            for pair in table.comparisons[: len(table.runs) - 1]
             if pair.finding == APART
         ]
     return Section("Overview", [Grid(rows, terms=tuple(filter(None, terms)))], warnings)
@@ -156,7 +155,7 @@ def _overview(tables: Sequence[Table], named: Sequence[Title]) -> Section:
 
 def _floor_rows(tables: Sequence[Table]) -> list[list[str]]:
     rows = [
-        [label, *(_shown(floors(table)[name], "{:.1%}") for table in tables)] for name, label in FLOOR_LABELS.items()
+        [label, *(_shown(table.floors[name], "{:.1%}") for table in tables)] for name, label in FLOOR_LABELS.items()
     ]
     return [row for row in rows if any(row[1:])]
 
@@ -165,24 +164,24 @@ def _shown(number: float | None, form: str) -> str:
     return "" if number is None else form.format(number)
 
 
-def _section(table: Table, title: Title) -> Section:
+def _section(table: Table) -> Section:
     setting = table.setting
     items = "item pool" if table.is_horizon else f"{table.fullest.planned:,} items"
     details = (
         f"{setting.task} v{setting.version}: {setting.description}; {items} [{setting.items_id}]; {setting.scorer}"
     )
     grids = [_runs(table), _languages(table), *_comparisons(table), _mistakes(table), _spending(table)]
-    return Section(title.long, [grid for grid in grids if len(grid.rows) > 1], (), details, table, title.short)
+    return Section(table.title, [grid for grid in grids if len(grid.rows) > 1], (), details, table)
 
 
 def _runs(table: Table) -> Grid:
     figures = ["horizon", "items"] if table.is_horizon else ["accuracy", "beyond the counter"]
-    rows: list[Sequence[str | Cell]] = [["model", *figures, "no answer", "from prose"]]
-    for entry in table.entries:
-        counted = entry.run.figures
+    rows: Rows = [["model", *figures, "no answer", "from prose"]]
+    for run in table.runs:
+        counted = run.figures
         second = f"{counted.n:,}" if table.is_horizon else describe_beyond(counted.numbers())
         shares = f"{counted.no_answer:.1%}", f"{counted.read_from_prose:.1%}"
-        rows.append([entry.label, headline(table, entry), second, *shares])
+        rows.append([run.label, headline(table, run), second, *shares])
     rows += [[*row, "", "", ""] for row in _floor_rows([table])]
     return Grid(rows, terms=(_REPLIES,) if table.is_horizon else (_BEYOND, _REPLIES))
 
@@ -190,27 +189,27 @@ def _runs(table: Table) -> Grid:
 def _spending(table: Table) -> Grid:
     """Give the totals that any log holds, and the number that orders the runs."""
     forms = {table.against: "{:,.10g}"} | _SPENDING if table.against else _SPENDING
-    names = [name for name in forms if any(entry.run.number(name) is not None for entry in table.entries)]
-    rows = [[one.label, *(_shown(one.run.number(name), forms[name]) for name in names)] for one in table.entries]
+    names = [name for name in forms if any(run.number(name) is not None for run in table.runs)]
+    rows = [[one.label, *(_shown(one.number(name), forms[name]) for name in names)] for one in table.runs]
     return Grid([["model", *(name.replace("_", " ") for name in names)], *rows], "What each score cost, in all")
 
 
 def _languages(table: Table) -> Grid:
-    rows: list[list[str | Cell]] = [["model", *LANGUAGE_NAMES.values()]]
-    for entry in table.entries:
+    rows: Rows = [["model", *LANGUAGE_NAMES.values()]]
+    for run in table.runs:
         cells = []
-        for code, figures in by_language(entry.run).items():
-            replies, usage = sum(result.language == code for result in entry.run.results), entry.run.usage[code]
+        for code, results in run.languages().items():
+            figures, tokens = tally(results), run.usage[code]["output_tokens"]
             note = f"{figures.n:,} items"
-            if usage["output_tokens"] is not None:
-                note += f"; {usage['output_tokens'] / replies:,.0f} output tokens a reply"
+            if tokens is not None:
+                note += f"; {tokens / len(results):,.0f} output tokens a reply"
             cells.append(Cell(*_accuracy(figures), note=note))
-        rows += [[entry.label, *cells]] if cells else []
+        rows += [[run.label, *cells]] if cells else []
     return Grid(rows, "Accuracy in each language", (_LANGUAGES,))
 
 
 def _comparisons(table: Table) -> Iterator[Grid]:
-    labels = {entry.label for entry in table.entries}
+    labels = {run.label for run in table.runs}
     runs = [pair for pair in table.comparisons if pair.first in labels]
     is_few = len(labels) <= _MOST_RUNS_WITH_ALL_PAIRS
     parts = {
@@ -222,36 +221,18 @@ def _comparisons(table: Table) -> Iterator[Grid]:
     }
     header = ["model", "against", "doublings" if table.is_horizon else "points", "p", "verdict"]
     for caption, pairs in parts.items():
-        rows: list[list[str | Cell]] = [
-            [pair.first, pair.second, difference(pair), shown_p(pair), pair.verdict] for pair in pairs
+        rows: Rows = [
+            [pair.first, pair.second, Cell(*pair.shown_difference), pair.shown_p, pair.verdict] for pair in pairs
         ]
         yield Grid([header, *rows], caption, (_PAIRS,), is_folded=caption == "The other pairs")
 
 
-def difference(pair: Comparison) -> Cell:
-    """Show a difference in points or doublings, with as many digits as tell its interval's ends from zero."""
-    if not pair.figures:
-        return Cell("")
-    scale, digits = (100, 1) if pair.n else (1, 2)
-    gap, *ends = (scale * value for value in (pair.figures.difference, pair.figures.lower, pair.figures.upper))
-    while any(end and not round(end, digits) for end in ends):
-        digits += 1
-    return Cell(f"{gap:+.{digits}f}", " to ".join(f"{end:+.{digits}f}" if end else "0" for end in ends))
-
-
-def shown_p(pair: Comparison) -> str:
-    """Show a corrected p-value."""
-    if pair.p_corrected is None:
-        return ""
-    return "<0.001" if pair.p_corrected < 0.001 else f"{pair.p_corrected:.3f}"
-
-
 def _mistakes(table: Table) -> Grid:
     names = {"mistakes": "wrong answers", "no_answer_reasons": "no answer", "slips": "first faulty step"}
-    seen = [name for name in names if any(getattr(entry.run.figures, name) for entry in table.entries)]
-    rows = [[entry.label, *(_counts(getattr(entry.run.figures, name)) for name in seen)] for entry in table.entries]
+    seen = [name for name in names if any(getattr(run.figures, name) for run in table.runs)]
+    rows = [[run.label, *(_counts(getattr(run.figures, name)) for name in seen)] for run in table.runs]
     header = ["model", *map(names.__getitem__, seen)]
-    made = {name for entry in table.entries for name in entry.run.figures.mistakes}
+    made = {name for run in table.runs for name in run.figures.mistakes}
     terms = (*(describe_mistake(name) for name in MISTAKES if name in made), *([_SLIPS] if "slips" in seen else []))
     return Grid([header, *(row for row in rows if any(row[1:]))], "What went wrong, in replies", terms)
 

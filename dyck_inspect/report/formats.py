@@ -1,12 +1,24 @@
-"""The report as text, Markdown and LaTeX."""
+"""The report as text, Markdown and LaTeX, and its unrounded figures as JSON and CSV."""
 
+import csv
+import io
+import json
 import re
 import textwrap
 from collections.abc import Callable, Iterator
+from dataclasses import asdict
+from math import isfinite
+from typing import Any
 
 from rich.cells import cell_len
 
-from dyck_inspect.report.document import Document, Grid, Section
+from dyck_inspect.files.writing import csv_cell
+from dyck_inspect.horizon.estimate import describe_cause
+from dyck_inspect.report.document import Document, Grid, Section, headline
+from dyck_inspect.report.paired import Comparison, Difference
+from dyck_inspect.report.runs import Run
+from dyck_inspect.report.tables import FLOOR_LABELS
+from dyck_inspect.tally import tally
 
 Rows = list[list[str]]
 
@@ -136,3 +148,95 @@ def _tabular(rows: Rows) -> str:
     if sum(_widths(rows)) > _LATEX_WIDTH:
         tabular = r"\providecommand{\resizebox}[3]{#3}\resizebox{\linewidth}{!}{%" + f"\n{tabular}}}"
     return tabular + r"\par\medskip"
+
+
+def as_json(report: Document) -> str:
+    """Give one object. An open end of an interval is null."""
+    whole: dict[str, Any] = {
+        "overview": _overview(report),
+        "tables": [
+            {
+                **asdict(table.setting),
+                "title": table.title,
+                **table.floors,
+                "runs": [_run(run) | _nested(run) for run in table.runs],
+                "comparisons": [_comparison(pair) for pair in table.comparisons],
+            }
+            for table in report.tables
+        ],
+        "methods": "\n".join([report.methods, *("{} on {} used {}.".format(*row) for row in report.how_made)]),
+        "notices": [{"path": str(notice.path), "reason": notice.reason} for notice in report.notices],
+    }
+    if report.checks:
+        whole["gate"] = list(map(asdict, report.checks))
+    return json.dumps(whole, indent=2, ensure_ascii=False, allow_nan=False) + "\n"
+
+
+def as_csv(report: Document) -> str:
+    """Give one sheet. The column `row` says what each row is."""
+    rows = []
+    for table in report.tables:
+        fields = [{"row": "run", **_run(run)} for run in table.runs]
+        fields += [
+            {"row": name, "model": FLOOR_LABELS[name], "accuracy": floor}
+            for name, floor in table.floors.items()
+            if floor is not None
+        ]
+        fields += [{"row": "comparison", **_comparison(pair)} for pair in table.comparisons]
+        fields += [
+            {"row": "language", "model": run.label, "language": code, **figures}
+            for run in table.runs
+            for code, figures in _languages(run).items()
+        ]
+        rows += [asdict(table.setting) | row for row in fields]
+    overview = [{"row": "overview", **cell} for cell in _overview(report)]
+    sheet = io.StringIO()
+    writer = csv.DictWriter(sheet, list(dict.fromkeys(name for row in rows + overview for name in row)))
+    writer.writeheader()
+    writer.writerows({name: csv_cell(value) for name, value in row.items()} for row in overview + rows)
+    return sheet.getvalue()
+
+
+def _overview(report: Document) -> list[dict[str, Any]]:
+    return [
+        {
+            "model": run.label,
+            "setting": table.column,
+            "score": str(headline(table, run)),
+            "best": run.label in table.leaders,
+        }
+        for table in report.tables
+        for run in table.runs
+    ]
+
+
+def _run(run: Run) -> dict[str, Any]:
+    fields = {"model": run.label, **run.figures.numbers()}
+    if run.horizon:
+        fields |= {name: value if isfinite(value) else None for name, value in run.horizon.figures().items()}
+        fields["cause"] = describe_cause(run.horizon)[1] or None
+    return fields | {**run.usage["all"], "solver": run.solver, "log": str(run.path)}
+
+
+def _nested(run: Run) -> dict[str, Any]:
+    counts = {name: getattr(run.figures, name) for name in ("no_answer_reasons", "mistakes", "slips")}
+    record = {
+        "args": run.args,
+        "seed": run.seed,
+        "metadata": run.contestant.metadata,
+        "options": run.contestant.options,
+    }
+    return counts | record | {"languages": _languages(run)}
+
+
+def _languages(run: Run) -> dict[str, dict[str, Any]]:
+    return {code: {**tally(results).numbers(), **run.usage[code]} for code, results in run.languages().items()}
+
+
+def _comparison(pair: Comparison) -> dict[str, Any]:
+    names = {"model": pair.first, "against": pair.second, "n": pair.n}
+    figures = asdict(pair.figures) if pair.figures else dict.fromkeys(Difference.__dataclass_fields__)
+    return names | figures | {"p_corrected": pair.p_corrected, "verdict": pair.verdict}
+
+
+FORMATS = {"text": as_text, "markdown": as_markdown, "latex": as_latex, "json": as_json, "csv": as_csv}

@@ -4,10 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from dyck_inspect.horizon.search import search_from
-from dyck_inspect.report.document import difference, shown_p
 from dyck_inspect.report.logs import Notice
-from dyck_inspect.report.methods import titles
-from dyck_inspect.report.paired import APART, TIED, Comparison, Competitor, compare, corrected, on_shared_samples
+from dyck_inspect.report.paired import APART, TIED, Comparison, compare, corrected, on_shared_samples
 from dyck_inspect.report.runs import Run
 from dyck_inspect.report.tables import Table
 from dyck_inspect.runs.record import Setting
@@ -26,48 +24,47 @@ class Check:
 
 def check_against(tables: Sequence[Table], baseline: Sequence[Table], notices: Sequence[Notice]) -> list[Check]:
     """Match each run of the baseline to new ones, and test them all together."""
-    new, old = ([entry for table in side for entry in table.entries] for side in (tables, baseline))
-    by_setting_alone = all(len({entry.run.contestant.model for entry in side}) == 1 for side in (new, old))
-    checks = [Check(notice.path, False, f"{APART}: {notice.reason}") for notice in notices if notice.is_lost_run]
+    new, old = ([run for table in side for run in table.runs] for side in (tables, baseline))
+    by_setting_alone = all(len({run.contestant.model for run in side}) == 1 for side in (new, old))
+    checks = [Check(str(notice.path), False, f"{APART}: {notice.reason}") for notice in notices if notice.is_lost_run]
     tested = []
-    for table, title in zip(baseline, titles(baseline), strict=True):
-        for before in table.entries:
-            name, model = f"{before.label}, {title.short}", before.run.contestant.model
-            candidates = [entry for entry in new if by_setting_alone or entry.run.contestant.model == model]
-            same = [entry for entry in candidates if entry.run.setting == table.setting]
+    for table in baseline:
+        for before in table.runs:
+            name, model = f"{before.label}, {table.column}", before.contestant.model
+            candidates = [run for run in new if by_setting_alone or run.contestant.model == model]
+            same = [run for run in candidates if run.setting == table.setting]
             if not same:
-                checks.append(
-                    Check(name, False, _why_unmatched(table.setting, [one.run.setting for one in candidates]))
-                )
-            tested += [(name, _gated(after, before)) for after in _successors(before, same, table.entries)]
+                checks.append(Check(name, False, _why_unmatched(table.setting, [one.setting for one in candidates])))
+            tested += [(name, _gated(after, before)) for after in _successors(before, same, table.runs)]
     for (name, _), pair in zip(tested, corrected([pair for _, pair in tested]), strict=True):
         finding = f"{pair.first} {pair.verdict}" if pair.finding == APART else f"{pair.first} is {pair.verdict}"
         if pair.figures:
-            finding += f": {difference(pair)} {'points' if pair.n else 'doublings'}, p {shown_p(pair)}"
+            gap, interval = pair.shown_difference
+            finding += f": {gap} ({interval}) {'points' if pair.n else 'doublings'}, p {pair.shown_p}"
         checks.append(Check(name, pair.finding in ("better", TIED), finding))
     return checks
 
 
-def _successors(before: Competitor, new: Sequence[Competitor], old: Sequence[Competitor]) -> Sequence[Competitor]:
+def _successors(before: Run, new: Sequence[Run], old: Sequence[Run]) -> Sequence[Run]:
     """Choose the same contestant's new runs, or else those of contestants that the baseline lacks, or else all.
 
     A folder may still hold the baseline's own log, which must not pass in place of a newer run.
     """
-    fresh = [entry for entry in new if entry.run.task_id != before.run.task_id]
-    unknown = [entry for entry in fresh if all(entry.run.contestant != one.run.contestant for one in old)]
-    who = before.run.contestant
+    fresh = [run for run in new if run.task_id != before.task_id]
+    unknown = [run for run in fresh if all(run.contestant != one.contestant for one in old)]
+    who = before.contestant
     return (
-        [entry for entry in fresh if entry.run.contestant == who]
-        or [entry for entry in unknown if entry.run.contestant.options == who.options]
-        or [entry for entry in new if entry.run.contestant == who]
+        [run for run in fresh if run.contestant == who]
+        or [run for run in unknown if run.contestant.options == who.options]
+        or [run for run in new if run.contestant == who]
         or unknown
         or new
     )
 
 
-def _gated(after: Competitor, before: Competitor) -> Comparison:
+def _gated(after: Run, before: Run) -> Comparison:
     """Compare two runs only if the new one could have shown a loss."""
-    if reason := _why_blind(after.run, before.run):
+    if reason := _why_blind(after, before):
         return Comparison(after.label, before.label, APART, f"as {reason}")
     pair = compare(after, before)
     # Any doubt that is left is the baseline's, so the items that it did answer decide.

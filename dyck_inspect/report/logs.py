@@ -1,12 +1,9 @@
 """Finds and opens Inspect logs, and names each one that it leaves out."""
 
-import os
 import struct
 import zlib
 from collections.abc import Iterator, Sequence
-from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
-from multiprocessing import get_context
 from pathlib import Path
 from zipfile import BadZipFile
 
@@ -29,49 +26,39 @@ DAMAGE = (
 """What Inspect's readers raise on a file that is damaged, or is JSON of some other shape."""
 
 
-_MAX_WORKERS = 3
-_LOGS_WORTH_A_WORKER = 15
 _MANIFESTS = ("logs.json", "eval-set.json", "listing.json")
 
 
 @dataclass(frozen=True)
 class Notice:
-    """A log that is left out, or reported only in part."""
+    """What there is to say of a log: why it is left out, or reported only in part."""
 
-    path: str
+    path: Path
     reason: str
     is_lost_run: bool = False
     """Whether a run that should have counted is missing for it."""
-    task_id: str | None = None
-
-
-@dataclass(frozen=True)
-class _Opened:
-    path: Path
-    run: Run | None = None
-    remark: str | None = None
-    is_lost_run: bool = False
     task_id: str | None = None
     written: tuple[str, float] = ("", 0)
 
 
 def read_runs(paths: Sequence[Path]) -> tuple[list[Run], list[Notice]]:
     """Read log files and folders of them. Of the logs of one retried or rescored run, the newest counts."""
-    runs, notices = [], []
-    counted: dict[str | None, Path] = {}
-    for log in sorted(_open_all(list(dict.fromkeys(log_files(paths)))), key=lambda log: log.written, reverse=True):
-        if log.task_id in counted:
-            notices.append(Notice(str(log.path), f"left out: the same run as {counted[log.task_id].name}"))
-        elif log.path not in paths and any(part.endswith(".shards") for part in log.path.parts):
-            remark = "left out: a shard, which counts through the log that inspect log merge-shards makes"
-            notices.append(Notice(str(log.path), remark))
+    opened = map(_open, dict.fromkeys(log_files(paths)))
+    runs: dict[str | None, Run] = {}
+    notices = []
+    for run, notice in sorted(opened, key=lambda log: log[1].written, reverse=True):
+        path = notice.path
+        if notice.task_id in runs:
+            notices.append(Notice(path, f"left out: the same run as {runs[notice.task_id].path.name}"))
+        elif path not in paths and any(part.endswith(".shards") for part in path.parts):
+            reason = "left out: a shard, which counts through the log that inspect log merge-shards makes"
+            notices.append(Notice(path, reason))
         else:
-            if log.run:
-                counted[log.task_id] = log.path
-                runs.append(log.run)
-            if log.remark:
-                notices.append(Notice(str(log.path), log.remark, log.is_lost_run, log.task_id))
-    return runs[::-1], sorted(notices, key=lambda notice: notice.path)
+            if run:
+                runs[run.task_id] = run
+            if notice.reason:
+                notices.append(notice)
+    return list(runs.values())[::-1], sorted(notices, key=lambda notice: notice.path)
 
 
 def log_files(paths: Sequence[Path]) -> Iterator[Path]:
@@ -86,34 +73,25 @@ def log_files(paths: Sequence[Path]) -> Iterator[Path]:
             raise InputError(f"{path} does not exist.")
 
 
-def _open_all(files: Sequence[Path]) -> list[_Opened]:
-    """Nearly all the time goes into Inspect's parsing, which only more processes speed up."""
-    workers = min(_MAX_WORKERS, os.cpu_count() or 1, len(files) // _LOGS_WORTH_A_WORKER)
-    if workers < 2:
-        return list(map(_open, files))
-    with ProcessPoolExecutor(workers, get_context("spawn")) as pool:
-        return list(pool.map(_open, files))
-
-
-def _open(path: Path) -> _Opened:
+def _open(path: Path) -> tuple[Run | None, Notice]:
     try:
         log = read_eval_log(path, header_only=True)
         scorers = _our_scorers(log)
         if not scorers and "full_task_version" not in (log.eval.metadata or {}):
-            return _Opened(
-                path, None, f"left out: its scorer, in {excerpt(log.eval.task)}, is not one of dyck-inspect's"
+            return None, Notice(
+                path, f"left out: its scorer, in {excerpt(log.eval.task)}, is not one of dyck-inspect's"
             )
         identity = log.eval.task_id, (log.eval.created, path.stat().st_mtime)
         # With --continue-on-fail, a run that has asked everything still ends as an error.
         if log.status != "success" and not (log.status == "error" and log.eval.config.continue_on_fail and log.results):
-            return _Opened(path, None, f"left out: unfinished ({log.status}); see inspect eval-retry", True, *identity)
+            return None, Notice(path, f"left out: unfinished ({log.status}); see inspect eval-retry", True, *identity)
         summaries = read_eval_log_sample_summaries(path)
         run = run_of(path, log, summaries, *next(iter(scorers.items()), ("", None)))
     except DAMAGE as error:
         cause = error.message if isinstance(error, InputError) else f"not a readable Inspect log ({error})"
         # A folder may hold JSON that was never a log, and macOS puts a `._` file beside each that it copies.
         was_log = path.suffix == ".eval" and not path.name.startswith("._")
-        return _Opened(path, None, f"left out: {excerpt(' '.join(cause.split()), 140)}", was_log)
+        return None, Notice(path, f"left out: {excerpt(' '.join(cause.split()), 140)}", was_log)
     troubles = {
         "failed and are not counted": run.figures.failed,
         "were stopped by a token, time or message limit": sum(bool(summary.limit) for summary in summaries),
@@ -121,7 +99,7 @@ def _open(path: Path) -> _Opened:
     remarks = [f"{count} of {len(summaries)} samples {what}" for what, count in troubles.items() if count]
     if "mixed" in run.setting.version:
         remarks.append("reported apart: a retry mixed the samples of two versions of its task. Run it afresh")
-    return _Opened(path, run, "; ".join(remarks), False, *identity)
+    return run, Notice(path, "; ".join(remarks), False, *identity)
 
 
 def _our_scorers(log: EvalLog) -> dict[str, str | None]:

@@ -1,119 +1,30 @@
-"""Says in plain words what the runs were asked, and how: the tables' titles, and the methods."""
+"""The methods: what the runs were asked and how, in words that let a colleague repeat them."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
-from dyck_inspect.report.paired import Competitor
-from dyck_inspect.report.runs import FIXED_RULES, spelt
+from dyck_inspect.report.names import TASK_NAMES
+from dyck_inspect.report.runs import FIXED_RULES, Run, spelt
 from dyck_inspect.report.tables import Table
 
-_HELM = "HELM (Liang et al., 2023)"
-_TASKS = {
-    "dyck_language": ("HELM completion", "Close the open brackets, under HELM's protocol", _HELM),
-    "dyck_language_chat": ("Completion", "Close the open brackets", _HELM),
-    "dyck_language_errors": ("Errors", "Find the first wrong bracket", "SynLogic (Liu et al., 2025)"),
-    "dyck_trace": (
-        "Traces",
-        "Find the first faulty step of a worked solution",
-        "BIG-Bench Mistake (Tyen et al., 2024)",
-    ),
-    "dyck_bigbench": (
-        "BIG-bench",
-        "Pick the closing brackets, on BIG-bench's items",
-        "BIG-bench (Srivastava et al., 2023)",
-    ),
-    "dyck_bbh": ("BBH", "Close the open brackets, on BIG-Bench Hard's items", "BIG-Bench Hard (Suzgun et al., 2022)"),
-    "dyck_bbeh": (
-        "BBEH",
-        "Find the first faulty step, on BIG-Bench Extra Hard's items",
-        "BIG-Bench Extra Hard (Kazemi et al., 2025), whose traces are from Tyen et al. (2024)",
-    ),
-    "dyck_horizon": ("Horizon", "How large an item the model can handle", ""),
-}
-"""Each task's short name, its title, and the benchmark that it follows. CITATION.cff has the references."""
-_ANY = object()
-_PHRASES: dict[str, dict[Any, str]] = {
-    "types": {1: "1 bracket type", _ANY: "{} bracket types"},
-    "shots": {0: "no examples", 1: "1 example", _ANY: "{} examples"},
-    "length": {_ANY: "{} symbols"},
-    "language": {"both": "in English and Chinese", "en": "in English", "zh": "in Chinese"},
-    "valid": {_ANY: "valid written as {}"},
-    "cot": {True: "step by step"},
-    "kind": {"completion": "closing brackets", "errors": "finding errors"},
-    "axis": {_ANY: "by {}"},
-    "hold_depth": {_ANY: "at most {} deep"},
-    "hold_answer": {_ANY: "at most {} left open"},
-    "template": {_ANY: "own wording {}"},
-    "reader": {"certain": "only bare and marked answers read"},
-}
-# For tables that the arguments alone do not tell apart.
-_TIE_BREAKS: list[Callable[[Table], str]] = [
-    lambda table: f"task version {table.setting.version}",
-    lambda table: f"graded by {table.setting.scorer}",
-    lambda table: "" if table.is_horizon else f"{table.fullest.planned:,} items",
-]
 
-
-@dataclass(frozen=True)
-class Title:
-    """A table's title, and the short name that heads its column in the overview."""
-
-    long: str
-    short: str
-
-
-def titles(tables: Sequence[Table]) -> list[Title]:
-    """Name each table, and no two alike."""
-    phrases = [_phrases(table) for table in tables]
-    tasks = [table.setting.task for table in tables]
-
-    def twins(n: int) -> list[int]:
-        return [m for m in range(len(tables)) if (tasks[m], phrases[m]) == (tasks[n], phrases[n])]
-
-    for tie_break in _TIE_BREAKS:
-        tied = [n for n in range(len(tables)) if len({tie_break(tables[m]) for m in twins(n)}) > 1]
-        for n in tied:
-            phrases[n].append(tie_break(tables[n]))
-    for n, place in [(n, twins(n).index(n)) for n in range(len(tables)) if len(twins(n)) > 1]:
-        phrases[n].append(f"item set {place + 1}")
-    named = []
-    for table, task, own in zip(tables, tasks, phrases, strict=True):
-        short, long, _ = _TASKS.get(task, (task, task, ""))
-        rivals = [other for name, other in zip(tasks, phrases, strict=True) if name == task]
-        axis = f"by {table.fullest.described.get('axis')}"
-        telling = [phrase for phrase in own if phrase == axis or not all(phrase in other for other in rivals)]
-        named.append(Title(f"{long} ({', '.join(own)})" if own else long, ", ".join([short, *telling])))
-    return named
-
-
-def _phrases(table: Table) -> list[str]:
-    phrases = []
-    for name, value in table.fullest.described.items():
-        if value is not None and value is not False:
-            forms = _PHRASES.get(name, {})
-            form = forms.get(str(value) if isinstance(value, list) else value) or forms.get(_ANY)
-            phrases.append(form.format(value) if form else f"{name.replace('_', ' ')} {value}")
-    return phrases
-
-
-def methods(tables: Sequence[Table], titles: Sequence[Title]) -> tuple[str, list[list[str]]]:
+def methods(tables: Sequence[Table]) -> tuple[str, list[list[str]]]:
     """Return a paragraph to paste into a paper and, unless all runs were made alike, rows that say how each was."""
-    runs = [entry.run for table in tables for entry in table.entries]
+    runs = [run for table in tables for run in table.runs]
     software = " and ".join(
         f"{name} {_listed([version for run in runs if (version := run.versions[name])])}".strip()
         for name in runs[0].versions
     )
     models = [run.contestant.model for run in runs]
     sentences = [f"We evaluated {_listed(models)} with {software}.", describe_baselines(models)]
-    sentences += map(_task, tables, titles)
+    sentences += map(_task, tables)
     made, failed = defaultdict(list), []
-    for table, title in zip(tables, titles, strict=True):
-        for entry in table.entries:
-            made[entry.label, _how_made(entry, table)].append(title.short)
-            if entry.run.figures.failed:
-                failed.append(f"{entry.run.figures.failed:,} of {entry.label} on {title.short}")
+    for table in tables:
+        for run in table.runs:
+            made[run.label, _how_made(run, table)].append(table.column)
+            if run.figures.failed:
+                failed.append(f"{run.figures.failed:,} of {run.label} on {table.column}")
     rows = [[label, "; ".join(names), how] for (label, how), names in made.items()]
     if len({how for _, how in made}) == 1:
         sentences.append(f"Every run used {rows[0][2]}.")
@@ -131,12 +42,12 @@ def describe_baselines(models: Iterable[str]) -> str:
     return names and f"Built-in baselines, which are programs and not language models: {names}."
 
 
-def _task(table: Table, title: Title) -> str:
+def _task(table: Table) -> str:
     run, setting = table.fullest, table.setting
-    counts = sorted({entry.run.planned for entry in table.entries})
+    counts = sorted({run.planned for run in table.runs})
     items = " to ".join(f"{count:,}" for count in dict.fromkeys([counts[0], counts[-1]]))
     items += " items a model, of sizes chosen for each run" if table.is_horizon else " items"
-    source = _TASKS.get(setting.task, [""])[-1]
+    source = TASK_NAMES.get(setting.task, [""])[-1]
     read = FIXED_RULES.get(setting.scorer, f"reader: {run.described['reader'] or 'rules'}")
     parts = [
         f"task {setting.task}, version {setting.version}, {items}",
@@ -145,20 +56,18 @@ def _task(table: Table, title: Title) -> str:
         *(f"{name}={spelt(value)}" for name, value in _shared_args(table).items()),
         f"scored by {setting.scorer} ({read})",
     ]
-    return f"{title.long}: {', '.join(filter(None, parts))}."
+    return f"{table.title}: {', '.join(filter(None, parts))}."
 
 
 def _shared_args(table: Table) -> dict[str, Any]:
     """Return the seed, and the arguments that all of a table's runs were given."""
     run = table.fullest
-    shared = {
-        name: value for name, value in run.args.items() if all(one.run.args.get(name) == value for one in table.entries)
-    }
+    shared = {name: value for name, value in run.args.items() if all(one.args.get(name) == value for one in table.runs)}
     return shared if run.seed is None or "seed" in run.args else shared | {"seed": run.seed}
 
 
-def _how_made(entry: Competitor, table: Table) -> str:
-    run, shared = entry.run, _shared_args(table)
+def _how_made(run: Run, table: Table) -> str:
+    shared = _shared_args(table)
     words = [f"{name} {value if name == 'solver' else spelt(value)}" for name, value in run.conduct.items()]
     words += [f"{name}={spelt(value)}" for name, value in run.args.items() if name not in shared]
     if "label" in run.contestant.metadata:

@@ -28,14 +28,6 @@ class Difference:
 
 
 @dataclass(frozen=True)
-class Competitor:
-    """A run, under its name in the report."""
-
-    label: str
-    run: Run
-
-
-@dataclass(frozen=True)
 class Comparison:
     """Two runs, or one run's two languages."""
 
@@ -55,10 +47,28 @@ class Comparison:
         """The finding, and what it rests on."""
         return f"{self.finding} {self.basis}"
 
+    @property
+    def shown_difference(self) -> tuple[str, str]:
+        """The difference and its interval, in points or doublings, with as many digits as tell an end from zero."""
+        if not self.figures:
+            return "", ""
+        scale, digits = (100, 1) if self.n else (1, 2)
+        gap, *ends = (scale * value for value in (self.figures.difference, self.figures.lower, self.figures.upper))
+        while any(end and not round(end, digits) for end in ends):
+            digits += 1
+        return f"{gap:+.{digits}f}", " to ".join(f"{end:+.{digits}f}" if end else "0" for end in ends)
 
-def compare(first: Competitor, second: Competitor) -> Comparison:
+    @property
+    def shown_p(self) -> str:
+        """The corrected p-value."""
+        if self.p_corrected is None:
+            return ""
+        return "<0.001" if self.p_corrected < 0.001 else f"{self.p_corrected:.3f}"
+
+
+def compare(first: Run, second: Run) -> Comparison:
     """Compare two horizons as far as they are known, and any other two runs on the samples that both finished."""
-    ours, theirs, names = first.run.horizon, second.run.horizon, (first.label, second.label)
+    ours, theirs, names = first.horizon, second.horizon, (first.label, second.label)
     if not ours or not theirs:
         return on_shared_samples(first, second)
     if ours.value and theirs.value:
@@ -76,14 +86,14 @@ def compare(first: Competitor, second: Competitor) -> Comparison:
     return on_shared_samples(first, second)
 
 
-def on_shared_samples(first: Competitor, second: Competitor) -> Comparison:
+def on_shared_samples(first: Run, second: Run) -> Comparison:
     """Pair the samples, and only then average by sequence, so that a sample that one run lost counts for neither."""
-    shared = set.intersection(*({result.question for result in one.run.results} for one in (first, second)))
+    shared = set.intersection(*({result.question for result in one.results} for one in (first, second)))
     if not shared:
         return Comparison(first.label, second.label, APART, "as they finished none of the same items")
-    ours, theirs = ([result for result in one.run.results if result.question in shared] for one in (first, second))
+    ours, theirs = ([result for result in one.results if result.question in shared] for one in (first, second))
     count = len({result.sample for result in ours})
-    is_whole = count == first.run.planned == second.run.planned
+    is_whole = count == first.planned == second.planned
     basis = f"on these {count:,} items" if is_whole else f"on the {count:,} items that both finished"
     return Comparison(first.label, second.label, TIED, basis, by_sequence(ours, theirs), count)
 

@@ -84,6 +84,13 @@ class Run:
     wrong_targets: int
     versions: Mapping[str, str | None]
     """Of this package and of Inspect."""
+    label: str = ""
+    """Its name in a report, which depends on the runs beside it."""
+
+    def languages(self) -> dict[str, list[Logged]]:
+        """Return the results in each language, if the run asked in both."""
+        parts = {str(code): [result for result in self.results if result.language == code] for code in LANGUAGES}
+        return parts if all(parts.values()) else {}
 
     def number(self, name: str) -> float | None:
         """Return a count of tokens, the cost, or a number in the user's metadata."""

@@ -2,7 +2,6 @@
 
 import logging
 from collections import Counter
-from dataclasses import dataclass
 from itertools import product
 from typing import Any
 
@@ -17,6 +16,9 @@ from dyck_inspect.outcome import FAILED, outcome_of
 from dyck_inspect.tally import Result, describe_failures, tally
 
 logger = logging.getLogger(__name__)
+
+_Scores = dict[tuple[object, int], SampleScore | None]
+"""By sample and epoch. What is still None at the end has failed."""
 
 _WORTH_SAYING = 0.1
 # Said early, while stopping the run still saves money.
@@ -80,19 +82,12 @@ class Advice:
         )
 
 
-@dataclass
-class _Watched:
-    advice: Advice
-    scores: dict[tuple[str | int | None, int], SampleScore | None]
-    """By sample and epoch. What is still None at the end has failed."""
-
-
 class RunWatch:
     """Follows each model's run of a task. It stops no sample: `EarlyStopping` is a task's only view of its own end."""
 
     def __init__(self, scorer: str) -> None:
         self._scorer = scorer
-        self._runs: dict[Model, _Watched] = {}
+        self._runs: dict[Model, tuple[Advice, _Scores]] = {}
 
     async def start_task(self, task: EvalSpec, samples: list[Sample], epochs: int) -> str:
         """Start counting afresh."""
@@ -101,7 +96,7 @@ class RunWatch:
             logger.warning(f"With this dataset or template, these arguments have no effect: {', '.join(unused)}.")
         planned = product([sample.id for sample in samples], range(1, epochs + 1))
         advice = Advice(running_model(), helm_protocol=self._scorer == "strict_match")
-        self._runs[running_model()] = _Watched(advice, dict.fromkeys(planned))
+        self._runs[running_model()] = advice, dict.fromkeys(planned)
         return "no_answer_watch"
 
     async def schedule_sample(self, id: str | int, epoch: int) -> EarlyStop | None:
@@ -111,23 +106,23 @@ class RunWatch:
     async def complete_sample(self, id: str | int, epoch: int, scores: dict[str, SampleScore]) -> None:
         """Count a reply."""
         if self._scorer in scores:
-            run = self._runs[running_model()]
-            run.scores[id, epoch] = scores[self._scorer]
-            run.advice.count(scores[self._scorer].score)
+            advice, seen = self._runs[running_model()]
+            seen[id, epoch] = scores[self._scorer]
+            advice.count(scores[self._scorer].score)
 
     async def complete_task(self) -> dict[str, Any]:
         """Keep the advice in the log."""
-        run = self._runs.pop(running_model())
+        advice, scores = self._runs.pop(running_model())
         # With no score at all, the run may have had another scorer or none. If every sample failed, Inspect says so.
-        if all(run.scores.values()) or not any(run.scores.values()):
-            return run.advice.finish()
+        if all(scores.values()) or not any(scores.values()):
+            return advice.finish()
         figures = tally(
             result_of(one.score, self._scorer, sample, one.sample_metadata or {})
             if one
             else Result(sample, "", reason=FAILED)
-            for (sample, _), one in run.scores.items()
+            for (sample, _), one in scores.items()
         )
-        return run.advice.finish(describe_failures(figures.numbers()))
+        return advice.finish(describe_failures(figures.numbers()))
 
 
 def running_model() -> Model:

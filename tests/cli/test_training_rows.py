@@ -13,7 +13,7 @@ from conftest import ROOT, checked_by_deletion, read_jsonl
 from dyck_inspect import CompletionSettings, controlled_item, datasets, generate_completion, tasks
 from dyck_inspect.cli.generate import Output
 from dyck_inspect.cli.suites import SUITES, load_suite
-from dyck_inspect.cli.suites.held_out import HeldOut, outline
+from dyck_inspect.cli.suites.held_out import HeldOut
 from dyck_inspect.files import writing
 from dyck_inspect.horizon.curve import Trial
 from dyck_inspect.horizon.items import HORIZON_KINDS, Pool
@@ -95,9 +95,8 @@ def test_every_fixed_search_is_within_the_default_one():
 def test_the_horizons_items_are_held_out(tests, kind, axis):
     assert controlled_item(16, 199, kind=kind, axis=axis).symbols in tests
     assert controlled_item(16, 0, kind=kind, axis=axis, seed=1).symbols not in tests
-    for size in sorted(possible_sizes(HorizonSettings(Pool(kind, axis), max_size=300)))[::6]:
-        ((length, _),) = {outline(controlled_item(size, n, kind=kind, axis=axis).symbols) for n in range(5)}
-        assert length >= size
+    for size in sorted(possible_sizes(HorizonSettings(Pool(kind, axis), max_size=64)))[::5]:
+        assert controlled_item(size, 3, kind=kind, axis=axis).symbols in tests
 
 
 @pytest.mark.parametrize("command", [["errors", "--total-length", 10], ["trace"], ["horizon", "--size", 16]])

@@ -19,7 +19,7 @@ from dyck_inspect import (
 from dyck_inspect.kinds import KINDS
 from dyck_inspect.kinds.completion.answer import closers_form
 from dyck_inspect.kinds.errors.answer import POSITION_FORM
-from dyck_inspect.kinds.trace.answer import STEP_FORM, read_step
+from dyck_inspect.kinds.trace.answer import STEP_FORM
 from dyck_inspect.outcome import Reading, ending_of
 from dyck_inspect.reading import commitments, read
 from dyck_inspect.reading.commitments import CHOICES
@@ -167,7 +167,9 @@ def test_a_very_long_reply_keeps_its_marked_answers():
 
 def test_steps():
     rows = read_jsonl(DATA / "steps.jsonl")
-    assert [(row["reply"], read_step(row["reply"]).answer) for row in rows] == [tuple(row.values()) for row in rows]
+    assert [(row["reply"], read(STEP_FORM, row["reply"]).answer) for row in rows] == [
+        tuple(row.values()) for row in rows
+    ]
 
 
 def prose_forms():
@@ -192,7 +194,7 @@ def test_each_prose_form_reads_its_examples_which_need_it(name, form, rule):
 
 @pytest.mark.parametrize("family", FAMILIES.values(), ids=FAMILIES)
 def test_each_familys_markup(family):
-    for opens, closes in product(family.opens, family.closes):
+    for opens, closes in product(*(one.split() if isinstance(one, str) else one for one in family[:2])):
         for start in (opens, ""):
             assert read_closers("< <", f"{start}The answer is ).{closes}> >").answer == "> >"
             assert read_position(f"{start}The answer is 3.{closes}\n").reason == "no_response"
@@ -382,7 +384,7 @@ def test_numerals(words, digits):
 @given(st.text() | st.lists(FRAGMENTS, max_size=12).map("".join), st.sampled_from(["normal", "cut_off"]))
 def test_any_text_gives_an_answer_or_a_reason(reply, ending):
     position, closing = read_position(reply, ending), read_closers("( [", reply, ending)
-    for reading in (position, closing, read_step(reply, ending)):
+    for reading in (position, closing, read(STEP_FORM, reply, ending)):
         assert (reading.answer is None) == (reading.reason is not None) == (reading.rule is None)
     assert not position.answer or position.answer.isascii()
     assert set(closing.answer or "") <= set(")]}> ")

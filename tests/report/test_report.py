@@ -117,13 +117,6 @@ def test_bad_logs_are_named_and_a_retry_counts_once(run, api, report, tmp_path):
     assert counts == [2, 1, 1, 5]
 
 
-def test_many_logs_are_read_in_parallel(ten_models, report, monkeypatch):
-    one_by_one = report(ten_models)
-    monkeypatch.setattr("dyck_inspect.report.logs._LOGS_WORTH_A_WORKER", 5)
-    assert report(ten_models) == one_by_one
-    assert len(one_by_one["tables"][0]["comparisons"]) == 10 * 9 // 2
-
-
 def test_failed_samples_and_shards_are_named(run, api, report, tmp_path):
     api.script = lambda call: Reply("No.", status=401) if len(api.calls) == 1 else Reply(call.answer)
     run("dyck_language", FAKE, limit=3, fail_on_error=False)

@@ -206,10 +206,9 @@ def _refuse_another_question(head: Sequence[Entry], kind: Kind) -> None:
 
 
 def _item(entry: Entry, kind: Kind) -> Item:
-    signs = signs_of(kind.name)
     try:
-        if not signs.needs_prompt:
-            return signs.item(entry.symbols, entry.language or "en") if signs.item else kind.item(entry.symbols)
+        if not signs_of(kind.name).needs_prompt:
+            return kind.item.from_metadata({"sequence": entry.symbols, "language": entry.language or "en"})
         if entry.question.prompt:
             return kind.item.from_prompt(entry.question.prompt)
     except InputError as error:

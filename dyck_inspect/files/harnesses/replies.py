@@ -1,7 +1,7 @@
 """Finds a row's replies, however they are nested, and how each one ended."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any, Literal, NamedTuple
+from typing import Any, NamedTuple
 
 from dyck_inspect.files.cells import (
     MAX_NESTING,
@@ -19,7 +19,7 @@ from dyck_inspect.files.cells import (
     with_column_names,
 )
 from dyck_inspect.files.harnesses.columns import missing_column
-from dyck_inspect.outcome import FAILED, Ending, ending_of
+from dyck_inspect.outcome import FAILED, EndingOrFailure, ending_of
 from dyck_inspect.validation import InputError
 
 REPLIES = (
@@ -45,7 +45,7 @@ class Reply(NamedTuple):
     """What a model wrote, without reasoning that was sent apart, and how it ended."""
 
     text: str | None
-    ending: Ending | Literal["failed"]
+    ending: EndingOrFailure
 
 
 class _Found(NamedTuple):

@@ -13,8 +13,7 @@ from dyck_inspect.kinds import KINDS, kind_of_prompt, kind_of_task
 from dyck_inspect.kinds.base import Item, Kind
 from dyck_inspect.kinds.completion.answer import read_closers
 from dyck_inspect.kinds.errors.answer import read_position
-from dyck_inspect.kinds.errors.item import ErrorItem
-from dyck_inspect.kinds.prompting import MENTIONS_BRACKETS, Language
+from dyck_inspect.kinds.prompting import MENTIONS_BRACKETS
 from dyck_inspect.outcome import VALID, Verdict
 from dyck_inspect.validation import InputError
 
@@ -25,8 +24,6 @@ _IS_BALANCED = "only whether a sequence is balanced"
 
 _LIKELIHOOD_PAIRS = ("resps.0.0.1", "predictions.0.1", "request.echo_prompt")
 _LIKELIHOOD_COLUMNS = ("label.ppl", "reference_index", "model_response.logprobs.0")
-_CHOICE_SIGNS = (*_LIKELIHOOD_PAIRS, *_LIKELIHOOD_COLUMNS, "origin_prediction", "output_mapping")
-_TASK_SIGNS = (*TASK_COLUMNS, "metadata", "meta")
 _LIST_OF_NUMBERS = re.compile(r"\d[,，] ?\d+[,，] ?\d")
 _NOT_A_SYMBOL = re.compile(rf"[^\s{re.escape(OPENERS + CLOSERS)}]")
 _YES = frozenset(["1", "true", "yes", "balanced", "valid", "是"])
@@ -48,8 +45,6 @@ class Clues(NamedTuple):
 class Signs(NamedTuple):
     """One kind's rows. A kind with no entry in `_SIGNS` gets these defaults."""
 
-    item: Callable[[str, Language], Item] | None = None
-    """Builds the item from a row's sequence and language, where the sequence alone is not enough."""
     needs_prompt: bool = False
     """Whether only a row's whole prompt can give the item."""
     has_label: Callable[[Item, str], bool] = lambda item, label: label in ("", item.label)
@@ -127,20 +122,14 @@ def _has_step(item: Item, label: str) -> bool:
 
 _SIGNS = {
     "completion": Signs(has_label=_has_closers, fits=_fits_completion),
-    "errors": Signs(
-        item=lambda symbols, language: ErrorItem(symbols, language, openers=brackets.types_used(symbols)),
-        has_label=lambda item, label: _stored_position(label) == item.target,
-        fits=_fits_errors,
-    ),
+    "errors": Signs(has_label=lambda item, label: _stored_position(label) == item.target, fits=_fits_errors),
     "trace": Signs(needs_prompt=True, has_label=_has_step),
 }
 
 
 def known_other_task(cells: Cells) -> str | None:
     """Name what a row's columns show it to be, if its replies cannot be graded as ours."""
-    if cells.may_have(_TASK_SIGNS) and (task := _task_on_brackets(cells)):
-        return task
-    return _multiple_choice(cells) if cells.may_have(_CHOICE_SIGNS) else None
+    return _task_on_brackets(cells) or _multiple_choice(cells)
 
 
 def other_question_on_thoughts(prompt: str) -> str | None:

@@ -78,7 +78,7 @@ def generate_completion(
     rules = random.Random(settings.seed)
     words = _words(rules, _pairs(settings), p, q)
     rules_per_word = _expected_rules(p, q)
-    seen: set[str | bytes] = set()
+    seen: set[bytes] = set()
     plan: list[tuple[Split, int, str]] = [
         ("train", TRAIN_ITEMS, "the train items"),
         ("test", settings.num_test_instances, "num_test_instances"),

@@ -6,12 +6,13 @@ answer until they are matched. Each stretch grows around a peak: some pairs nest
 a tall peak, and the rugged stretches around low ones keep a learned model from finding the answer by its places.
 """
 
+from functools import partial
 from math import factorial, perm, prod
 
 import numpy as np
 from numpy.random import RandomState
 
-from dyck_inspect.kinds.base import HorizonItems, Shape
+from dyck_inspect.kinds.base import HorizonItems, Recipe, Shape
 from dyck_inspect.sampling import (
     TYPES,
     Axis,
@@ -39,11 +40,17 @@ _LOWEST_FLOOR = 0.01
 _FLOOR_TIMES_LENGTH = 1.6
 
 
-def _shape(axis: Axis, size: int) -> Shape:
+def _of_size(axis: Axis, size: int) -> Recipe:
     if axis == "depth":
-        return Shape(length_at_depth(size, _SYMBOLS_PER_LEVEL), size, max(4, size - size // 4))
-    left_open = min(_MOST_LEFT_OPEN, 2 + size // 7 * 2) + size % 2
-    return Shape(size, left_open + _ROOM_ABOVE_OPEN, left_open)
+        shape = Shape(length_at_depth(size, _SYMBOLS_PER_LEVEL), size, max(4, size - size // 4))
+    else:
+        left_open = min(_MOST_LEFT_OPEN, 2 + size // 7 * 2) + size % 2
+        shape = Shape(size, left_open + _ROOM_ABOVE_OPEN, left_open)
+    return Recipe(shape, _chance_level(shape), partial(_build, shape, axis == "depth"))
+
+
+def _of_shape(shape: Shape, reach_depth: bool) -> Recipe:
+    return Recipe(shape, _chance_level(shape), partial(_build_shaped, shape, reach_depth))
 
 
 def _types_left_open(left_open: int) -> Ints:
@@ -53,11 +60,11 @@ def _types_left_open(left_open: int) -> Ints:
     return np.arange(left_open) % min(TYPES, left_open // 2)
 
 
-def _build(rng: RandomState, axis: Axis, size: int) -> str:
-    length, depth, left_open = _shape(axis, size)
+def _build(shape: Shape, reach_depth: bool, rng: RandomState) -> str:
+    length, depth, left_open = shape
     pairs = (length - left_open) // 2
     openers = rng.permutation(TYPES)[rng.permutation(_types_left_open(left_open))]
-    heights = _peak_heights(rng, left_open, pairs, depth, reach_depth=axis == "depth")
+    heights = _peak_heights(rng, left_open, pairs, depth, reach_depth)
     spare = share_out(rng, pairs - sum(heights.values()), len(heights)).tolist()
     parts = list(spell(openers[None])[0])
     for (gap, height), more in zip(heights.items(), spare, strict=True):
@@ -88,7 +95,7 @@ def _peak(rng: RandomState, height: int, neighbours: list[int]) -> Ints:
     return np.concatenate([openers, closer_codes(openers)])
 
 
-def _build_shaped(rng: RandomState, shape: Shape, reach_depth: bool) -> str:
+def _build_shaped(shape: Shape, reach_depth: bool, rng: RandomState) -> str:
     """Place the brackets that stay open, and one peak if the depth has to be reached. Stretches fill the rest."""
     placed = rng.permutation(TYPES)[rng.permutation(_types_left_open(shape.answer))]
     if reach_depth:
@@ -109,12 +116,4 @@ def _chance_level(shape: Shape) -> float:
     return max(factorial(len(counts)) / answers, _FLOOR_TIMES_LENGTH / shape.length, _LOWEST_FLOOR)
 
 
-HORIZON_ITEMS = HorizonItems(
-    stream=0,
-    symbols_per_level=_SYMBOLS_PER_LEVEL,
-    build=_build,
-    chance_level=lambda axis, size: _chance_level(_shape(axis, size)),
-    shape=_shape,
-    build_shaped=_build_shaped,
-    shaped_chance_level=_chance_level,
-)
+HORIZON_ITEMS = HorizonItems(stream=0, symbols_per_level=_SYMBOLS_PER_LEVEL, of_size=_of_size, of_shape=_of_shape)

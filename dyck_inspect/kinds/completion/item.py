@@ -4,7 +4,6 @@ import re
 from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from itertools import zip_longest
 from typing import Any
 
 from dyck_inspect import brackets
@@ -13,7 +12,8 @@ from dyck_inspect.kinds.base import AnswerKey, Item, Kind, bracket_at
 from dyck_inspect.kinds.completion.answer import closers_form, read_closers
 from dyck_inspect.kinds.completion.horizon_items import HORIZON_ITEMS
 from dyck_inspect.kinds.completion.slips import slip_in
-from dyck_inspect.kinds.prompting import Style, how_to_answer, worked_reply
+from dyck_inspect.kinds.prompting import Style, how_to_answer
+from dyck_inspect.kinds.walks import agreement, brackets_in
 from dyck_inspect.outcome import UNREADABLE, Ending, Reading, Verdict, verdict_on
 from dyck_inspect.reading import Reader
 from dyck_inspect.validation import InputError, excerpt
@@ -60,9 +60,6 @@ class CompletionItem(Item):
 
     def _own_question(self, style: Style) -> str:
         return f"{_CHAT_INSTRUCTION}\n{how_to_answer('en', style.cot)}\n\nInput: {self.sequence}"
-
-    def demonstration(self, style: Style) -> str:
-        return worked_reply(self.symbols, self.target, "en") if style.cot else self.target
 
     def counter_guess(self) -> str:
         """Close the types in the reverse of the order in which their counts last left zero."""
@@ -179,8 +176,7 @@ def _decisive_index(item: CompletionItem, answer: str | None) -> int | None:
 
 
 def _right_at_start(item: CompletionItem, answer: str | None) -> int:
-    pairs = list(zip_longest(item.target.split(), "".join((answer or "").split())))
-    return next((index for index, (wanted, given) in enumerate(pairs) if wanted != given), len(pairs))
+    return agreement(brackets_in(item.target), "".join((answer or "").split()))
 
 
 COMPLETION = Kind(

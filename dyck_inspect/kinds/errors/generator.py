@@ -18,6 +18,7 @@ from dyck_inspect.validation import (
     MAX_SEED,
     MAX_SYMBOLS,
     InputError,
+    as_typed,
     check_choice,
     check_fraction,
     check_whole,
@@ -72,11 +73,6 @@ class ErrorSettings:
         object.__setattr__(self, "corruptions", chosen_corruptions(self.corruptions, self.n_types, self.total_length))
         _check_supply(self)
 
-    @property
-    def unusual_corruptions(self) -> str | None:
-        """The corruptions as text, unless they are the default ones."""
-        return None if self.corruptions == DEFAULT_CORRUPTIONS else ",".join(self.corruptions)
-
     def valid_among(self, count: int) -> int:
         """Return how many of the first `count` sequences are valid."""
         return 0 if self.total_length % 2 else int(count * self.valid_fraction + 0.5)
@@ -123,10 +119,10 @@ def _phrasings(settings: ErrorSettings) -> Iterator[_Phrasing]:
 
 
 def _distinct_items(
-    settings: ErrorSettings, stream: int, seen: set[str | bytes], request: str, excluded: Container[str] = ()
+    settings: ErrorSettings, stream: int, seen: set[bytes], request: str, excluded: Container[str] = ()
 ) -> Iterator[ErrorItem]:
     size = settings.n_types, settings.total_length
-    valid = valid_draws(seeded(settings.seed, stream, 0), *size)
+    valid = _draws(seeded(settings.seed, stream, 0), *size, [_word])
     edited = edited_draws(seeded(settings.seed, stream, 1), *size, settings.corruptions)
     answers: Counter[str] = Counter()
     valid_so_far = 0
@@ -150,7 +146,7 @@ def _distinct_items(
 def _next_item(
     draws: Iterator[Draw],
     phrasing: _Phrasing,
-    seen: set[str | bytes],
+    seen: set[bytes],
     excluded: Container[str],
     max_attempts: int,
     spread: tuple[Counter[str], float] | None,
@@ -197,8 +193,7 @@ def _check_supply(settings: ErrorSettings) -> None:
 
 def chosen_corruptions(given: object, n_types: int, length: int) -> tuple[str, ...]:
     """Read a list or comma-separated text, in any order or letter case, and refuse what cannot be made."""
-    parts = given if isinstance(given, list | tuple | set | frozenset) else [given]
-    names = [name.strip().lower() for part in parts for name in str(part).split(",")]
+    names = [name.strip().lower() for name in str(as_typed(given)).split(",")]
     wanted = {check_choice("each of corruptions", name, CORRUPTIONS) for name in names if name}
     if not wanted:
         raise InputError(f"corruptions must name one or more of {', '.join(CORRUPTIONS)}.")
@@ -211,11 +206,6 @@ def chosen_corruptions(given: object, n_types: int, length: int) -> tuple[str, .
             "it crosses two pairs, and leaves every count balanced."
         )
     return tuple(name for name in CORRUPTIONS if name in wanted)
-
-
-def valid_draws(rng: RandomState, n_types: int, length: int) -> Iterator[Draw]:
-    """Yield valid words of an even length without end."""
-    return _draws(rng, n_types, length, [_word])
 
 
 def edited_draws(

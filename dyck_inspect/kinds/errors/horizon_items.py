@@ -6,14 +6,15 @@ places with its parent's. All types are drawn independently, so the closers look
 before it, and every pair of unequal neighbours in a chain is as likely as any other to be the error.
 """
 
+from functools import partial
 from math import isqrt
 from typing import NamedTuple
 
 import numpy as np
 from numpy.random import RandomState
 
-from dyck_inspect.kinds.base import HorizonItems, Shape
-from dyck_inspect.sampling import TYPES, Axis, Ints, closer_codes, length_at_depth, random_types, with_stretches
+from dyck_inspect.kinds.base import HorizonItems, Recipe, Shape
+from dyck_inspect.sampling import TYPES, Ints, closer_codes, length_at_depth, random_types, with_stretches
 
 _SYMBOLS_PER_LEVEL = 8
 _FULL_PEAK = 8
@@ -60,10 +61,6 @@ def _plan_for_depth(depth: int) -> _Plan:
     return _Plan(length, kept_open, chains, height - peak_height, peak_height)
 
 
-def _plan(axis: Axis, size: int) -> _Plan:
-    return _plan_for_length(size) if axis == "length" else _plan_for_depth(size)
-
-
 def _plan_for_shape(shape: Shape) -> _Plan:
     """Every chain reaches the depth. Short ones need to be many, or the error's place would be easy to guess."""
     peak_height = shape.depth // 3
@@ -71,7 +68,7 @@ def _plan_for_shape(shape: Shape) -> _Plan:
     return _Plan(shape.length, 0, chains, shape.depth - peak_height, peak_height)
 
 
-def _build(rng: RandomState, plan: _Plan) -> str:
+def _build(plan: _Plan, rng: RandomState) -> str:
     faulty_chain, place = divmod(int(rng.randint(plan.places, dtype=np.int64)), plan.links - 1)
     parts = [rng.permutation(TYPES)[: plan.kept_open]]
     for number in range(plan.chains):
@@ -97,17 +94,14 @@ def _peak(rng: RandomState, height: int) -> Ints:
     return np.concatenate([openers, closer_codes(openers)])
 
 
-def _chance_level(plan: _Plan) -> float:
-    """Return a bound on the chance of a guess among the closers that may be the error."""
-    return min(0.5, 1 / (_SHARE_OF_SUSPECTS * plan.places))
+def _recipe(plan: _Plan) -> Recipe:
+    """The floor is a bound on the chance of a guess among the closers that may be the error."""
+    return Recipe(plan.shape, min(0.5, 1 / (_SHARE_OF_SUSPECTS * plan.places)), partial(_build, plan))
 
 
 HORIZON_ITEMS = HorizonItems(
     stream=1,
     symbols_per_level=_SYMBOLS_PER_LEVEL,
-    build=lambda rng, axis, size: _build(rng, _plan(axis, size)),
-    chance_level=lambda axis, size: _chance_level(_plan(axis, size)),
-    shape=lambda axis, size: _plan(axis, size).shape,
-    build_shaped=lambda rng, shape, reach_depth: _build(rng, _plan_for_shape(shape)),
-    shaped_chance_level=lambda shape: _chance_level(_plan_for_shape(shape)),
+    of_size=lambda axis, size: _recipe(_plan_for_length(size) if axis == "length" else _plan_for_depth(size)),
+    of_shape=lambda shape, reach_depth: _recipe(_plan_for_shape(shape)),
 )

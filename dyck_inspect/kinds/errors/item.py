@@ -3,14 +3,13 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import lru_cache
 from typing import Any, Literal, Self
 
 from dyck_inspect import brackets
 from dyck_inspect.kinds.base import AnswerKey, Item, Kind, bracket_at
 from dyck_inspect.kinds.errors.answer import POSITION_FORM, read_position
 from dyck_inspect.kinds.errors.horizon_items import HORIZON_ITEMS
-from dyck_inspect.kinds.prompting import Language, Style, ValidAnswer, how_to_answer, worked_reply
+from dyck_inspect.kinds.prompting import Language, Style, ValidAnswer, how_to_answer
 from dyck_inspect.outcome import VALID, Ending, Verdict, verdict_on
 from dyck_inspect.reading import Reader
 
@@ -104,15 +103,12 @@ class ErrorItem(Item):
         return Item.metadata(self) | {"language": self.language, "wording": self.wording, "error_kind": self.error_kind}
 
     def _own_question(self, style: Style) -> str:
-        lead_in = _lead_in(self.language, self.wording, len(self.sequence), style.cot, style.valid_answer)
-        return lead_in + self.sequence
+        valid = _VALID_PHRASE[self.language][style.valid_answer]
+        rules = _ERROR_WORDINGS[self.language][self.wording].format(length=len(self.sequence), valid=valid)
+        return f"{rules}\n{how_to_answer(self.language, style.cot)}\n\n{_SEQUENCE_LABEL[self.language]}{self.sequence}"
 
     def written(self, answer: str, style: Style) -> str:
         return answer or ('""' if style.valid_answer == "empty" else "-1")
-
-    def demonstration(self, style: Style) -> str:
-        answer = self.written(self.target, style)
-        return worked_reply(self.sequence, answer, self.language) if style.cot else answer
 
     def counter_guess(self) -> str:
         """Answer where a type's count first drops below zero, or else length + 1 if any ends above zero."""
@@ -125,13 +121,6 @@ class ErrorItem(Item):
             else:
                 return str(position)
         return str(len(self.sequence) + 1) if any(counts.values()) else VALID
-
-
-@lru_cache(maxsize=256)
-def _lead_in(language: Language, wording: int, length: int, cot: bool, valid_answer: ValidAnswer) -> str:
-    """Return all of a question but its sequence."""
-    rules = _ERROR_WORDINGS[language][wording].format(length=length, valid=_VALID_PHRASE[language][valid_answer])
-    return f"{rules}\n{how_to_answer(language, cot)}\n\n{_SEQUENCE_LABEL[language]}"
 
 
 def grade_position(item: AnswerKey, reply: str, ending: Ending = "normal", reader: Reader = "rules") -> Verdict:

@@ -2,8 +2,7 @@
 
 from functools import partial
 
-from dyck_inspect.outcome import Ending, Reading
-from dyck_inspect.reading import Reader, places, read
+from dyck_inspect.reading import places
 from dyck_inspect.reading.form import AnswerForm, Prose
 from dyck_inspect.reading.places import FAULT, NUMBER, PLACE
 
@@ -40,8 +39,3 @@ STEP_FORM = AnswerForm(
     limits=places.LIMITS,
     clears=places.CLEARS,
 )
-
-
-def read_step(reply: str, ending: Ending = "normal", *, reader: Reader = "rules") -> Reading:
-    """Read a step's number in digits, or `NO_MISTAKE`."""
-    return read(STEP_FORM, reply, ending, reader)

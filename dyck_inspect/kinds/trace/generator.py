@@ -104,7 +104,7 @@ def _languages(choice: str, rng: RandomState) -> list[Language]:
 
 def _drafts(settings: TraceSettings, excluded: Container[str]) -> Iterator[Draft]:
     rng, mistakes = seeded(settings.seed, _ITEM_STREAM), list(SHARES)
-    seen: set[str | bytes] = set()
+    seen: set[bytes] = set()
     for count in range(settings.num_of_data):
         is_faultless = settings.faultless_among(count + 1) > settings.faultless_among(count)
         mistake = None if is_faultless else mistakes[rng.choice(len(mistakes), p=list(SHARES.values()))]
@@ -202,7 +202,7 @@ def _wrong_reversal(site: Site) -> Draft | None:
     if not (order := _swap_neighbours(working.pops, site.rng)):
         return None
     pops = order if site.rng.randint(2) else working.pops
-    return Draft(working.symbols, replace(working, pops=pops, closers=_closers_of(order)))
+    return Draft(working.symbols, replace(working, pops=pops, closed=order))
 
 
 SHARES: dict[Mistake, float] = {
@@ -232,11 +232,7 @@ def _carried_on(site: Site, bottom: str) -> Draft:
 
 def _finished(symbols: str, shown: tuple[str, ...]) -> Working:
     pops = shown[-1][::-1]
-    return Working(symbols, shown, pops, _closers_of(pops))
-
-
-def _closers_of(openers: str) -> str:
-    return "".join(CLOSER_OF[opener] for opener in openers)
+    return Working(symbols, shown, pops, pops)
 
 
 def _swap_neighbours(entries: str, rng: RandomState) -> str | None:

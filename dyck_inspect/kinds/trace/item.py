@@ -11,10 +11,10 @@ from dyck_inspect import brackets
 from dyck_inspect.brackets import spaced
 from dyck_inspect.kinds.base import AnswerKey, Item, Kind, fingerprint
 from dyck_inspect.kinds.prompting import Language, Style, how_to_answer, language_of, sequence_in
-from dyck_inspect.kinds.trace.answer import NO_MISTAKE, STEP_FORM, read_step
+from dyck_inspect.kinds.trace.answer import NO_MISTAKE, STEP_FORM
 from dyck_inspect.kinds.walks import Claim, Fault, brackets_in, claims_of, first_fault
 from dyck_inspect.outcome import Ending, Reading, Verdict, verdict_on
-from dyck_inspect.reading import Reader
+from dyck_inspect.reading import Reader, read
 from dyck_inspect.validation import InputError, excerpt
 
 # The paper of BIG-Bench Extra Hard (Kazemi et al., 2025) adds this to every question, so it must not change.
@@ -136,7 +136,9 @@ class TraceItem(Item):
         return Item.metadata(self) | own
 
     def _own_question(self, style: Style) -> str:
-        return _trace_question(self.sequence, self.thoughts, self.language, style.cot)
+        words, request = _WORDINGS[self.language], how_to_answer(self.language, style.cot)
+        numbered = (words.thought.format(number, thought) for number, thought in enumerate(self.thoughts, start=1))
+        return "\n".join([words.rules, "", words.input + self.sequence, *numbered, "", words.query, request])
 
     def counter_guess(self) -> str:
         """Answer the first step whose stack holds the wrong count of some type."""
@@ -166,7 +168,8 @@ class Working:
     symbols: str
     stacks: tuple[str, ...]
     pops: str
-    closers: str
+    closed: str
+    """The openers in the order in which the answer closes them."""
 
 
 def written_out(working: Working, language: Language) -> tuple[str, ...]:
@@ -178,16 +181,7 @@ def written_out(working: Working, language: Language) -> tuple[str, ...]:
         *(words.step.format(symbol, spaced(stack) or words.empty) for symbol, stack in steps),
         words.final_stack.format(spaced(working.stacks[-1])),
         words.pops.format(words.comma.join(f'"{opener}"' for opener in working.pops)),
-        words.answer.format(spaced(working.closers)),
-    )
-
-
-def _trace_question(sequence: str, thoughts: tuple[str, ...], language: Language, cot: bool) -> str:
-    """Return our own question."""
-    words = _WORDINGS[language]
-    numbered = (words.thought.format(number, thought) for number, thought in enumerate(thoughts, start=1))
-    return "\n".join(
-        [words.rules, "", words.input + sequence, *numbered, "", words.query, how_to_answer(language, cot)]
+        words.answer.format(brackets.closing(working.closed[::-1])),
     )
 
 
@@ -214,7 +208,7 @@ def _trace_in(prompt: str) -> tuple[str, tuple[str, ...]]:
 
 def grade_step(item: AnswerKey, reply: str, ending: Ending = "normal", reader: Reader = "rules") -> Verdict:
     """Read the step's number, or No, out of free text."""
-    return verdict_on(read_step(reply, ending, reader=reader), item.label, _mistake)
+    return verdict_on(read(STEP_FORM, reply, ending, reader), item.label, _mistake)
 
 
 def grade_as_bbeh(item: AnswerKey, reply: str, ending: Ending = "normal", reader: Reader = "rules") -> Verdict:
@@ -227,8 +221,8 @@ def grade_as_bbeh(item: AnswerKey, reply: str, ending: Ending = "normal", reader
     with suppress(ValueError):
         is_right = is_right or float(answer) == float(target)
     if is_right or re.fullmatch("no|[0-9]{1,9}", answer):
-        read = item.label if is_right else answer.capitalize()
-        return verdict_on(Reading(read, "bbeh"), item.label, _mistake)
+        given = item.label if is_right else answer.capitalize()
+        return verdict_on(Reading(given, "bbeh"), item.label, _mistake)
     return Verdict(False, item.label, reason="invalid_response_format" if ending == "normal" else ending)
 
 
