@@ -1,5 +1,6 @@
 PYTHON ?= python3
 MODEL ?= dyck/counter
+TASK ?= dyck_language_errors
 VENV ?= .venv
 BIN := $(VENV)/bin
 
@@ -9,7 +10,7 @@ EXTRA := $(if $(filter hf/%,$(MODEL)),local,$(filter anthropic google,$(firstwor
 .PHONY: eval view test test-slow lint
 
 eval: $(VENV)/installed $(if $(EXTRA),$(VENV)/installed-$(EXTRA))
-	$(BIN)/dyck run --suite quick --model $(MODEL) $(ARGS)
+	$(BIN)/inspect eval dyck_inspect/$(TASK) --model $(MODEL) --max-retries 5 $(ARGS)
 
 view: $(VENV)/installed
 	$(BIN)/inspect view

@@ -3,7 +3,6 @@
 import subprocess
 import sys
 from argparse import ArgumentParser
-from hashlib import sha256
 from os import times
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -27,12 +26,11 @@ def fastest(work, repeats=5):
 
 
 def process_time_of(*command):
-    """Run a command, and return its process time and the digest of what it prints."""
+    """Run a command, and return its process time."""
     before = times()
-    printed = subprocess.run(list(map(str, command)), check=True, capture_output=True).stdout
+    subprocess.run(list(map(str, command)), check=True, capture_output=True)
     after = times()
-    seconds = after.children_user + after.children_system - before.children_user - before.children_system
-    return seconds, sha256(printed).digest()
+    return after.children_user + after.children_system - before.children_user - before.children_system
 
 
 def helm_scenario(folder):
@@ -68,38 +66,26 @@ def errors(folder):
 
 
 def scale(folder):
-    for name, command in {
-        "errors": ("errors", "--n_types", 4, "--total_length", 30, "--num_of_data"),
-        "completion": ("completion", "--num_test_instances"),
-    }.items():
-        (small, _), (large, memory) = (measured("generate", *command, rows) for rows in (100_000, 1_000_000))
-        print(f"{name}: 100,000 rows {small:.1f} s; a million {large:.1f} s, {memory:.0f} MB")
+    for command, most in (
+        (("errors", "--n_types", 4, "--total_length", 30, "--num_of_data"), 1_000_000),
+        (("completion", "--num_test_instances"), 100_000),
+    ):
+        for rows in (most // 10, most):
+            seconds, memory = measured("generate", *command, rows)
+            print(f"{command[0]}: {rows:,} rows in {seconds:.1f} s, {memory:.0f} MB", flush=True)
 
 
 def exclude(folder):
     for command in (["completion"], ["errors"], ["trace"], ["horizon", "--size", 64]):
-        (plain, _), (clean, _) = (process_time_of(DYCK, "generate", *command, *f) for f in ([], ["--exclude-tests"]))
+        plain, clean = (process_time_of(DYCK, "generate", *command, *f) for f in ([], ["--exclude-tests"]))
         print(f"--exclude-tests adds {clean - plain:.1f} s to {command[0]}")
-
-
-def beside(other):
-    command = "generate", "completion", "--num_test_instances", 100_000
-    (ours, our_bytes), (theirs, their_bytes) = (process_time_of(dyck, *command) for dyck in (DYCK, other))
-    print(
-        f"100,000 completion rows: {ours:.1f} s against {theirs:.1f} s, {theirs / ours:.1f} times as fast; "
-        f"identical: {our_bytes == their_bytes}"
-    )
 
 
 def main():
     parts = {part.__name__: part for part in (helm, errors, exclude, scale)}
     parser = ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", help=", ".join(parts))
-    parser.add_argument("--beside", type=Path, help="Compare with the `dyck` command of another checkout.")
-    arguments = parser.parse_args()
-    if arguments.beside:
-        beside(arguments.beside)
-    for name in arguments.parts or ([] if arguments.beside else parts):
+    for name in parser.parse_args().parts or parts:
         with TemporaryDirectory() as folder:
             parts[name](Path(folder))
 

@@ -1,6 +1,7 @@
 """Checks the horizon's search, estimate and controls on simulated models whose horizon and weakness are known."""
 
 import random
+import sys
 from collections import Counter
 from dataclasses import dataclass
 from itertools import product
@@ -135,8 +136,7 @@ def poor_fits(share, runs, kind="completion"):
     return mean(estimate_horizon(trials).poor_fit for trials in searches)
 
 
-def main():
-    report_causes()
+def report_estimates():
     print(f"{RUNS} searches a row; a sweep sends {SWEEP_SYMBOLS:,} symbols")
     for curve in [Curve(6), Curve(3), Curve(1.5), Curve(1), Curve(None), Curve(3, 0.9), Curve(3, 0.75)]:
         error, coverage = simulate(curve, RUNS)
@@ -149,4 +149,6 @@ def main():
 
 
 if __name__ == "__main__":
-    main()
+    parts = {"causes": report_causes, "estimates": report_estimates}
+    for name in sys.argv[1:] or parts:
+        parts[name]()

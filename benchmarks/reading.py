@@ -1,43 +1,57 @@
-"""Measures the readers on real replies, and shows that ten times the reply takes about ten times as long to read.
+"""Measures the readers on real replies, and the readers and rewards on replies of 1 MB that are made to be slow.
 
-It uses only the public API, so it also measures another checkout: `PYTHONPATH=CHECKOUT python benchmarks/reading.py`.
 The large models' replies are another project's data, and are measured only if they are in ../shared/data.
 """
 
 import json
+from functools import partial
 from pathlib import Path
-from statistics import median
 from time import process_time
 
-from dyck_inspect import CompletionItem, ErrorItem, read_closers, read_position
+from dyck_inspect import CompletionItem, ErrorItem, completion_reward, position_reward, read_closers, read_position
+from dyck_inspect.kinds.trace.answer import STEP_FORM
+from dyck_inspect.kinds.trace.item import TraceItem
+from dyck_inspect.reading import read
 
 ROOT = Path(__file__).resolve().parent.parent
 REAL_REPLIES = {
     "SmolLM2 360M and 1.7B": sorted((ROOT / "tests/data").glob("smollm2*.jsonl")),
+    "SmolLM3-3B": [ROOT / "tests/data/smollm3.jsonl"],
     "Llama 3.1 405B and Mistral Large": sorted((ROOT.parent / "shared/data/replies").glob("*_bbh.jsonl")),
 }
-SIZES = (20_000, 200_000)
+MEGABYTE = 1_000_000
+# The last line keeps a reply from being dismissed as a loop. A reward reads on only if it holds an answer.
+READERS = {
+    "read_position": (read_position, "That is all."),
+    "read_closers": (partial(read_closers, "( ["), "That is all."),
+    "position_reward": (lambda reply: position_reward([reply], ["([)]"]), "ANSWER: 3"),
+    "completion_reward": (lambda reply: completion_reward([reply], ["( ["]), "ANSWER: ] )"),
+}
 UNITS = [
     *("ANSWER: ", "ANSWER: 3\n", "答案：", "answer is x ", "<answer>", "</answer>", "\\boxed{", "<think>", "</think>"),
     *("(", ") ", ")\n", "( [ ] ", "] and ", "\\(", "\\text{)", '{"a":', "```py\n", "&gt;", '"', " ", "\n"),
     *("1", "1 ", "1\n", "position 3 or ", "the first error is at position 3 ", "第一个错误", "valid ", "wait, "),
     *("Input: ( [\n", "q: ", "3 (0-based ", "1: ( ", '["[", '),
-    *("valid in ", "length plus 1 ", "position 3 is fine. ", "<think></think>"),
+    *("valid in ", "length plus 1 ", "position 3 is fine. ", "<think></think>", ". "),
 ]
 
 
 def read_row(row):
-    ending = "cut_off" if row.get("finish_reason") == "length" else "normal"
+    ending = "cut_off" if row.get("finish_reason") == "length" else row.get("ending", "normal")
+    if row.get("task") == "trace":
+        return read(STEP_FORM, row["reply"], ending)
     if is_completion(row):
         return read_closers(row.get("input") or row["sequence"], row["reply"], ending)
     return read_position(row["reply"], ending)
 
 
 def is_completion(row):
-    return "input" in row or row.get("task", "").startswith("helm")
+    return "input" in row or row.get("task", "").startswith(("helm", "completion"))
 
 
 def target_of(row):
+    if row.get("task") == "trace":
+        return TraceItem.from_prompt(row["question"]).target
     return row.get("target") or (CompletionItem if is_completion(row) else ErrorItem)(row["sequence"]).target
 
 
@@ -76,17 +90,12 @@ def measure_real_replies(name, rows):
     print(f"  {answers} labelled answers, of which {missed} called no answer")
 
 
-def measure_growth():
-    ratios, slowest = [], 0
-    for read in (read_position, lambda reply: read_closers("( [", reply)):
-        for unit in UNITS:
-            # The last sentence keeps the reply from being dismissed as a loop.
-            replies = [unit * (size // len(unit.encode())) + "\nThat is all." for size in SIZES]
-            small, large = (seconds(lambda read=read, reply=reply: read(reply), repeats=2) for reply in replies)
-            ratios.append(large / small)
-            slowest = max(slowest, large)
-    print(f"Ten times the reply: {min(ratios):.1f} to {max(ratios):.1f} times as long, median {median(ratios):.1f}")
-    print(f"The slowest {SIZES[1] // 1000} kB: {slowest:.1f} s")
+def measure_long_replies():
+    for name, (reader, last_line) in READERS.items():
+        replies = {unit: f"{unit * (MEGABYTE // len(unit.encode()))}\n{last_line}" for unit in UNITS}
+        times = {unit: seconds(partial(reader, reply), repeats=1) for unit, reply in replies.items()}
+        slowest = max(times, key=times.get)
+        print(f"{name}: the slowest 1 MB, of {slowest!r}, takes {times[slowest]:.2f} s", flush=True)
 
 
 def main():
@@ -94,7 +103,7 @@ def main():
         lines = [line for path in paths for line in path.read_text(encoding="utf-8").split("\n") if line]
         if lines:
             measure_real_replies(name, [json.loads(line) for line in lines])
-    measure_growth()
+    measure_long_replies()
 
 
 if __name__ == "__main__":

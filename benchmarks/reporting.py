@@ -1,4 +1,4 @@
-"""Time and memory of `dyck report` on 100 logs of 500 samples. Give another checkout's `dyck` to compare it."""
+"""Time and memory of `dyck report` on 100 logs of 500 samples."""
 
 import subprocess
 import sys
@@ -14,10 +14,10 @@ from inspect_ai.log import read_eval_log, write_eval_log
 DYCK = Path(sys.executable).with_name("dyck")
 
 
-def measured(*args, dyck=DYCK):
+def measured(*args):
     """Run `dyck`, and return its seconds and the peak memory, in MB, of all its processes together."""
     start, peak = perf_counter(), 0
-    process = psutil.Popen([dyck, *map(str, args)], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    process = psutil.Popen([DYCK, *map(str, args)], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
     while process.poll() is None:
         with suppress(psutil.NoSuchProcess):
             peak = max(peak, sum(one.memory_info().rss for one in [process, *process.children()]))
@@ -40,10 +40,9 @@ def many_logs(folder):
 
 def main(folder):
     many_logs(folder)
-    for dyck in (DYCK, *sys.argv[1:]):
-        for flags in ([], ["--force", "--html", folder / "report.html"]):
-            seconds, memory = measured("report", folder / "logs", *flags, dyck=dyck)
-            print(f"{dyck} report{' --html' * bool(flags)}: {seconds:.1f} s, {memory:.0f} MB", flush=True)
+    for flags in ([], ["--force", "--html", folder / "report.html"]):
+        seconds, memory = measured("report", folder / "logs", *flags)
+        print(f"report{' --html' * bool(flags)}: {seconds:.1f} s, {memory:.0f} MB", flush=True)
 
 
 if __name__ == "__main__":

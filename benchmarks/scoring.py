@@ -1,7 +1,4 @@
-"""Time and memory of `dyck score`: ten times the rows in each container, and files that unpack past the limits.
-
-Give the path of another checkout's `dyck` to compare it on plain JSONL.
-"""
+"""Time and memory of `dyck score`: ten times the rows in each container, and files that unpack past the limits."""
 
 import csv
 import gzip
@@ -32,9 +29,9 @@ print(code, used.ru_utime + used.ru_stime, used.ru_maxrss / 1024)
 """
 
 
-def measured(path, dyck=DYCK, exit_code=0):
+def measured(path, exit_code=0):
     """Return the command's CPU seconds, and its peak memory in MB."""
-    printed = subprocess.check_output([sys.executable, "-c", MEASURE, dyck, "score", path])
+    printed = subprocess.check_output([sys.executable, "-c", MEASURE, DYCK, "score", path])
     code, seconds, memory = map(float, printed.split())
     if code != exit_code:
         sys.exit(f"dyck score {path} ended with {code:.0f}")
@@ -92,9 +89,6 @@ def main(folder):
         {"sequence": item.sequence, "answer": item.target, "reply": reply} for item, reply in zip(items, cycle(REPLIES))
     ]
     path = folder / "replies"
-    for other in sys.argv[1:]:
-        as_jsonl(path, rows)
-        print(f"{len(rows):,} rows: {measured(path)[0]:.1f} s here, {measured(path, other)[0]:.1f} s with {other}")
     for write in (as_jsonl, as_gzip, as_csv, as_numbered_json, as_parquet, as_excel):
         results = []
         for size in SIZES:

@@ -1,4 +1,4 @@
-"""The figures of docs/traces.md: what a guess from a trace's shape can get, and how much of a real reply is replayed.
+"""What a guess from a trace's shape can get, and how much of a real reply is replayed.
 
 python -m benchmarks.traces [folder with bbeh/, bbh/ and replies/]
 """

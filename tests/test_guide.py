@@ -1,4 +1,4 @@
-"""The guide's offline commands run, and print what it shows. Blocks marked `console` need a key or a person."""
+"""The offline examples of two pages run, and print what is shown. Blocks marked `console` need a key or a person."""
 
 import doctest
 import re
@@ -6,10 +6,12 @@ import shlex
 import shutil
 
 import pytest
+from inspect_ai.log import read_eval_log
 
 from conftest import ROOT
 
-JOBS = dict(re.findall(r"^## (.*?)\n(.*?)(?=^## |\Z)", (ROOT / "docs/guide.md").read_text("utf-8"), re.M | re.S))
+PAGES = "".join((ROOT / "docs" / name).read_text("utf-8") for name in ("guide.md", "inspect.md"))
+JOBS = {name: text for name, text in re.findall(r"^## (.*?)\n(.*?)(?=^#+ |\Z)", PAGES, re.M | re.S) if "```" in text}
 
 
 @pytest.mark.parametrize("job", JOBS)
@@ -19,7 +21,7 @@ def test_the_guide(job, dyck, inspect, tmp_path, monkeypatch):
     shutil.copy(ROOT / "logs/example-smollm2.eval", tmp_path / "logs")
     monkeypatch.chdir(tmp_path)
     blocks = re.findall(r"^```(sh|text|python)\n(.*?)^```", JOBS[job], re.M | re.S)
-    assert len(blocks) >= 2
+    assert blocks
     for language, block in blocks:
         if language == "sh":
             for program, *words in map(shlex.split, block.splitlines()):
@@ -35,3 +37,4 @@ def test_the_guide(job, dyck, inspect, tmp_path, monkeypatch):
         else:
             example = doctest.DocTestParser().get_doctest(block, {}, job, None, 0)
             assert doctest.DocTestRunner().run(example) == (0, block.count(">>>"))
+    assert all(read_eval_log(path, header_only=True).status == "success" for path in tmp_path.rglob("*.eval"))

@@ -5,6 +5,7 @@ import inspect
 import re
 import subprocess
 import sys
+import tomllib
 
 import pytest
 import yaml
@@ -13,8 +14,9 @@ from inspect_ai.log import read_eval_log
 import dyck_inspect
 from conftest import ROOT, metrics
 from dyck_inspect.cli import dyck
-from dyck_inspect.outcome import REASONS
+from dyck_inspect.outcome import MISTAKES, REASONS
 from dyck_inspect.reading.form import RULES
+from dyck_inspect.report.names import TASK_NAMES
 from dyck_inspect.tasks import TASKS
 
 PACKAGE = ROOT / "dyck_inspect"
@@ -74,15 +76,8 @@ def test_every_flag_rule_reason_and_function_is_documented():
     commands = [dyck.commands["score"], dyck.commands["report"], *dyck.commands["generate"].commands.values()]
     for option in (option for command in commands for option in command.params if option.opts[0].startswith("-")):
         assert any(flag in MANUAL for flag in option.opts) or f"`{option.name}`" in doc("tasks.md"), option.opts
-    for name in [*RULES, *REASONS, *dyck_inspect.__all__]:
+    for name in [*RULES, *REASONS, *MISTAKES, *dyck_inspect.__all__]:
         assert f"`{name}" in MANUAL
-
-
-def test_the_api_example():
-    example = {}
-    exec(re.search(r"```python\n(.*?)```", doc("python-api.md"), re.DOTALL)[1], example)
-    assert example["prompt"].endswith(example["item"].sequence)
-    assert example["is_right"] == (example["item"].target == "3")
 
 
 def test_links_between_docs():
@@ -92,6 +87,15 @@ def test_links_between_docs():
             assert linked.exists(), (page, path)
             headings = re.findall(r"^#+ (.*)", linked.read_text(encoding="utf-8"), re.MULTILINE) if anchor else [""]
             assert anchor in [re.sub(r"[^\w -]", "", one.lower()).replace(" ", "-") for one in headings], page
+
+
+def test_the_citation_has_each_benchmark_that_the_methods_name():
+    citation = yaml.safe_load((ROOT / "CITATION.cff").read_text(encoding="utf-8"))
+    listed = {(one["authors"][0]["family-names"], str(one["year"])) for one in citation["references"]}
+    sources = " ".join(source for *_, source in TASK_NAMES.values())
+    grammar = ("Suzgun", "2019")
+    assert listed == {grammar, *re.findall(r"(\w+) et al\.,? \(?(\d{4})", sources)}
+    assert citation["version"] == tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]["version"]
 
 
 def test_the_example_logs_open_and_report(dyck):

@@ -89,7 +89,7 @@ def _side_by_side(rows: Rows, fits: Callable[[Rows], bool]) -> Iterator[Rows]:
     start = 1
     for end in range(2, len(rows[0]) + 1):
         if end == len(rows[0]) or not fits([[row[0], *row[start : end + 1]] for row in rows]):
-            yield [[row[0], *row[start:end]] for row in rows]
+            yield [[row[0], *row[start:end]] for row in rows if any(row[start:end])]
             start = end
 
 
