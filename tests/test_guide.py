@@ -33,7 +33,7 @@ def test_the_guide(job, dyck, inspect, tmp_path, monkeypatch):
                     printed = dyck(*words, *quicker).stdout
         elif language == "text":
             for shown in block.split("…\n"):
-                assert shown in printed
+                assert shown in printed, printed
         else:
             example = doctest.DocTestParser().get_doctest(block, {}, job, None, 0)
             assert doctest.DocTestRunner().run(example) == (0, block.count(">>>"))

@@ -42,12 +42,11 @@ def test_a_target_that_is_no_answer_is_named(run):
     assert "'banana' is no completion answer" in log.error.message
 
 
-def test_the_sequence_decides_and_the_run_says_so(run, dyck, warnings):
+def test_the_sequence_decides_and_the_run_says_so(run, warnings):
     samples = [Sample("Close it. Input: ( [", target=one, metadata={"sequence": "(["}) for one in (") ]", "])", "")]
     log = run(Task(samples, scorer=closers_match()))
     assert (metrics(log)["accuracy"], metrics(log)["counter_floor"]) == (1, 1)
     assert warnings == ["Sample 1: The sample's target, ') ]', disagrees with its sequence, which decides."]
-    assert "[1 wrong targets]" in dyck("report", log.location).stdout
 
 
 def test_a_death_is_not_graded_even_without_our_setup(run, api):

@@ -16,9 +16,7 @@ from dyck_inspect.validation import InputError
 
 logger = logging.getLogger(__name__)
 
-
 _LINES_NAMED = 50
-
 
 Requests = dict[str, Row]
 

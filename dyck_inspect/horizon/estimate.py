@@ -86,7 +86,6 @@ def estimate_horizon(trials: Sequence[Trial]) -> Horizon:
         worst = fit_curve([*graded, *(trial for trial in failed if trial.size <= largest)])
         if worst.high < fit.low or (above and (2**worst.centre < largest or stopped_by_failures(trials))):
             return replace(unknown, low=lower_end(worst), set_by_failures=True)
-    by_limits = not above and _set_by_limits(graded, fit)
     return replace(
         unknown,
         value=None if above or below else value,
@@ -94,7 +93,7 @@ def estimate_horizon(trials: Sequence[Trial]) -> Horizon:
         high=inf if 2**fit.high > largest else max(2**fit.high, smallest),
         above_largest=above,
         below_smallest=below,
-        set_by_limits=by_limits,
+        set_by_limits=not above and _set_by_limits(graded, fit),
         controls=_controls(trials),
     )
 

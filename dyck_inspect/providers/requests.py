@@ -21,12 +21,9 @@ from inspect_ai.model import (
 from inspect_ai.solver import Generate, TaskState
 
 from dyck_inspect.kinds.base import fingerprint
-from dyck_inspect.providers.endings import (
-    check_endings,
-    limit_in,
-    may_have_died,
-    refusal_in,
-)
+from dyck_inspect.providers.endings import check_endings, limit_in, may_have_died, refusal_in
+
+logger = logging.getLogger(__name__)
 
 _SETTINGS = {"max_tokens", "stop_seqs", "temperature"}
 _RESPONSES_MIN_TOKENS = 16
@@ -41,13 +38,8 @@ _LARGEST_THINKING_BUDGET = 32_000
 _BRACKET_RUN = re.compile(r"[()\[\]{}<>]{8,}")
 _MOST_BRACKETS_IN_A_TOKEN = 4
 _SMALLEST_WINDOW = 1000
-
-logger = logging.getLogger(__name__)
-
-
 _NEXT_QUESTION = "\n\nQ:"
 _MAX_RAW_TOKENS = 4096
-
 _MAX_CHANGES = 5
 _TEMPLATE_TOKENS_PER_TURN = 40
 

@@ -24,10 +24,24 @@ _NARROW = str.maketrans(
     | {"‘": "'", "’": "'", "、": ",", "…": "...", "⇒": "→", "。": ". "}
 )
 _LATEX_SYMBOLS = {
-    **{"langle": "<", "rangle": ">", "lt": "<", "gt": ">", "textless": "<", "textgreater": ">", "to": "→"},
-    **{"lbrack": "[", "rbrack": "]", "lparen": "(", "rparen": ")", "emptyset": EMPTY, "varepsilon": EMPTY},
+    "langle": "<",
+    "rangle": ">",
+    "lt": "<",
+    "gt": ">",
+    "textless": "<",
+    "textgreater": ">",
+    "to": "→",
+    "lbrack": "[",
+    "rbrack": "]",
+    "lparen": "(",
+    "rparen": ")",
+    "emptyset": EMPTY,
+    "varepsilon": EMPTY,
     # An escaped brace stays full-width, and so apart from LaTeX's own, until the commands are unwrapped.
-    **{"lbrace": "｛", "rbrace": "｝", "{": "｛", "}": "｝"},
+    "lbrace": "｛",
+    "rbrace": "｝",
+    "{": "｛",
+    "}": "｝",
     **dict.fromkeys([*",;:! ", "quad", "left", "right", "displaystyle", "big", "bigl", "bigr", "large"], " "),
 }
 _LATEX_COMMAND = r"\\(?:(boxed|fbox)|text\w{0,6}|math\w{2,4}) ?\{([()\[\]{}<>｛｝ ,\"'`~]*|[^{}]*)\}"

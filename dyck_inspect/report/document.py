@@ -268,8 +268,6 @@ def _troubles(run: Run) -> Iterator[tuple[str, str]]:
             f"{run.prompts_cut:,} prompts cut",
             f"the server cut {run.prompts_cut:,} prompts to fit its context window",
         )
-    if run.wrong_targets:
-        yield f"{run.wrong_targets:,} wrong targets", "some targets disagree with their sequences, which decided"
     if found := run.horizon:
         is_by_another = found.cause and found.cause != run.described.get("axis")
         if is_by_another or found.poor_fit or found.set_by_limits or found.set_by_failures:

@@ -25,10 +25,19 @@ Rows = list[list[str]]
 _TEXT_WIDTH = 120
 _LATEX_WIDTH, _LATEX_COLUMNS = 80, 3
 _LATEX_SPELLINGS = {symbol: f"\\{symbol}" for symbol in "&%$#_{}"} | {
-    **{"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "|": r"\textbar{}"},
-    **{"<": r"\textless{}", ">": r"\textgreater{}", '"': r"\texttt{\char34}", "…": r"\ldots{}", "`": r"\`{}"},
+    "\\": r"\textbackslash{}",
+    "~": r"\textasciitilde{}",
+    "^": r"\textasciicircum{}",
+    "|": r"\textbar{}",
+    "<": r"\textless{}",
+    ">": r"\textgreater{}",
+    '"': r"\texttt{\char34}",
+    "…": r"\ldots{}",
+    "`": r"\`{}",
     # After the end of a row, `[` and `*` would be its options.
-    **{"[": "{[}", "]": "{]}", "*": "{*}"},
+    "[": "{[}",
+    "]": "{]}",
+    "*": "{*}",
 }
 
 

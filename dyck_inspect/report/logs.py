@@ -8,11 +8,7 @@ from pathlib import Path
 from zipfile import BadZipFile
 
 from ijson import JSONError
-from inspect_ai.log import (
-    EvalLog,
-    read_eval_log,
-    read_eval_log_sample_summaries,
-)
+from inspect_ai.log import EvalLog, read_eval_log, read_eval_log_sample_summaries
 from zstandard import ZstdError
 
 from dyck_inspect.kinds import KINDS
@@ -20,11 +16,20 @@ from dyck_inspect.report.runs import Run, run_of
 from dyck_inspect.validation import InputError, excerpt
 
 DAMAGE = (
-    *(OSError, EOFError, BadZipFile, struct.error, zlib.error, ZstdError, JSONError),
-    *(ValueError, LookupError, TypeError, AttributeError, NotImplementedError),
+    OSError,
+    EOFError,
+    BadZipFile,
+    struct.error,
+    zlib.error,
+    ZstdError,
+    JSONError,
+    ValueError,
+    LookupError,
+    TypeError,
+    AttributeError,
+    NotImplementedError,
 )
 """What Inspect's readers raise on a file that is damaged, or is JSON of some other shape."""
-
 
 _MANIFESTS = ("logs.json", "eval-set.json", "listing.json")
 

@@ -8,12 +8,7 @@ from math import isfinite
 from pathlib import Path
 from typing import Any
 
-from inspect_ai.log import (
-    EvalLog,
-    EvalSampleSummary,
-    EvalSpec,
-    read_eval_log_sample,
-)
+from inspect_ai.log import EvalLog, EvalSampleSummary, EvalSpec, read_eval_log_sample
 from inspect_ai.model import ModelUsage
 from inspect_ai.scorer import Score
 
@@ -81,7 +76,6 @@ class Run:
     usage: Mapping[str, Mapping[str, Any]]
     """Tokens and cost: under "all", and under each language's code."""
     prompts_cut: int
-    wrong_targets: int
     versions: Mapping[str, str | None]
     """Of this package and of Inspect."""
     label: str = ""
@@ -105,8 +99,8 @@ def run_of(path: Path, log: EvalLog, summaries: Sequence[EvalSampleSummary], sco
     """Tally a log by one of its scorers."""
     spec, task = log.eval, (log.eval.task_registry_name or log.eval.task).removeprefix("dyck_inspect/")
     scored = [(one, None if one.error else (one.scores or {}).get(scorer)) for one in summaries]
-    notes = [score.metadata or {} for _, score in scored if score]
-    if not notes or "expected" not in notes[0]:
+    first_notes = next((score.metadata for _, score in scored if score), None) or {}
+    if "expected" not in first_notes:
         raise InputError("it holds no samples graded by a dyck-inspect scorer; see inspect score")
     scored = [(one, score and _with_todays_reason(score, one)) for one, score in scored]
     results = [_logged(path, task, one, score, scorer) for one, score in scored if score]
@@ -121,7 +115,7 @@ def run_of(path: Path, log: EvalLog, summaries: Sequence[EvalSampleSummary], sco
     return Run(
         path=path,
         task_id=spec.task_id,
-        setting=setting_of(task, _version(spec, scorer, notes[0]), scorer, metadata, summaries),
+        setting=setting_of(task, _version(spec, scorer, first_notes), scorer, metadata, summaries),
         contestant=contestant,
         described=metadata["settings"],
         args=_unusual(task, given) | spec.config.model_dump(include=_SELECTION, exclude_none=True),
@@ -135,7 +129,6 @@ def run_of(path: Path, log: EvalLog, summaries: Sequence[EvalSampleSummary], sco
         horizon=estimate_horizon(trials) if fitted(trials) else None,
         usage={name: _usage(part) for name, part in {"all": summaries, **parts}.items()},
         prompts_cut=sum("prompt_cut" in summary.metadata for summary in summaries),
-        wrong_targets=sum("wrong_target" in note for note in notes),
         versions={
             "dyck-inspect": metadata.get("package_version") or spec.packages.get("dyck_inspect"),
             "Inspect": spec.packages.get("inspect_ai"),
@@ -182,10 +175,9 @@ def _version(spec: EvalSpec, scorer: str, score_notes: Mapping[str, Any]) -> str
     began_as = metadata.get("full_task_version", version).partition("-")[0]
     if began_as != version:
         return f"{began_as} and {version} mixed, in {spec.task_id[:6]}"
-    is_regraded = "full_task_version" in metadata and score_notes.get("reader_version") != metadata.get(
-        "reader_version"
-    )
-    return f"{version}, regraded" if is_regraded and scorer not in FIXED_RULES else version
+    if scorer in FIXED_RULES or "full_task_version" not in metadata:
+        return version
+    return version if score_notes.get("reader_version") == metadata.get("reader_version") else f"{version}, regraded"
 
 
 def _solver(log: EvalLog) -> str:

@@ -23,8 +23,18 @@ from dyck_inspect.reading import READER_VERSION
 from dyck_inspect.runs.advice import RunWatch
 
 OWN_METADATA = {
-    *("full_task_version", "package_version", "reader_version", "settings", "shots_id", "item_seed", "budget"),
-    *("wrong_labels", "wrong_label_lines", "unused_args", "suite", "suite_version"),
+    "full_task_version",
+    "package_version",
+    "reader_version",
+    "settings",
+    "shots_id",
+    "item_seed",
+    "budget",
+    "wrong_labels",
+    "wrong_label_lines",
+    "unused_args",
+    "suite",
+    "suite_version",
 }
 """The keys that we put into a log's metadata. All others are the user's."""
 

@@ -16,16 +16,41 @@ def _in_source_row(*names: str) -> Names:
 
 
 SEQUENCES = (
-    *("bracket_string", "metadata.bracket_string", "sequence", "metadata.sequence", "prefix", "brackets"),
-    *("metadata.question_sequence", "extra_info.sequence", *_in_source_row("sequence")),
+    "bracket_string",
+    "metadata.bracket_string",
+    "sequence",
+    "metadata.sequence",
+    "prefix",
+    "brackets",
+    "metadata.question_sequence",
+    "extra_info.sequence",
+    *_in_source_row("sequence"),
 )
 WHOLE_PROMPTS = ("request.prompt", "arguments.gen_args_0.arg_0", "arguments.0.0", "full_prompt")
 """Where a harness keeps all that it sent, beside the question alone."""
 PROMPTS = (
-    *("instance.input.text", "input", "question", "prompt", "request.prompt", "problem", "序列", "问题"),
+    "instance.input.text",
+    "input",
+    "question",
+    "prompt",
+    "request.prompt",
+    "problem",
+    "序列",
+    "问题",
     *_in_source_row("input", "inputs", "question", "prompt", "query"),
-    *("input.text", "inputs", "query", "origin_prompt", "messages", "conversations", "conversation"),
-    *("body.messages", "body.input", "body.prompt", "params.messages", "request.messages", "request.contents"),
+    "input.text",
+    "inputs",
+    "query",
+    "origin_prompt",
+    "messages",
+    "conversations",
+    "conversation",
+    "body.messages",
+    "body.input",
+    "body.prompt",
+    "params.messages",
+    "request.messages",
+    "request.contents",
     *WHOLE_PROMPTS,
 )
 IDS = ("custom_id", "key", "record_id", "instance_id", "id", "index", "idx")
@@ -36,15 +61,42 @@ TASK_COLUMNS = ("task", "task_name", "doc.task_name", "data_source", "subset_nam
 _INSTRUCTIONS = ("instruction", "system", "params.system", "body.instructions")
 _LABELS = (
     # Beside one of the others, `answer` is more likely the model's.
-    *("target", "label", "gold", "expected", "reference", "ground_truth", "answer", "target_scores"),
-    *("instance.references.0.output.text", "first_error_pos", "metadata.first_error_pos", "答案"),
-    *("reward_model.ground_truth", "gts", "references.0.output.text", "references", "targets", "doc.choices"),
+    "target",
+    "label",
+    "gold",
+    "expected",
+    "reference",
+    "ground_truth",
+    "answer",
+    "target_scores",
+    "instance.references.0.output.text",
+    "first_error_pos",
+    "metadata.first_error_pos",
+    "答案",
+    "reward_model.ground_truth",
+    "gts",
+    "references.0.output.text",
+    "references",
+    "targets",
+    "doc.choices",
     *_in_source_row("target", "answer"),
 )
 _VERDICTS = (
-    *("exact_match", "correct", "is_correct", "acc", "em", "metric.em", "metrics.em", "stats.exact_match"),
-    *("metric.exact_match", "metrics.exact_match", "sample_score.score.value.acc", "choices.0.review.result", "score"),
-    *("sample_score.score.value.accuracy", "accuracy"),
+    "exact_match",
+    "correct",
+    "is_correct",
+    "acc",
+    "em",
+    "metric.em",
+    "metrics.em",
+    "stats.exact_match",
+    "metric.exact_match",
+    "metrics.exact_match",
+    "sample_score.score.value.acc",
+    "choices.0.review.result",
+    "score",
+    "sample_score.score.value.accuracy",
+    "accuracy",
 )
 _TRUTH = {"true": True, "1": True, "1.0": True, "false": False, "0": False, "0.0": False}
 _LETTER_OR_DIGIT = re.compile(r"\w")

@@ -34,8 +34,6 @@ from dyck_inspect.validation import InputError, excerpt
 logger = logging.getLogger(__name__)
 
 _TASKS_NAMED = 10
-
-
 _ROWS_TO_JUDGE_KIND = 200
 
 

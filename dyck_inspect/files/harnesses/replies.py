@@ -23,8 +23,19 @@ from dyck_inspect.outcome import FAILED, EndingOrFailure, ending_of
 from dyck_inspect.validation import InputError
 
 REPLIES = (
-    *("reply", "response", "gpt_response", "model_response", "prediction", "completion", "output"),
-    *("model_output", "model_answer", "generation", "result.completions.0.text", "回答", "回复"),
+    "reply",
+    "response",
+    "gpt_response",
+    "model_response",
+    "prediction",
+    "completion",
+    "output",
+    "model_output",
+    "model_answer",
+    "generation",
+    "result.completions.0.text",
+    "回答",
+    "回复",
 )
 # What the model wrote comes before what a harness has made of it.
 _SAMPLES = ("origin_prediction", "resps", "responses", "replies", "completions", "generations", "predictions")
