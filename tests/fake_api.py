@@ -55,6 +55,7 @@ class FakeApi:
     def reset(self):
         self.script = lambda call: Reply(call.answer)
         self.calls, self.served, self.files = [], [], {}
+        self.batch_seconds = 0
 
     def __enter__(self):
         threading.Thread(target=self._server.serve_forever, args=(0.05,), daemon=True).start()
@@ -63,6 +64,21 @@ class FakeApi:
     def __exit__(self, *_):
         self._server.shutdown()
         self._server.server_close()
+
+    def start_batch(self, requests):
+        """Take one of Anthropic's batches, and end it after `batch_seconds`."""
+        results = []
+        for request in requests:
+            message = _anthropic(self.reply_to(_parse("/messages", request["params"])))
+            results.append({"custom_id": request["custom_id"], "result": {"type": "succeeded", "message": message}})
+        counts = {"processing": 0, "succeeded": len(results), "errored": 0, "canceled": 0, "expired": 0}
+        batch = {"id": "b", "created_at": "2026-01-01T00:00:00Z", "request_counts": counts}
+        ended = batch | {"processing_status": "ended", "results_url": f"{self.url}/results"}
+        path = "/v1/messages/batches/b"
+        self.files["/results"] = "\n".join(map(json.dumps, results))
+        self.files[path] = json.dumps(batch | {"processing_status": "in_progress"})
+        threading.Timer(self.batch_seconds, self.files.update, [{path: json.dumps(ended)}]).start()
+        return self.files[path]
 
     def reply_to(self, call):
         if "hello, world" in call.turns[-1]:
@@ -211,6 +227,9 @@ class _Handler(BaseHTTPRequestHandler):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         if "count_tokens" in self.path:
             self._send(200, json.dumps({"input_tokens": 1}))
+            return
+        if "/batches" in self.path:
+            self._send(200, self.server.api.start_batch(body["requests"]))
             return
         call = _parse(self.path.partition("?")[0], body)
         reply = self.server.api.reply_to(call)

@@ -3,8 +3,9 @@
 import json
 
 import pytest
-from inspect_ai import task_with
+from inspect_ai import Task, task_with
 from inspect_ai.agent import react
+from inspect_ai.dataset import Sample
 from inspect_ai.scorer import includes
 from inspect_ai.solver import chain_of_thought, generate, self_critique
 
@@ -13,6 +14,8 @@ from conftest import ROOT, metrics, write_jsonl
 from dyck_inspect import (
     InputError,
     ask,
+    check_provider,
+    closers_match,
     dyck_horizon,
     dyck_language,
     dyck_language_chat,
@@ -93,6 +96,12 @@ def test_a_death_is_never_graded_under_another_solver(run, api, deaths, status, 
     api.script = lambda call: Reply(call.answer, "error" if len(api.calls) <= deaths else "stop")
     log = run("dyck_language_chat", MODEL, ONE, status, solver=generate())
     assert [score.value for score in (log.samples[0].scores or {}).values()] == scores
+
+
+def test_check_provider_asks_again_in_a_task_of_the_users_own(run, api):
+    api.script = lambda call: Reply(call.answer, "error" if len(api.calls) == 1 else "stop")
+    task = Task([Sample("Close it. Input: ( [", target="] )")], setup=check_provider(), scorer=closers_match())
+    assert (metrics(run(task, MODEL))["accuracy"], len(api.calls)) == (1, 2)
 
 
 def test_a_template_words_the_question_and_its_shots(sent, api):

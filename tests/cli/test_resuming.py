@@ -107,9 +107,16 @@ def test_values_reach_the_model_as_typed(study, api):
     assert (call.turns[0], call.stop, call.temperature) == ("- Item #1: be short", ["[END]", "---"], 0.001)
 
 
-def test_slow_is_not_failed(api, monkeypatch):
-    assert parse_options(["--batch"]).generation == {"max_retries": 5, "batch": True}
+def test_a_reply_may_take_an_hour():
     assert parse_options([]).generation == {"max_retries": 5, "attempt_timeout": 3600}
+
+
+def test_a_batch_that_is_slower_than_any_reply_is_paid_for_once(study, api, tmp_path, monkeypatch):
+    monkeypatch.setattr("dyck_inspect.cli.options.PATIENCE", 1)
+    api.batch_seconds = 1.2
+    flags = "--batch", "{size: 1, send_delay: 0.01, tick: 0.05}", "--max-retries", 1, "--retry-attempts", 0
+    said = study(*flags, model="anthropic/claude-haiku-4-5").stdout
+    assert ("100.0%" in said, len(api.calls), len(logs_in(tmp_path))) == (True, 1, 1)
 
 
 def test_trouble_is_named_in_one_line(study, api, tmp_path, monkeypatch):

@@ -27,7 +27,8 @@ COMPLETION = {"task": {"raw": "dyck_language", "chat": "dyck_language_chat"}, "a
 def study(dyck, tmp_path):
     def run_suite(*flags, tasks=(COMPLETION,), fails=False):
         (tmp_path / "own.yaml").write_text(yaml.safe_dump({"version": 3, "tasks": list(tasks)}))
-        return dyck("run", "--suite", tmp_path / "own.yaml", "--log-dir", tmp_path / "study", *flags, fails=fails)
+        where = "--suite", tmp_path / "own.yaml", "--log-dir", tmp_path / "study", "--no-log-realtime"
+        return dyck("run", *where, *flags, fails=fails)
 
     return run_suite
 
