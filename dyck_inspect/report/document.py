@@ -202,7 +202,7 @@ def _languages(table: Table) -> Grid:
             figures, tokens = tally(results), run.usage[code]["output_tokens"]
             note = f"{figures.n:,} items"
             if tokens is not None:
-                note += f"; {tokens / len(results):,.0f} output tokens a reply"
+                note += f"; output tokens a reply: {tokens / len(results):,.0f}"
             cells.append(Cell(*_accuracy(figures), note=note))
         rows += [[run.label, *cells]] if cells else []
     return Grid(rows, "Accuracy in each language", (_LANGUAGES,))

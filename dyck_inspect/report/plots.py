@@ -119,6 +119,7 @@ def _against(table: Table, name: str) -> Figure:
         axes.plot(*zip(*points, strict=True), color="silver", zorder=0)
     _draw_floors(table, axes.axhline)
     axes.set_xlabel(name.replace("_", " "))
+    axes.locator_params("x", nbins=5)  # Counts of tokens are wide.
     if table.is_horizon:
         axes.set_yscale("log", base=2)
         axes.set_ylabel("horizon (a triangle is a bound)")

@@ -175,7 +175,7 @@ def test_what_a_score_cost(stored, report, dyck, tmp_path):
     assert [row[name] for name in ("output_tokens", "reasoning_tokens", "cost")] == [12 * 218, 240, 6]
     assert row["languages"]["zh"]["output_tokens"] == 12 * 18
     text = dyck("report", tmp_path / "logs").stdout
-    assert all(words in text for words in ("12 items; 200 output tokens a reply", "12 items; 18 output", "$6.0000"))
+    assert all(words in text for words in ("12 items; output tokens a reply: 200]", "a reply: 18]", "$6.0000"))
 
 
 def test_runs_are_ordered_and_plotted_against_a_number(stored, report, dyck, tmp_path):
