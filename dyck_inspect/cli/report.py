@@ -57,7 +57,8 @@ def report(
     inputs = list(log_files([*logs, *baseline]))
     refuse_inputs(html, inputs)
     tables, notices = _read_tables(logs, against)
-    checks = check_against(tables, *_read_tables(baseline)) if baseline else []
+    has_lost_run = any(notice.is_lost_run for notice in notices)
+    checks = check_against(tables, *_read_tables(baseline), has_lost_run) if baseline else []
     written = document(tables, notices, checks)
     if html or plot_folder:
         from dyck_inspect.report import page, plots

@@ -22,9 +22,14 @@ class Check:
     finding: str
 
 
-def check_against(tables: Sequence[Table], baseline: Sequence[Table], notices: Sequence[Notice]) -> list[Check]:
-    """Match each run of the baseline to new ones, and test them all together."""
+def check_against(
+    tables: Sequence[Table], baseline: Sequence[Table], notices: Sequence[Notice], has_lost_run: bool
+) -> list[Check]:
+    """Match each run of the baseline to new ones, and test them all together. The notices are the baseline's."""
     new, old = ([run for table in side for run in table.runs] for side in (tables, baseline))
+    if has_lost_run:
+        # The new run that was lost may be the one to check, and the baseline's own log must not pass for it.
+        new = [run for run in new if all(run.task_id != one.task_id for one in old)]
     by_setting_alone = all(len({run.contestant.model for run in side}) == 1 for side in (new, old))
     checks = [Check(str(notice.path), False, f"{APART}: {notice.reason}") for notice in notices if notice.is_lost_run]
     tested = []

@@ -99,6 +99,12 @@ def test_the_baselines_own_log_does_not_pass_for_a_new_checkpoint(stored, dyck, 
     assert "lab/a (step=2) is worse" in dyck("report", tmp_path / "logs", "--baseline", old, fails=True).stderr
 
 
+def test_the_baselines_own_log_does_not_pass_for_a_run_that_crashed(stored, dyck, tmp_path):
+    old = stored("lab/a", step=1)
+    stored("lab/a", step=2, edit=lambda log: setattr(log, "status", "error"))
+    assert "missing: no finished new run" in dyck("report", tmp_path / "logs", "--baseline", old, fails=True).stderr
+
+
 def test_a_short_search_is_not_tied_for_best(stored, report):
     stored("lab/long", "horizon")
     stored("lab/short", "horizon", edit=shortened)
