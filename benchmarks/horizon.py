@@ -11,7 +11,7 @@ from statistics import mean
 from dyck_inspect.brackets import max_depth
 from dyck_inspect.horizon.curve import Trial
 from dyck_inspect.horizon.estimate import describe_horizon, estimate_horizon
-from dyck_inspect.horizon.items import CONTROLS, Pool
+from dyck_inspect.horizon.items import CONTROLS, Pool, Probe
 from dyck_inspect.horizon.search import HorizonSettings, next_probes
 
 RUNS = 400
@@ -125,8 +125,14 @@ def simulate(curve, runs, kind="completion"):
 
 def symbols_sent(curve, runs):
     """Return the symbols that each search sends at a true horizon of 128."""
-    chance = random.Random(0)
-    return [sum(trial.size for trial in search(curve, 128, chance, HorizonSettings())) for _ in range(runs)]
+    chance, settings = random.Random(0), HorizonSettings()
+
+    def length(trial):
+        if not trial.control:
+            return trial.size
+        return len(settings.pool.item(Probe(trial.size, 0, trial.control)).symbols)
+
+    return [sum(map(length, search(curve, 128, chance, settings))) for _ in range(runs)]
 
 
 def poor_fits(share, runs, kind="completion"):
