@@ -74,7 +74,10 @@ class Advice:
         commonest = self._reasons.most_common(1)[0][0]
         remedy = _REMEDIES.get(commonest, _FORMAT)
         if self._helm_protocol and commonest not in ("context_overflow", "filtered", "sample_limit"):
-            remedy = f"{remedy if commonest == 'cut_off' else ''} {_HELM_REMEDY}".lstrip()
+            remedy = _HELM_REMEDY
+        # A cap costs answers even where it is not the commonest reason.
+        if "cut_off" in self._reasons and "--max-tokens" not in remedy:
+            remedy += f" {_REMEDIES['cut_off']}"
         counts = ", ".join(f"{count} {reason.replace('_', ' ')}" for reason, count in self._reasons.most_common())
         return (
             f"{self._reasons.total()} of {self._replies} replies from {self._model} so far hold no answer "

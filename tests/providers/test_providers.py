@@ -110,6 +110,16 @@ def test_never_a_silent_zero(run, api, warnings, count):
     assert "dyck_language_chat" in log.results.early_stopping.metadata["advice"]
 
 
+def test_a_cap_is_named_beside_a_commoner_reason(run, api, warnings):
+    replies = [Reply("Let us see", "length"), Reply("Brackets."), Reply("Brackets.")]
+    api.script = lambda call: replies.pop()
+    run("dyck_language_errors", COMPATIBLE, {"num_of_data": 3})
+    (warning,) = warnings
+    assert "(2 invalid response format, 1 cut off)" in warning
+    assert "Read a few replies" in warning
+    assert "Raise --max-tokens" in warning
+
+
 @pytest.mark.parametrize("model", [CHAT, CLAUDE, GEMINI])
 def test_rate_limits_and_server_errors_are_retried(run, api, model):
     failures = [Reply("Slow down.", status=429), Reply("Oops.", status=500)]
