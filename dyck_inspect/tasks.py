@@ -96,7 +96,7 @@ def dyck_language_chat(
         setup=[few_shot_turns("completion", data.shot_sequences, cot, style.template), check_provider()],
         solver=ask(cot=cot),
         scorer=closers_match(reader),
-        **recorded("dyck_language_chat", "3-C", data, "closers_match"),
+        **recorded("dyck_language_chat", "4-C", data, "closers_match"),
     )
 
 
@@ -125,7 +125,7 @@ def dyck_language_errors(
         setup=[few_shot_turns("errors", data.shot_sequences, cot, style.template), check_provider()],
         solver=ask(cot=cot),
         scorer=[error_position(reader), read_as()],
-        **recorded("dyck_language_errors", "3-C", data, "error_position", "read_as"),
+        **recorded("dyck_language_errors", "4-C", data, "error_position", "read_as"),
     )
 
 
@@ -138,7 +138,7 @@ def dyck_bigbench(dataset: str | None = None, reader: Reader = "rules") -> Task:
         setup=[check_provider()],
         solver=ask(),
         scorer=multiple_choice_grade(reader),
-        **recorded("dyck_bigbench", "3-B", data, "multiple_choice_grade"),
+        **recorded("dyck_bigbench", "4-B", data, "multiple_choice_grade"),
     )
 
 
@@ -153,7 +153,7 @@ def dyck_bbh(cot: bool = True, dataset: str | None = None, reader: Reader = "rul
         setup=[bbh_few_shot(public_sets.bbh_preamble(cot, path), cot), check_provider()],
         solver=ask(cot=cot),
         scorer=closers_match(reader),
-        **recorded("dyck_bbh", "3-B", data, "closers_match"),
+        **recorded("dyck_bbh", "4-B", data, "closers_match"),
     )
 
 
@@ -176,7 +176,7 @@ def dyck_trace(
         setup=[check_provider()],
         solver=ask(cot=cot),
         scorer=first_mistake(reader),
-        **recorded("dyck_trace", "2-A", data, "first_mistake"),
+        **recorded("dyck_trace", "3-A", data, "first_mistake"),
     )
 
 
@@ -189,7 +189,7 @@ def dyck_bbeh(dataset: str | None = None, reader: Reader = "rules") -> Task:
         setup=[check_provider()],
         solver=ask(cot=True),
         scorer=[first_mistake(reader), bbeh_match()],
-        **recorded("dyck_bbeh", "2-A", data, "first_mistake", "bbeh_match"),
+        **recorded("dyck_bbeh", "3-A", data, "first_mistake", "bbeh_match"),
     )
 
 
@@ -218,7 +218,7 @@ def dyck_horizon(
         # Accuracy is near one half by design, so an interval or a floor for it would mislead.
         metrics=[horizon(), replies()],
         headline_metric=HeadlineMetric(metric="horizon_or_bound"),
-        **recorded_search("dyck_horizon", "3-C", search, style, scorer.__name__),
+        **recorded_search("dyck_horizon", "4-C", search, style, scorer.__name__),
     )
 
 

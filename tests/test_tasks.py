@@ -31,7 +31,7 @@ def test_the_oracle_is_perfect(run, task, args, scorers, name):
     assert list(log.samples[0].scores) == scorers
     assert {score.metrics["accuracy"].value for score in log.results.scores} == {1}
     assert name in log.eval.task_display_name
-    assert (log.eval.task_version, log.results.headline.scorer) == (1 if task == "dyck_language" else 3, scorers[0])
+    assert (log.eval.task_version, log.results.headline.scorer) == (1 if task == "dyck_language" else 4, scorers[0])
     for sample in log.samples:
         assert sample.metadata["length"] == len(sample.metadata["sequence"].replace(" ", ""))
 

@@ -17,7 +17,7 @@ from dyck_inspect.reading.markup import without_markup
 from dyck_inspect.reading.statements import commitments_backwards
 from dyck_inspect.validation import InputError, check_choice
 
-READER_VERSION = 3
+READER_VERSION = 4
 """Rises when a rule changes, so that a regraded log is not ranked with those that older rules graded."""
 
 Reader = Literal["rules", "certain"]

@@ -47,7 +47,7 @@ AFTERWORD = re.compile(
     rf"""(?x:
         (?!.*(?:\b(?:let(?!\ me\ know)|next|continue)\b|接下来|继续))  # the work does not go on
         # it comments on the answer
-        (?:(?:{_SO}|this|that|the\ (?:sequence|rest)|it|each|all|now)\b|这|现在|所以|因[此为]
+        (?:(?:{_SO}|this|that|the\ (?:sequence|rest)|it|each|all|now)\b|这|该?序列[是为]|现在|所以|因[此为]
         | (?:hope|let\ me\ know|feel\ free|would\ you)\b|希望)  # or takes its leave
     )"""
 )

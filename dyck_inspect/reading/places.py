@@ -71,7 +71,8 @@ STATED = {
     "place is the first fault": Prose(
         rf"""(?x:
             (?P<value>{PLACE}|{NUMBER}(?=\ is|就?是))[^@#]{{0,80}}?(?:\bis|\bhas|\bcontains|[是为,])  # "position 8 is"
-            [^@#,]{{0,30}}?(?:FIRST[^@#,]{{0,25}}?{FAULT}|(?:the|my)(?:\ final)?\ answer)  # "the first error"
+            [^@#,]{{0,30}}?(?:FIRST[^@#,]{{0,25}}?{FAULT}|(?:the|my)(?:\ final)?\ answer  # "the first error"
+              | FIRST\ closing\ bracket\ that\ (?:meets|has|does)\ WRONG)  # the question's own words
             (?![^,]*@)  # with no other place after it
         )""",
         {"Position 8 is where the first error occurs.": "8", "由此可知，19 就是第一个错误的位置。": "19"},

@@ -82,8 +82,8 @@ def test_a_retry_that_mixes_versions_is_reported_apart(run, dyck, tmp_path):
     run("dyck_language_errors", limit=2)
     report = json.loads(dyck("report", tmp_path / "logs", "--json").stdout)
     assert [(table["version"][:13], len(table["runs"])) for table in report["tables"]] == [
-        ("1 and 3 mixed", 1),
-        ("3", 1),
+        ("1 and 4 mixed", 1),
+        ("4", 1),
     ]
     assert any("two versions" in notice["reason"] for notice in report["notices"])
 

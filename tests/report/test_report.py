@@ -240,7 +240,7 @@ def test_the_overview_comes_first_and_marks_the_leaders(ten_models, dyck, report
     assert "| model | Errors |\n| --- | --- |\n| lab/model_0 |" in dyck("report", ten_models, "--markdown").stdout
     assert re.search(r"lab/model_3 +70.0%\* \(52.1 to 83.3\)\n  lab/model_4 +60.0% \(", text)
     assert (text.count("on these 30 items"), text.count("Holm)")) == (9, 1)
-    for words in ("dyck_language_errors, version 3, 30 items, 0-shot", "reader: rules", "No sample failed", "McNemar"):
+    for words in ("dyck_language_errors, version 4, 30 items, 0-shot", "reader: rules", "No sample failed", "McNemar"):
         assert words in found["methods"]
 
 

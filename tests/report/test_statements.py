@@ -220,4 +220,4 @@ def test_a_new_run_of_helms_task_ranks_with_a_released_one(run, report, tmp_path
     run("dyck_language", args={"num_test_instances": 4})
     run("dyck_language_chat", args={"num_test_instances": 4})
     tables = report(*(ROOT / "tests/data/version2/study").glob("*_dyck-language[_-][Gc]*.eval"))["tables"]
-    assert [(table["version"], len(table["runs"])) for table in tables] == [("1", 2), ("2", 1), ("3", 1)]
+    assert [(table["version"], len(table["runs"])) for table in tables] == [("1", 2), ("2", 1), ("4", 1)]
