@@ -12,7 +12,10 @@ _MARKER_WORD = r"""(?x:
     | 答案?|输出(?:结果)?|最终结果
 )"""
 _WHICH_ANSWER = r"\ (?:to|for)\ th\w+(?:\ [\w-]+){1,3}?|\ here|\ [a-d](?=:)|\ ?\([^()]{1,40}\)"
-_ABOUT_THE_ANSWER = r"correct|right|consistent|verified|unique|made|\w+ed\ (?:on|by|from)|1.\w+ed|the\ reverse"
+_ABOUT_THE_ANSWER = r"""(?x:
+    correct|right|consistent|verified|unique|made|1.\w+ed|the\ reverse
+    | \w+ed\ (?:on|by|from|(?:properly|correctly)(?=\.?$))  # how it was reached
+)"""
 _GIVES = rf"""(?x:
     (?:is|(?:would|should|will|must)(?:\ therefore)?\ be)\b(?!\ (?:{_ABOUT_THE_ANSWER})\b)\ ?:?  # not "is correct"
     | (?:就|即|应该?)?[是为取](?!正确|从)\ ?:?|如下:?  # the same in Chinese
