@@ -65,7 +65,10 @@ _TOKENS = {
 _GAP = r"(?:(?!\b(?:because|since|than|(?:can)?not\ (?:be\ )?(?:at|in))\b|因为|之[前后]|不[在是])[^@]){0,120}?"
 _FIRST_FAULT = rf"(?:FIRST[^@#]{{0,90}}?{FAULT}|FIRST\ (?:\w+\ )?bracket(?=\ that)|FIRST\ of\ them|其中FIRST)"
 _IS = r"(?:\ ?(?:position|index|location|is|at|should\ be|[:=的记就是为在]|位置|索引|应该?)){1,9}\ ?"
-_LATER = r"\b(?:also|another|next ERROR|later|too|repeated|propagat\w+|carrie\w+|not the)\b|另|也(?!就是)|后续|不是ERROR"
+_LATER = r"""(?x:
+    \b(?:also|another|next\ ERROR|later|too|repeated|propagat\w+|carrie\w+|not\ the)\b
+    | 另|也(?!就是)|后续|不是ERROR  # 也就是 is "that is", and not "also"
+)"""
 
 STATED = {
     "place is the first fault": Prose(
