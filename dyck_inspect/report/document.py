@@ -1,7 +1,7 @@
 """What the report says, as sections of grids. Each format lays the same sections out."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import takewhile
 
 from dyck_inspect.horizon.estimate import describe_cause, describe_figure
@@ -103,6 +103,10 @@ class Document:
     tables: Sequence[Table] = ()
     notices: Sequence[Notice] = ()
     checks: Sequence[Check] = ()
+
+    def overview(self) -> "Document":
+        """Return only the overview, with its warnings, the methods and the gate's verdicts."""
+        return replace(self, sections=self.sections[:1])
 
     def terms_of(self, grid: Grid) -> str:
         """Return a grid's explanations, less those that an earlier grid has given."""

@@ -59,6 +59,16 @@ def plots(tables: Sequence[Table]) -> Plots:
     return images
 
 
+def files(images: Plots) -> dict[str, bytes]:
+    """Return the content of each plot's files, by name."""
+    return {
+        f"{number}-{re.sub(r'[^A-Za-z0-9]', '_', setting.task)}-{name}.{form}": image
+        for number, (setting, named) in enumerate(images.items(), start=1)
+        for name, forms in named.items()
+        for form, image in forms.items()
+    }
+
+
 def _figures(table: Table) -> Iterator[tuple[str, Figure]]:
     if table.against and any(run.number(table.against) is not None for run in table.runs):
         yield f"against-{re.sub(r'[^A-Za-z0-9]', '-', table.against)}", _against(table, table.against)

@@ -55,7 +55,8 @@ class Logged(Result):
 class Run:
     """The one record of a finished log, from which labels, figures and methods are all printed."""
 
-    path: Path
+    path: Path | str
+    """A file, or an address such as `s3://…`."""
     task_id: str
     setting: Setting
     contestant: Contestant
@@ -95,7 +96,9 @@ class Run:
         return number if isfinite(number) else None
 
 
-def run_of(path: Path, log: EvalLog, summaries: Sequence[EvalSampleSummary], scorer: str, reader: str | None) -> Run:
+def run_of(
+    path: Path | str, log: EvalLog, summaries: Sequence[EvalSampleSummary], scorer: str, reader: str | None
+) -> Run:
     """Tally a log by one of its scorers."""
     spec, task = log.eval, (log.eval.task_registry_name or log.eval.task).removeprefix("dyck_inspect/")
     scored = [(one, None if one.error else (one.scores or {}).get(scorer)) for one in summaries]
@@ -142,7 +145,7 @@ def _with_todays_reason(score: Score, summary: EvalSampleSummary) -> Score:
     return score.model_copy(update={"reason": "sample_limit"}) if is_limited else score
 
 
-def _logged(path: Path, task: str, summary: EvalSampleSummary, score: Score, scorer: str) -> Logged:
+def _logged(path: Path | str, task: str, summary: EvalSampleSummary, score: Score, scorer: str) -> Logged:
     item = summary.metadata
     if "counter_passes" not in (score.metadata or {}) and item.get("sequence", "").endswith("..."):
         # The counter has yet to see this sequence, which the summary cuts short.

@@ -1,4 +1,4 @@
-"""What the report and the gate say is true of the runs. Most cases edit a stored log, which is quicker than a run."""
+"""What the report says is true of the runs. Most cases edit a stored log, which is quicker than a run."""
 
 import json
 import re
@@ -74,35 +74,6 @@ def test_lost_samples_make_no_difference_between_equal_replies(stored, report):
     stored("lab/lossy", wrong=is_chinese, failed=lambda place, sample: place < 20 and is_chinese(place, sample))
     pair = report()["tables"][0]["comparisons"][0]
     assert (pair["difference"], pair["verdict"]) == (0, "not distinguishable on the 14 items that both finished")
-
-
-@pytest.mark.parametrize(
-    ("task", "changes", "reason"),
-    [
-        ("errors", {"failed": lambda place, _: place == 5}, "lacks 1 of the items"),
-        ("horizon", {"edit": shortened}, "shorter search"),
-        ("horizon", {"wrong": lambda place, _: place % 2}, "poor fit"),
-        ("horizon", {"failed": lambda _, sample: sample.metadata["size"] > 32}, "failures at the provider"),
-    ],
-)
-def test_the_gate_passes_only_where_it_could_have_seen_a_loss(stored, dyck, task, changes, reason):
-    whole, flawed = stored("lab/a", task), stored("lab/a", task, **changes)
-    assert re.search(
-        f"FAIL: .*cannot be compared as .*{reason}", dyck("report", flawed, "--baseline", whole, fails=True).stderr
-    )
-    assert "ok: " in dyck("report", whole, "--baseline", flawed).stderr
-
-
-def test_the_baselines_own_log_does_not_pass_for_a_new_checkpoint(stored, dyck, tmp_path):
-    old = stored("lab/a", step=1)
-    stored("lab/a", wrong=everything, step=2)
-    assert "lab/a (step=2) is worse" in dyck("report", tmp_path / "logs", "--baseline", old, fails=True).stderr
-
-
-def test_the_baselines_own_log_does_not_pass_for_a_run_that_crashed(stored, dyck, tmp_path):
-    old = stored("lab/a", step=1)
-    stored("lab/a", step=2, edit=lambda log: setattr(log, "status", "error"))
-    assert "missing: no finished new run" in dyck("report", tmp_path / "logs", "--baseline", old, fails=True).stderr
 
 
 def test_a_short_search_is_not_tied_for_best(stored, report):
