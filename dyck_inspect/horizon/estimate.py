@@ -1,17 +1,38 @@
 """What the trials let us say: a horizon and what sets it, a bound, or that the results follow no falling curve."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import groupby
 from math import inf, log2, nan
 from statistics import fmean
 
+from dyck_inspect.horizon.controls import ControlScore, cause_of, score_controls
 from dyck_inspect.horizon.curve import Fit, Trial, fit_curve, fitted, per_item
 from dyck_inspect.horizon.items import CONTROLS
 
 # Below one half, since a horizon that is not there does more harm than none.
 _TOO_LIKELY_FLAT = 0.25
-_FEWEST_FOR_A_CONTROL = 6
-_ENOUGH_TO_FAIL = {"length": "length alone", "depth": "depth alone", "answer": "a long answer alone"}
+_CAUSES = {
+    "length": "length alone is enough to make it fail",
+    "depth": "depth alone is enough to make it fail",
+    "answer": "a long answer alone is enough to make it fail, since it cannot recall or write that many closers",
+}
+
+
+@dataclass(frozen=True)
+class SizeScore:
+    """How the model did on the fitted items of one size."""
+
+    size: int
+    items: int
+    accuracy: float
+    floor: float
+    """The chance of a guess."""
+
+    @property
+    def threshold(self) -> float:
+        """The accuracy that would put the horizon at this size: halfway between the floor and perfect."""
+        return (1 + self.floor) / 2
 
 
 @dataclass(frozen=True)
@@ -19,9 +40,8 @@ class Horizon:
     """The estimate and its 95% interval, in units of size. What the sizes tried cannot show is left open."""
 
     fit: Fit
-    smallest: int
-    largest: int
-    """Of the sizes that were graded."""
+    by_size: tuple[SizeScore, ...]
+    """The items that the curve rests on, from the smallest size to the largest."""
     value: float | None = None
     """None if the horizon lies outside the sizes tried, if failures hide it, or if the fit is poor."""
     low: float = 0
@@ -36,18 +56,30 @@ class Horizon:
     """Whether so many items failed at the provider that only the interval's lower end is known."""
     poor_fit: bool = False
     """Whether the results stay between the floor and perfect without falling."""
-    controls: Mapping[str, float] = field(default_factory=dict)
-    """The accuracy on each control that was answered, in the order in which they are judged."""
+    controls: tuple[ControlScore, ...] = ()
+    """The controls that could be judged, those of the first round first."""
+    cause: str | None = None
+    """The control that reproduced the failure."""
+
+    @property
+    def smallest(self) -> int:
+        """The smallest size that was graded."""
+        return self.by_size[0].size
+
+    @property
+    def largest(self) -> int:
+        """The largest size that was graded."""
+        return self.by_size[-1].size
+
+    @property
+    def fitted_items(self) -> int:
+        """How many items the curve rests on. Controls and items that failed at the provider are not among them."""
+        return sum(score.items for score in self.by_size)
 
     @property
     def value_or_bound(self) -> float:
         """For ranking: the value, the largest size tried if the horizon lies above it, or else the lower end."""
         return self.value or (self.largest if self.above_largest else self.low)
-
-    @property
-    def cause(self) -> str | None:
-        """The first control on which the model gets at most half."""
-        return next((name for name, accuracy in self.controls.items() if accuracy <= 0.5), None)
 
     def figures(self) -> dict[str, float]:
         """Return the estimate under the names of the task's metrics."""
@@ -62,16 +94,17 @@ class Horizon:
             "poor_fit": self.poor_fit,
             "horizon_or_bound": self.value_or_bound,
             **{f"set_by_{name}": name == self.cause for name in CONTROLS},
-            **{f"control_{name}": accuracy for name, accuracy in self.controls.items()},
+            # The second round's score, where there is one, replaces the first.
+            **{f"control_{control.name}": control.accuracy for control in self.controls},
         }
 
 
 def estimate_horizon(trials: Sequence[Trial]) -> Horizon:
     """Estimate the horizon. A limited trial counts as wrong, and `set_by_limits` says if that decided it."""
     graded = fitted(trials)
-    fit, sizes = fit_curve(graded), [trial.size for trial in graded]
-    smallest, largest = min(sizes), max(sizes)
-    unknown = Horizon(fit, smallest, largest)
+    fit, by_size = fit_curve(graded), _score_sizes(graded)
+    smallest, largest = by_size[0].size, by_size[-1].size
+    unknown = Horizon(fit, by_size)
     if fit.flatness > _TOO_LIKELY_FLAT:
         return replace(unknown, poor_fit=True)
 
@@ -86,6 +119,7 @@ def estimate_horizon(trials: Sequence[Trial]) -> Horizon:
         worst = fit_curve([*graded, *(trial for trial in failed if trial.size <= largest)])
         if worst.high < fit.low or (above and (2**worst.centre < largest or stopped_by_failures(trials))):
             return replace(unknown, low=lower_end(worst), set_by_failures=True)
+    controls = score_controls(trials)
     return replace(
         unknown,
         value=None if above or below else value,
@@ -94,7 +128,8 @@ def estimate_horizon(trials: Sequence[Trial]) -> Horizon:
         above_largest=above,
         below_smallest=below,
         set_by_limits=not above and _set_by_limits(graded, fit),
-        controls=_controls(trials),
+        controls=controls,
+        cause=cause_of(controls),
     )
 
 
@@ -137,7 +172,7 @@ def describe_cause(found: Horizon) -> tuple[str, str]:
     if found.set_by_limits:
         return "set by limits", "limits on tokens, time or cost set this horizon, and not wrong answers"
     if found.cause:
-        return f"set by {found.cause}", f"{_ENOUGH_TO_FAIL[found.cause]} is enough to make it fail"
+        return f"set by {found.cause}", _CAUSES[found.cause]
     if found.controls:
         return "no single cause", "no single control reproduced the failure"
     return ("cause not tested", "the cause was not tested") if found.value else ("", "")
@@ -156,17 +191,9 @@ def _set_by_limits(trials: Sequence[Trial], fit: Fit) -> bool:
     return not answered or fit_curve(answered).centre > min(fit.high, log2(max(trial.size for trial in answered)))
 
 
-def _controls(trials: Sequence[Trial]) -> dict[str, float]:
-    """Return each control's accuracy, as far as they can be judged.
-
-    A control that limits or failures kept from being answered shows nothing, and may hide the cause from later ones.
-    """
-    accuracies: dict[str, float] = {}
-    for name in CONTROLS:
-        asked = [trial for trial in trials if trial.control == name]
-        answered = per_item([trial for trial in asked if not trial.failed and not trial.limited])
-        if asked and len(answered) < _FEWEST_FOR_A_CONTROL:
-            return accuracies if min(accuracies.values(), default=1) <= 0.5 else {}
-        if asked:
-            accuracies[name] = fmean(trial.success for trial in answered)
-    return accuracies
+def _score_sizes(trials: Sequence[Trial]) -> tuple[SizeScore, ...]:
+    groups = {size: list(items) for size, items in groupby(per_item(trials), lambda item: item.size)}
+    return tuple(
+        SizeScore(size, items=len(items), accuracy=fmean(item.success for item in items), floor=items[0].floor)
+        for size, items in groups.items()
+    )

@@ -201,7 +201,7 @@ def test_the_true_cause_is_named(kind, axis, limits, cause):
 
 def test_a_stack_has_no_horizon_by_length_once_the_depth_is_held():
     found = search_weak_model({"depth": 16}, Curve(None), random.Random(0), HorizonSettings(Pool(hold_depth=8)))
-    assert (found.above_largest, found.controls) == (True, {})
+    assert (found.above_largest, found.controls) == (True, ())
 
 
 def test_controls_stay_out_of_the_fit_and_need_room():
@@ -214,7 +214,7 @@ def test_controls_stay_out_of_the_fit_and_need_room():
 
 def test_a_control_that_a_limit_ended_names_no_cause():
     controls = [Trial(64, 0, 0, limited=name == "length", control=name) for name in CONTROLS for _ in range(12)]
-    assert estimate_horizon(trials({16: 0.9, 32: 0.5, 64: 0.1}) + controls).controls == {}
+    assert estimate_horizon(trials({16: 0.9, 32: 0.5, 64: 0.1}) + controls).controls == ()
 
 
 def test_failures_set_a_bound_and_stop_the_climb(run, api, dyck, warnings, tmp_path):
