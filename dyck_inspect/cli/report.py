@@ -1,86 +1,81 @@
 """`dyck report`."""
 
-import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
-from dyck_inspect.cli.common import PATH, force_option
-from dyck_inspect.files.writing import output, refuse_existing, refuse_inputs, write_bytes
+from dyck_inspect.cli.common import force_option
+from dyck_inspect.cli.locations import location, save
+from dyck_inspect.files.writing import output, refuse_existing, refuse_inputs
 from dyck_inspect.validation import InputError
 
 if TYPE_CHECKING:
+    from dyck_inspect.report.document import Document
     from dyck_inspect.report.logs import Notice
     from dyck_inspect.report.tables import Table
 
-_NOT_IN_NAMES = re.compile(r"\W")
-
 
 @click.command()
-@click.argument("logs", nargs=-1, required=True, type=PATH)
+@click.argument("logs", nargs=-1, required=True, type=location)
 @click.option("--json", is_flag=True, help="Print JSON.")
 @click.option("--csv", is_flag=True, help="Print CSV.")
 @click.option("--markdown", is_flag=True, help="Print Markdown.")
 @click.option("--latex", is_flag=True, help="Print LaTeX tables, for booktabs.")
-@click.option("--html", type=PATH, metavar="FILE", help="Also write a self-contained page with plots.")
-@click.option("--plots", "plot_folder", type=PATH, metavar="FOLDER", help="Also save each plot, as SVG and PNG.")
+@click.option("--overview", is_flag=True, help="Print only the overview, the methods and the gate's verdicts.")
+@click.option("--html", type=location, metavar="FILE", help="Also write a self-contained page with plots.")
+@click.option("--plots", "plot_folder", type=location, metavar="FOLDER", help="Also save each plot: SVG, PNG and PDF.")
 @click.option(
-    "--baseline", multiple=True, type=PATH, metavar="LOGS", help="Fail if a run there is worse or missing here."
+    "--baseline", multiple=True, type=location, metavar="LOGS", help="Fail if a run there is worse or missing here."
+)
+@click.option(
+    "--margin",
+    type=click.FloatRange(0, 100),
+    metavar="POINTS",
+    help="With --baseline, also fail unless a loss of more than this many points of accuracy is ruled out.",
 )
 @click.option(
     "--against",
     metavar="NAME",
-    help="Order and plot the runs by reasoning_tokens, output_tokens, cost, or a key of their metadata.",
+    help="Order and plot the runs by a key of their metadata, a task's argument such as shots, or reasoning_tokens, "
+    "output_tokens or cost.",
 )
 @force_option
 def report(
     logs: tuple[Path, ...],
+    overview: bool,
     html: Path | None,
     plot_folder: Path | None,
     baseline: tuple[Path, ...],
+    margin: float | None,
     against: str | None,
     force: bool,
     **formats: bool,
 ) -> None:
-    """Compare the runs in LOGS: Inspect log files, or folders of them."""
-    chosen = [name for name in formats if formats[name]] or ["text"]
-    if len(chosen) > 1:
+    """Compare the runs in LOGS: Inspect log files, or folders of them, on disk or at s3://."""
+    chosen, *others = [name for name in formats if formats[name]] or ["text"]
+    if others:
         raise InputError("Choose one of --json, --csv, --markdown and --latex.")
+    if overview and chosen in ("json", "csv"):
+        raise InputError(f"--overview prints text, Markdown or LaTeX, and cannot be used with --{chosen}.")
+    if margin is not None and not baseline:
+        raise InputError("--margin needs --baseline, the logs to measure a loss from.")
     # Inspect, SciPy and Matplotlib take seconds to import, which the other commands should not pay.
     from dyck_inspect.report.document import document
     from dyck_inspect.report.formats import FORMATS
     from dyck_inspect.report.gate import check_against
-    from dyck_inspect.report.logs import log_files
 
-    inputs = list(log_files([*logs, *baseline]))
-    refuse_inputs(html, inputs)
     tables, notices = _read_tables(logs, against)
-    has_lost_run = any(notice.is_lost_run for notice in notices)
-    checks = check_against(tables, *_read_tables(baseline), has_lost_run) if baseline else []
+    checks = []
+    if baseline:
+        old_tables, old_notices = _read_tables(baseline)
+        checks = check_against(tables, notices, baseline=old_tables, baseline_notices=old_notices, margin=margin)
     written = document(tables, notices, checks)
     if html or plot_folder:
-        from dyck_inspect.report import page, plots
-
-        images = plots.plots(tables)
-        files = {
-            plot_folder / f"{number}-{_NOT_IN_NAMES.sub('_', table.setting.task)}-{name}.{form}": image
-            for number, table in enumerate(tables, start=1)
-            for name, forms in images[table.setting].items()
-            for form, image in forms.items()
-            if plot_folder
-        }
-        for path in files:
-            refuse_inputs(path, inputs)
-            refuse_existing(path, force)
-        if html:
-            with output(html, force or page.is_own_page(html)) as file:
-                file.write(page.page(written, images))
-        for path, image in files.items():
-            write_bytes(path, image, force)
+        _save_files(written, html=html, plot_folder=plot_folder, logs=[*logs, *baseline], force=force)
     with output(None) as file:
-        file.write(FORMATS[chosen[0]](written))
+        file.write(FORMATS[chosen](written.overview() if overview else written))
     for check in checks:
         click.echo(f"{'ok' if check.passes else 'FAIL'}: {check.run}: {check.finding}.", err=True)
     if failed := sum(not check.passes for check in checks):
@@ -97,3 +92,24 @@ def _read_tables(logs: Sequence[Path], against: str | None = None) -> tuple[list
     if not runs:
         raise InputError(f"No finished dyck-inspect run in {', '.join(map(str, logs))}.")
     return build_tables(runs, against), notices
+
+
+def _save_files(
+    written: "Document", *, html: Path | None, plot_folder: Path | None, logs: Sequence[Path], force: bool
+) -> None:
+    """Write the page and the plots, or none of them if one would replace a file that it may not."""
+    from dyck_inspect.report import page, plots
+    from dyck_inspect.report.logs import log_files, storage_errors
+
+    images = plots.plots(written.tables)
+    files = {plot_folder / name: image for name, image in plots.files(images).items()} if plot_folder else {}
+    if html:
+        files[html] = page.page(written, images).encode(errors="backslashreplace")
+    inputs = list(log_files(logs))
+    for path in files:
+        with storage_errors(path):
+            may_replace = force or page.is_own_page(path)
+        refuse_inputs(path, [one for one in inputs if type(one) is type(path)])
+        refuse_existing(path, may_replace)
+    for path, content in files.items():
+        save(path, content, force=True)

@@ -1,37 +1,26 @@
-"""Finds and opens Inspect logs, and names each one that it leaves out."""
+"""Finds and opens Inspect logs, on disk or in object storage, and names each one that it leaves out."""
 
-import struct
-import zlib
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from zipfile import BadZipFile
 
-from ijson import JSONError
-from inspect_ai.log import EvalLog, read_eval_log, read_eval_log_sample_summaries
-from zstandard import ZstdError
+from inspect_ai.log import EvalLog, EvalSample, read_eval_log, read_eval_log_sample, read_eval_log_sample_summaries
 
 from dyck_inspect.kinds import KINDS
 from dyck_inspect.report.runs import Run, run_of
 from dyck_inspect.validation import InputError, excerpt
 
-DAMAGE = (
-    OSError,
-    EOFError,
-    BadZipFile,
-    struct.error,
-    zlib.error,
-    ZstdError,
-    JSONError,
-    ValueError,
-    LookupError,
-    TypeError,
-    AttributeError,
-    NotImplementedError,
-)
-"""What Inspect's readers raise on a file that is damaged, or is JSON of some other shape."""
-
+EXAMPLE_TAG = "dyck-inspect-example"
+"""The tag of the logs that ship with the project."""
 _MANIFESTS = ("logs.json", "eval-set.json", "listing.json")
+
+
+class UnreadableLog(InputError):
+    """Inspect could not read a file as a log."""
+
+
+DAMAGE = Exception
 
 
 @dataclass(frozen=True)
@@ -43,60 +32,124 @@ class Notice:
     is_lost_run: bool = False
     """Whether a run that should have counted is missing for it."""
     task_id: str | None = None
-    written: tuple[str, float] = ("", 0)
+    unfinished: EvalLog | None = None
+    """The header of a run that is left out because it stopped, or because every sample failed."""
+
+
+@dataclass(frozen=True)
+class _Found:
+    """A log of one of our tasks or scorers, of which only the header has been read."""
+
+    path: Path
+    header: EvalLog
+    modified: float
 
 
 def read_runs(paths: Sequence[Path]) -> tuple[list[Run], list[Notice]]:
     """Read log files and folders of them. Of the logs of one retried or rescored run, the newest counts."""
-    opened = map(_open, dict.fromkeys(log_files(paths)))
-    runs: dict[str | None, Run] = {}
-    notices = []
-    for run, notice in sorted(opened, key=lambda log: log[1].written, reverse=True):
-        path = notice.path
-        if notice.task_id in runs:
-            notices.append(Notice(path, f"left out: the same run as {runs[notice.task_id].path.name}"))
-        elif path not in paths and any(part.endswith(".shards") for part in path.parts):
-            reason = "left out: a shard, which counts through the log that inspect log merge-shards makes"
-            notices.append(Notice(path, reason))
-        else:
-            if run:
-                runs[run.task_id] = run
-            if notice.reason:
-                notices.append(notice)
-    return list(runs.values())[::-1], sorted(notices, key=lambda notice: notice.path)
+    looked_at = [_look_at(path, is_named=path in paths) for path in dict.fromkeys(log_files(paths))]
+    notices = [one for one in looked_at if isinstance(one, Notice)]
+    found = [one for one in looked_at if isinstance(one, _Found)]
+    # The example logs share logs/ with the user's own, and count only where they are named or alone.
+    found = [log for log in found if log.path in paths or EXAMPLE_TAG not in (log.header.eval.tags or [])] or found
+    runs: dict[str, Run] = {}
+    newest: dict[str, Path] = {}
+    for log in sorted(found, key=lambda log: (log.header.eval.created, log.modified), reverse=True):
+        task_id = log.header.eval.task_id
+        if task_id in runs or (task_id in newest and not _has_ended(log.header)):
+            notices.append(Notice(log.path, f"left out: the same run as {newest[task_id].name}"))
+            continue
+        newest[task_id] = log.path
+        run, notice = _open(log.path, log.header)
+        if run:
+            runs[task_id] = run
+        if notice.reason:
+            notices.append(notice)
+    return list(runs.values())[::-1], sorted(notices, key=lambda notice: str(notice.path))
 
 
 def log_files(paths: Sequence[Path]) -> Iterator[Path]:
     """Yield the files among the paths, and those in the folders that could be logs."""
     for path in paths:
-        if path.is_dir():
-            files = (file for file in sorted(path.rglob("*")) if file.suffix in (".eval", ".json") and file.is_file())
-            yield from (file for file in files if file.name not in _MANIFESTS)
-        elif path.exists():
+        with storage_errors(path):
+            path.stat()
+            files = sorted(path.rglob("*")) if path.is_dir() else None
+        if files is None:
             yield path
         else:
-            raise InputError(f"{path} does not exist.")
+            named_like_logs = (one for one in files if one.suffix in (".eval", ".json") and one.name not in _MANIFESTS)
+            yield from (file for file in named_like_logs if file.is_file())
 
 
-def _open(path: Path) -> tuple[Run | None, Notice]:
+def read_sample(path: Path | str, sample_id: str | int, epoch: int) -> EvalSample:
+    """Return one whole sample of a log, or raise `UnreadableLog`."""
+    with reading_errors():
+        return read_eval_log_sample(str(path), sample_id, epoch, resolve_attachments=True)
+
+
+@contextmanager
+def reading_errors() -> Iterator[None]:
+    """Wrap calls to Inspect's readers, and nothing else. They raise whatever their zip, JSON or S3 library does."""
     try:
-        log = read_eval_log(path, header_only=True)
-        scorers = _our_scorers(log)
-        if not scorers and "full_task_version" not in (log.eval.metadata or {}):
-            return None, Notice(
-                path, f"left out: its scorer, in {excerpt(log.eval.task)}, is not one of dyck-inspect's"
-            )
-        identity = log.eval.task_id, (log.eval.created, path.stat().st_mtime)
-        # With --continue-on-fail, a run that has asked everything still ends as an error.
-        if log.status != "success" and not (log.status == "error" and log.eval.config.continue_on_fail and log.results):
-            return None, Notice(path, f"left out: unfinished ({log.status}); see inspect eval-retry", True, *identity)
-        summaries = read_eval_log_sample_summaries(path)
-        run = run_of(path, log, summaries, *next(iter(scorers.items()), ("", None)))
-    except DAMAGE as error:
-        cause = error.message if isinstance(error, InputError) else f"not a readable Inspect log ({error})"
+        yield
+    except Exception as error:
+        raise UnreadableLog(f"not a readable Inspect log ({excerpt(' '.join(str(error).split()), 100)})") from error
+
+
+@contextmanager
+def storage_errors(path: Path) -> Iterator[None]:
+    """Wrap calls to a file system, and nothing else. Each store's client has its own errors, as for a missing key."""
+    try:
+        yield
+    except FileNotFoundError as error:
+        raise InputError(f"{path} does not exist.") from error
+    except Exception as error:
+        cause = getattr(error, "strerror", None) or " ".join(str(error).split())
+        raise InputError(f"Cannot use {path}: {cause.removesuffix('.')}.") from error
+
+
+def is_shard(path: Path) -> bool:
+    """Tell whether a log is one part of a run that `inspect log merge-shards` joins."""
+    return any(part.endswith(".shards") for part in path.parts)
+
+
+def _look_at(path: Path, is_named: bool) -> _Found | Notice:
+    if is_shard(path) and not is_named:
+        return Notice(path, "left out: a shard, which counts through the log that inspect log merge-shards makes")
+    try:
+        with reading_errors():
+            header, modified = read_eval_log(str(path), header_only=True), path.stat().st_mtime
+    except UnreadableLog as error:
         # A folder may hold JSON that was never a log, and macOS puts a `._` file beside each that it copies.
         was_log = path.suffix == ".eval" and not path.name.startswith("._")
-        return None, Notice(path, f"left out: {excerpt(' '.join(cause.split()), 140)}", was_log)
+        return Notice(path, f"left out: {error.message}", is_lost_run=was_log)
+    if not _our_scorers(header) and "full_task_version" not in (header.eval.metadata or {}):
+        return Notice(path, f"left out: its scorer, in {excerpt(header.eval.task)}, is not one of dyck-inspect's")
+    return _Found(path, header, modified)
+
+
+def _has_ended(log: EvalLog) -> bool:
+    """Tell whether a run asked every sample. With --continue-on-fail, such a run may still have the status `error`."""
+    return log.status == "success" or bool(log.status == "error" and log.eval.config.continue_on_fail and log.results)
+
+
+def _open(path: Path, log: EvalLog) -> tuple[Run | None, Notice]:
+    def lost(reason: str, unfinished: EvalLog | None = None) -> tuple[None, Notice]:
+        return None, Notice(path, f"left out: {reason}", True, task_id=log.eval.task_id, unfinished=unfinished)
+
+    if not _has_ended(log):
+        return lost(f"unfinished ({log.status}); see dyck run --resume, or inspect eval-retry", unfinished=log)
+    try:
+        with reading_errors():
+            summaries = read_eval_log_sample_summaries(str(path))
+    except UnreadableLog as error:
+        return lost(error.message)
+    if summaries and all(summary.error for summary in summaries):
+        return lost("every sample failed", unfinished=log)
+    try:
+        run = run_of(str(path), log, summaries, *next(iter(_our_scorers(log).items()), ("", None)))
+    except InputError as error:
+        return lost(error.message)
     troubles = {
         "failed and are not counted": run.figures.failed,
         "were stopped by a token, time or message limit": sum(bool(summary.limit) for summary in summaries),
@@ -104,7 +157,7 @@ def _open(path: Path) -> tuple[Run | None, Notice]:
     remarks = [f"{count} of {len(summaries)} samples {what}" for what, count in troubles.items() if count]
     if "mixed" in run.setting.version:
         remarks.append("reported apart: a retry mixed the samples of two versions of its task. Run it afresh")
-    return run, Notice(path, "; ".join(remarks), False, *identity)
+    return run, Notice(path, "; ".join(remarks), task_id=run.task_id)
 
 
 def _our_scorers(log: EvalLog) -> dict[str, str | None]:
