@@ -6,17 +6,27 @@ import sys
 from types import FrameType
 
 import click
+from dotenv import find_dotenv, load_dotenv
 
 from dyck_inspect.cli.generate import generate
 from dyck_inspect.cli.report import report
 from dyck_inspect.cli.run import run
 from dyck_inspect.cli.score import score
+from dyck_inspect.validation import InputError
 
 
 @click.group(commands=[run, report, score, generate], context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="dyck-inspect")
-def dyck() -> None:
+@click.pass_context
+def dyck(context: click.Context) -> None:
     """Test whether language models can track nested brackets."""
+    if context.invoked_subcommand in ("run", "report"):
+        # As in Inspect's own commands, this file may hold options, and the keys of providers and of S3.
+        path = find_dotenv(usecwd=True)
+        try:
+            load_dotenv(path)
+        except (OSError, ValueError) as error:
+            raise InputError(f"Cannot read {path} as UTF-8 text: {error}.") from error
 
 
 def main() -> None:

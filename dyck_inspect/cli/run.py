@@ -1,19 +1,24 @@
 """`dyck run`."""
 
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import click
 from filelock import FileLock, Timeout
+from platformdirs import user_cache_path
 
-from dyck_inspect.cli.common import PATH
+from dyck_inspect.cli.locations import is_remote, location
 from dyck_inspect.cli.suites import SUITES, load_suite
 from dyck_inspect.files.writing import output
+from dyck_inspect.kinds.base import fingerprint
 from dyck_inspect.validation import InputError
 
-_LOCK = ".dyck-run.lock"
 _LONG_OPTION = re.compile(r"--[a-z][\w-]*")
 _ANY_OPTION = re.compile(rf"{_LONG_OPTION.pattern}(?:=|$)|-[MST](?:[\w-]+=|$)|-h$")
+# Inspect makes an address of a local path without escaping these, and then cannot find its own logs.
+_NOT_IN_PATHS = re.compile(r"[#?]|%[0-9A-Fa-f]{2}")
 
 
 class _WithInspectsOptions(click.Command):
@@ -30,7 +35,14 @@ class _WithInspectsOptions(click.Command):
 @click.command(cls=_WithInspectsOptions, context_settings={"ignore_unknown_options": True})
 @click.option("--model", "models", multiple=True, required=True, envvar="INSPECT_EVAL_MODEL", help="May be repeated.")
 @click.option("--suite", "suite_name", default="standard", help=f"{', '.join(SUITES)}, or a file. Default: standard.")
-@click.option("--log-dir", type=PATH, help="For the logs and the page. Default: logs/SUITE.")
+@click.option(
+    "--log-dir",
+    type=location,
+    metavar="FOLDER",
+    envvar="INSPECT_EVAL_LOG_DIR",
+    help="For the logs and the page, on disk or at s3://. Default: logs/SUITE.",
+)
+@click.option("--resume", is_flag=True, help="Go on from the same runs in that folder, and ask for what is missing.")
 @click.option("--estimate", is_flag=True, help="Call no model: print the requests, the input tokens and the cost.")
 @click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 @click.option("-M", "model_args", multiple=True, metavar="NAME=VALUE", help="An argument for every model.")
@@ -40,41 +52,56 @@ def run(
     models: tuple[str, ...],
     suite_name: str,
     log_dir: Path | None,
+    resume: bool,
     estimate: bool,
     as_json: bool,
     model_args: tuple[str, ...],
     solver_args: tuple[str, ...],
     inspect_options: tuple[str, ...],
 ) -> None:
-    """Run a suite on each model, and compare them. Run again, it asks only for what is missing.
+    """Run a suite on each model, and compare them.
 
     Inspect's model and generation options pass through, such as --max-tokens, --reasoning-effort, --model-base-url,
-    --max-connections, --epochs, --model-cost-config, --solver and --metadata.
+    --max-connections, --epochs, --model-cost-config, --model-role, --solver and --metadata. So do their INSPECT_EVAL_
+    variables.
     """
     suite = load_suite(suite_name)
-    names = list(dict.fromkeys(name.strip() for given in models for name in given.split(",")))
-    if bad := [name for name in names if "/" not in name]:
+    names = list(dict.fromkeys(filter(None, (name.strip() for given in models for name in given.split(",")))))
+    if bad := [name for name in names or [""] if "/" not in name]:
         raise InputError(f"A model is named with its provider, as in openai/gpt-4o-mini, not {bad[0]!r}.")
     # Inspect takes seconds to import, which the other commands should not pay.
-    from dyck_inspect.cli.estimate import describe_estimate
-    from dyck_inspect.cli.options import parse_options
-    from dyck_inspect.cli.study import run_study
+    from dyck_inspect.cli.running.cost import describe_estimate
+    from dyck_inspect.cli.running.options import parse_options
+    from dyck_inspect.cli.running.suite_run import run_suite
 
-    options = parse_options(inspect_options, model_args, solver_args)
+    pairs = [*(f"--model-args={one}" for one in model_args), *(f"--solver-args={one}" for one in solver_args)]
+    options = parse_options([*inspect_options, *pairs])
     if estimate:
         with output(None) as file:
             file.write(describe_estimate(suite, names, options, as_json))
         return
     log_dir = log_dir or Path("logs", Path(suite_name).stem)
-    if log_dir.exists() and not log_dir.is_dir():
+    with _locked(log_dir):
+        run_suite(suite, names, options, log_dir, resume=resume, as_json=as_json)
+
+
+@contextmanager
+def _locked(log_dir: Path) -> Iterator[None]:
+    """Keep another `dyck run` out of the folder. The system lifts the lock when a run ends, however it ends."""
+    if is_remote(log_dir):
+        # A lock in the store would outlive a machine that is shut down, so this one holds on this machine alone.
+        path = user_cache_path("dyck-inspect") / f"{fingerprint(str(log_dir).rstrip('/'))}.lock"
+    elif found := _NOT_IN_PATHS.search(str(log_dir.resolve())):
+        raise InputError(f"Inspect cannot use {log_dir.resolve()}, since it has {found[0]} in it. Choose another name.")
+    elif log_dir.is_file():
         raise InputError(f"{log_dir} is not a folder.")
+    else:
+        path = log_dir / ".dyck-run.lock"
     try:
-        log_dir.mkdir(parents=True, exist_ok=True)
-        with FileLock(log_dir / _LOCK, timeout=0):
-            run_study(suite, names, options, log_dir, as_json)
+        lock = FileLock(path, timeout=0).acquire()
     except Timeout as error:
-        raise InputError(
-            f"{log_dir} is in use by another dyck run. Wait for it, or choose another --log-dir."
-        ) from error
+        raise InputError(f"{log_dir} is in use by another dyck run. Wait, or choose another --log-dir.") from error
     except OSError as error:
-        raise InputError(f"Cannot write to {log_dir}: {error.strerror or error}.") from error
+        raise InputError(f"Cannot write to {path.parent}: {error.strerror}.") from error
+    with lock:
+        yield

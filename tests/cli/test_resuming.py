@@ -1,54 +1,84 @@
-"""`dyck run` never prints an old run's score as a new one, and never loses what was paid for."""
+"""`dyck run` never prints an old run's score as a new one, never pays twice, and moves no file."""
 
 import json
 import re
 import shutil
-from collections import defaultdict
-from unittest.mock import Mock
+import signal
+import subprocess
+import sys
+import threading
+from collections import Counter
+from pathlib import Path
 
 import pytest
 import yaml
-from filelock import FileLock
 from inspect_ai import eval_retry
 from inspect_ai.log import read_eval_log, write_eval_log
+from studies import MODEL, errors, newest_log, runs_in, study_fixture  # noqa: F401
 
 from conftest import ROOT, write_jsonl
-from dyck_inspect.cli.options import parse_options
 from fake_api import Reply
 
-MODEL = "openai-api/fake/a"
-ONE = {"task": "dyck_language_errors", "args": {"num_of_data": 1}}
-
-
-@pytest.fixture
-def study(dyck, tmp_path, monkeypatch):
-    # Drawing the page's charts takes longer than the run.
-    monkeypatch.setattr("dyck_inspect.report.plots.plots", lambda report: defaultdict(dict))
-
-    def run_suite(*flags, task=ONE, model=MODEL, fails=False):
-        (tmp_path / "own.yaml").write_text(yaml.safe_dump({"tasks": [task]}))
-        where = "--suite", tmp_path / "own.yaml", "--log-dir", tmp_path / "study", "--no-log-realtime"
-        return dyck("run", *where, "--model", model, *flags, fails=fails)
-
-    return run_suite
+ONCE = "--retry-attempts", 0, "--max-samples", 1
 
 
 def logs_in(tmp_path):
     return sorted(tmp_path.glob("study/*.eval"))
 
 
+def files_in(folder):
+    return {path: path.read_bytes() for path in folder.rglob("*.eval")}
+
+
+def refuse_calls(api, *numbers):
+    api.script = lambda call: Reply("No.", status=401) if len(api.calls) in numbers else Reply(call.answer)
+
+
+def times_served(api):
+    return Counter(call.turns[-1] for call in api.served)
+
+
+@pytest.mark.parametrize("is_first_perfect", [True, False])
+def test_new_weights_never_get_the_old_score(study, api, dyck, tmp_path, is_first_perfect):
+    def serve(is_perfect):
+        api.script = lambda call: Reply(call.answer if is_perfect else "99")
+
+    serve(is_first_perfect)
+    study("--metadata", "step=1", tasks=[errors(8)])
+    (old,) = logs_in(tmp_path)
+    serve(not is_first_perfect)
+
+    refused = study("--metadata", "step=1", tasks=[errors(8)], fails=True)
+    assert refused.stdout == ""
+    assert len(api.calls) == 8
+    assert re.fullmatch(r"Error: .* run on 2\d+-\d+-\d+ at .*--resume.*--metadata.*\n", refused.stderr)
+
+    (new,) = runs_in(study("--metadata", "step=2", "--json", tasks=[errors(8)]))
+    assert new["accuracy"] == (0 if is_first_perfect else 1)
+    verdict = dyck("report", tmp_path / "study", "--baseline", old, fails=is_first_perfect).stderr
+    assert f"(step=2) is {'worse' if is_first_perfect else 'better'}" in verdict
+
+
 def test_only_the_same_run_is_reused(study, api, tmp_path):
-    assert "Reused" not in study("--epochs", 3, "--cache").stderr
-    others = [[], ["--metadata", "step=200"], ["--model-base-url", f"{api.url}/other"], ["--solver", "generate"]]
+    assert "Reused" not in study("--resume", "--epochs", 3, "--cache").stderr
+    others = [
+        [],
+        ["--model-base-url", f"{api.url}/other"],
+        ["--solver", "generate"],
+        ["--model-role", "grader=dyck/oracle"],
+        ["--model-role", "grader={model: dyck/oracle, temperature: 1}"],
+    ]
     for number, flags in enumerate(others, start=1):
-        (table,) = json.loads(study("--json", *flags).stdout)["tables"]
-        assert (len(api.calls), len(logs_in(tmp_path)), len(table["runs"])) == (3 + number, 1 + number, 1)
-    said = study("--epochs", 3, "--max-connections", 2, "--model-base-url", api.url).stderr
-    assert re.search(rf"Reused {MODEL} on dyck_language_errors .* run on 2\d+-\d+-\d+ at", said)
-    assert (len(api.calls), len(logs_in(tmp_path))) == (7, 5)
-    assert "step=200" in (tmp_path / "study/report.html").read_text(encoding="utf-8")
+        assert len(runs_in(study("--resume", "--json", *flags))) == 1
+        assert len(api.calls) == 3 + number
+    api.reset()
+    same = "--max-connections", 2, "--model-base-url", api.url, "-M", "client_timeout=900"
+    assert f"Reused {MODEL} on dyck_language_errors" in study("--resume", "--epochs", 3, *same).stderr
+    assert api.calls == []
+    assert len(logs_in(tmp_path)) == 6
     study("--epochs", 3, "--cache", "--metadata", "step=300")
-    assert len(api.calls) == 10
+    assert len(api.calls) == 3
+    assert "step=300" in (tmp_path / "study/report.html").read_text(encoding="utf-8")
 
 
 @pytest.mark.parametrize("model", ["openai/gpt-4o-mini", "anthropic/claude-haiku-4-5"])
@@ -57,20 +87,94 @@ def test_another_address_in_the_environment(study, api, monkeypatch, dyck, tmp_p
     monkeypatch.setenv(f"{model.partition('/')[0].upper()}_BASE_URL", f"{api.url}/secret-key")
     study(model=model)
     printed = dyck("report", tmp_path / "study").stdout
-    assert (len(api.calls), "secret-key" in printed, len(set(re.findall(r"address=\w+", printed)))) == (2, False, 2)
+    assert len(api.calls) == 2
+    assert "secret-key" not in printed
+    assert len(set(re.findall(r"address=\w+", printed))) == 2
 
 
-def test_an_edited_dataset(study, api, tmp_path):
-    for sequence in ("(]", "[)", "[)"):
-        write_jsonl(tmp_path / "rows.jsonl", [{"sequence": sequence}])
-        study(task={"task": "dyck_language_errors", "args": {"dataset": "rows.jsonl"}})
-    assert ([call.item.sequence for call in api.calls], len(logs_in(tmp_path))) == (["(]", "[)"], 2)
+def test_a_dataset_is_known_by_its_content(study, api, tmp_path):
+    for folder, sequence in [("here", "(]"), ("here", "[)"), ("there", "[)")]:
+        (tmp_path / folder).mkdir(exist_ok=True)
+        write_jsonl(tmp_path / folder / "rows.jsonl", [{"sequence": sequence}])
+        study("--resume", tasks=[{"task": "dyck_language_errors", "args": {"dataset": f"{folder}/rows.jsonl"}}])
+    assert [call.item.sequence for call in api.calls] == ["(]", "[)"]
 
 
-def test_a_trial_of_the_horizon_is_not_the_full_run(study, api, tmp_path):
-    task = {"task": "dyck_horizon", "args": {"budget": 20}}
-    runs = [json.loads(study("--json", *flags, task=task).stdout)["tables"][0]["runs"] for flags in (["--limit=4"], [])]
-    assert ([row["n"] for (row,) in runs], len(logs_in(tmp_path))) == ([4, 20], 2)
+def test_a_shorter_search_is_not_the_full_run(study):
+    for flags, budget, asked in [(["--limit=4"], 20, 4), ([], 20, 20), ([], 22, 22)]:
+        tasks = [{"task": "dyck_horizon", "args": {"budget": budget}}]
+        assert [
+            run["n"] for run in runs_in(study("--resume", "--json", *flags, model="dyck/bounded", tasks=tasks))
+        ] == [asked]
+
+
+def test_an_unfinished_run_goes_on_only_when_asked(study, api, tmp_path):
+    refuse_calls(api, 3)
+    assert "again with --resume" in study(*ONCE, tasks=[errors(4)], fails=True).stderr
+    assert "add --resume" in study(tasks=[errors(4)], fails=True).stderr
+    assert len(api.calls) == 3
+    before = files_in(tmp_path / "study")
+    result = study("--resume", "--json", "-M", "client_timeout=900", tasks=[errors(4)])
+    assert f"Resumed {MODEL}" in result.stderr
+    assert [run["n"] for run in runs_in(result)] == [4]
+    assert list(times_served(api).values()) == [1] * 4
+    assert before.items() < files_in(tmp_path / "study").items()
+    assert [path for path in (tmp_path / "study").iterdir() if path.is_dir()] == []
+
+
+@pytest.mark.parametrize(("refused", "folder"), [([2], "study"), ([2, 4], "study"), ([2], "logs")])
+def test_what_inspects_retry_got_is_not_asked_again(study, api, tmp_path, refused, folder):
+    refuse_calls(api, *refused)
+    study(*ONCE, tasks=[errors(4)], fails=True)
+    eval_retry(str(logs_in(tmp_path)[0]), log_dir=str(tmp_path / folder))
+    assert "add --resume" in study(tasks=[errors(4)], fails=True).stderr
+    assert [run["n"] for run in runs_in(study("--resume", "--json", tasks=[errors(4)]))] == [4]
+    assert list(times_served(api).values()) == [1] * 4
+
+
+@pytest.mark.parametrize("flags", [["--continue-on-fail"], ["--no-fail-on-error"], ["--fail-on-error", 2]])
+def test_a_run_with_a_failed_sample_is_reported_and_unfinished(study, api, flags):
+    refuse_calls(api, 1)
+    assert "[1 failed" in study(*flags, *ONCE, tasks=[errors(3)], fails=True).stdout
+    assert len(api.calls) == 3
+    assert "failed" not in study("--resume", *flags, tasks=[errors(3)]).stdout
+    assert len(api.calls) == 4
+
+
+def test_a_task_stops_at_the_failure_that_the_user_names(study, api):
+    refuse_calls(api, 2, 4)
+    study("--fail-on-error", 2, "--max-samples", 1, tasks=[errors(8)], fails=True)
+    assert len(api.calls) == 4
+
+
+@pytest.mark.parametrize("ending", [signal.SIGTERM, signal.SIGKILL])
+def test_a_run_that_a_signal_ended_goes_on(study, api, tmp_path, ending):
+    (tmp_path / "own.yaml").write_text(yaml.safe_dump({"tasks": [errors(8)]}))
+    reached, ended = threading.Event(), threading.Event()
+
+    def script(call):
+        if len(api.calls) == 6:
+            reached.set()
+            ended.wait(60)
+        return Reply(call.answer)
+
+    api.script = script
+    flags = f"run --suite own.yaml --log-dir study --model {MODEL} --max-samples 1 --log-buffer 4"
+    command = [Path(sys.executable).with_name("dyck"), *flags.split()]
+    with subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.PIPE, text=True) as process:
+        assert reached.wait(120)
+        process.send_signal(ending)
+        said = process.communicate(timeout=60)[1]
+    ended.set()
+    if ending == signal.SIGTERM:
+        assert process.returncode == 143
+        assert "again with --resume" in said
+        assert "Traceback" not in said
+        assert newest_log(tmp_path / "study").status == "cancelled"
+    (run,) = runs_in(study("--resume", "--json", tasks=[errors(8)]))
+    assert run["n"] == 8
+    # Only the request that was under way is made twice.
+    assert len(api.calls) == 9
 
 
 def test_a_retry_that_mixes_versions_is_reported_apart(run, dyck, tmp_path):
@@ -79,57 +183,33 @@ def test_a_retry_that_mixes_versions_is_reported_apart(run, dyck, tmp_path):
     old.eval.model, old.eval.model_args = "dyck/oracle", {}
     write_eval_log(old, tmp_path / "logs/old.eval")
     eval_retry(str(tmp_path / "logs/old.eval"))
-    run("dyck_language_errors", limit=2)
+    today = run("dyck_language_errors", limit=2).eval.task_version
     report = json.loads(dyck("report", tmp_path / "logs", "--json").stdout)
-    assert [(table["version"][:13], len(table["runs"])) for table in report["tables"]] == [
-        ("1 and 4 mixed", 1),
-        ("4", 1),
-    ]
+    assert [table["version"].partition(",")[0] for table in report["tables"]] == [f"1 and {today} mixed", str(today)]
     assert any("two versions" in notice["reason"] for notice in report["notices"])
 
 
-def test_a_released_folder_with_damaged_files_loses_nothing(study, api, tmp_path):
+def test_stray_files_cost_nothing_and_no_file_moves(study, api, tmp_path):
     folder = shutil.copytree(ROOT / "tests/data/version2/study", tmp_path / "study")
-    (folder / "cut.eval").write_bytes(logs_in(tmp_path)[0].read_bytes()[:900])
+    refuse_calls(api, 2)
+    study(*ONCE, tasks=[errors(2)], log_dir=folder / "week1", fails=True)
+    (unfinished,) = folder.glob("week1/*.eval")
+    (folder / unfinished.name).write_bytes(unfinished.read_bytes()[:900])
     (folder / "._x.eval").write_bytes(b"\0\5\x16\7")
-    before = {path: path.read_bytes() for path in logs_in(tmp_path)}
+    before = files_in(folder)
     for _ in range(2):
-        said = study().stderr
-        assert all(f"{name} is not a readable" in said for name in ("cut.eval", "._x.eval"))
-    assert {path: path.read_bytes() for path in before} == before
-    assert (len(api.calls), len(logs_in(tmp_path)), list(folder.glob("running*"))) == (1, len(before) + 1, [])
+        said = study("--resume", tasks=[errors(2)]).stderr
+        assert f"{unfinished.name} is not a readable" in said
+        assert "._x.eval is not a readable" in said
+    assert list(times_served(api).values()) == [1, 1]
+    assert before.items() < files_in(folder).items()
+    assert [path.parent for path in files_in(folder).keys() - before.keys()] == [folder]
     assert "dyck/bounded" in (folder / "report.html").read_text(encoding="utf-8")
 
 
-def test_values_reach_the_model_as_typed(study, api):
-    study("--system-message", "- Item #1: be short", "--stop-seqs", "[END],---", "--temperature", "1e-3")
-    (call,) = api.calls
-    assert (call.turns[0], call.stop, call.temperature) == ("- Item #1: be short", ["[END]", "---"], 0.001)
-
-
-def test_a_reply_may_take_an_hour():
-    assert parse_options([]).generation == {"max_retries": 5, "attempt_timeout": 3600}
-
-
-def test_a_batch_that_is_slower_than_any_reply_is_paid_for_once(study, api, tmp_path, monkeypatch):
-    monkeypatch.setattr("dyck_inspect.cli.options.PATIENCE", 1)
+def test_a_batch_that_is_slower_than_any_reply_is_paid_for_once(study, api, monkeypatch):
+    monkeypatch.setattr("dyck_inspect.cli.running.options.REPLY_SECONDS", 1)
     api.batch_seconds = 1.2
     flags = "--batch", "{size: 1, send_delay: 0.01, tick: 0.05}", "--max-retries", 1, "--retry-attempts", 0
-    said = study(*flags, model="anthropic/claude-haiku-4-5").stdout
-    assert ("100.0%" in said, len(api.calls), len(logs_in(tmp_path))) == (True, 1, 1)
-
-
-def test_trouble_is_named_in_one_line(study, api, tmp_path, monkeypatch):
-    api.script = lambda call: Reply("The GPU is on fire.", status=500)
-    said = study("--max-retries", 0, "--retry-attempts", 0, fails=True).stderr
-    assert (
-        "The GPU is on fire." in said.rpartition("did not finish")[2],
-        "RetryError" in said.rpartition("did not")[2],
-    ) == (True, False)
-    api.reset()
-    assert "a[/x] cannot be started" in study(model="openai-api/fake/a[/x]", fails=True).stderr
-    with FileLock(tmp_path / "study/.dyck-run.lock"):
-        assert "in use by another dyck run" in study(fails=True).stderr
-    monkeypatch.setattr("dyck_inspect.cli.study.eval_set", Mock(side_effect=OSError(28, "No space left on device")))
-    assert study(fails=True).stderr.endswith("study: No space left on device.\n")
-    assert not api.calls
+    assert "100.0%" in study(*flags, model="anthropic/claude-haiku-4-5").stdout
+    assert len(api.calls) == 1

@@ -44,7 +44,8 @@ def load_suite(name_or_path: str) -> Suite:
         if not isinstance(suite["tasks"], list) or not suite["tasks"]:
             raise InputError("`tasks` must list one task or more.")
         parts = tuple(_part(entry, f"task {n}", path.parent) for n, entry in enumerate(suite["tasks"], start=1))
-    except (InputError, yaml.YAMLError, OSError) as error:
+    except (ValueError, yaml.YAMLError, OSError) as error:
+        # Our own InputError is a ValueError, and so is YAML's for a date that does not exist.
         raise InputError(f"{path}: {' '.join(str(error).split())}") from error
     return Suite(str(suite.get("name", path.stem)), str(suite.get("version", 1)), parts)
 

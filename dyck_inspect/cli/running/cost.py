@@ -11,8 +11,8 @@ from inspect_ai import Task
 from inspect_ai.model import ChatMessage, ChatMessageUser, ModelName
 from inspect_ai.solver import TaskState
 
-from dyck_inspect.cli.options import Options
-from dyck_inspect.cli.study import tasks_for
+from dyck_inspect.cli.running.options import Options
+from dyck_inspect.cli.running.plan import tasks_for
 from dyck_inspect.cli.suites import Suite
 from dyck_inspect.datasets import dataset_path
 from dyck_inspect.files.records import read_records
