@@ -38,12 +38,12 @@ _OFFER_OF_HELP = re.compile(r"(?:let me know|if you (?:need|want|would like|have
 
 def position_reward(completions: Sequence[Completion], sequence: Sequence[str | None], **other: Any) -> Rewards:
     """Pay 1 for each completion that gives the position of its sequence's first error, or rightly says valid."""
-    return _rewards_of_kind(ERRORS, completions, sequence, other.get("kind"))
+    return _rewards_of_kind(ERRORS, completions, sequence, other)
 
 
 def completion_reward(completions: Sequence[Completion], sequence: Sequence[str | None], **other: Any) -> Rewards:
     """Pay 1 for each completion that gives the brackets that close its sequence."""
-    return _rewards_of_kind(COMPLETION, completions, sequence, other.get("kind"))
+    return _rewards_of_kind(COMPLETION, completions, sequence, other)
 
 
 def answer_reward(
@@ -54,6 +54,7 @@ def answer_reward(
     **other: Any,
 ) -> Rewards:
     """Pay 1 for each completion that gives its row's `answer`. The rows may be of any kind, or of several."""
+    _check_reader(other)
     _check_columns(completions, sequence=sequence, kind=kind, answer=answer)
     return [
         None if asked is None else _reward(KINDS[check_choice("kind", name, KINDS)], completion, right, asked)
@@ -69,6 +70,7 @@ def compute_score(
     **other: Any,
 ) -> float:
     """Pay 1 if the reply gives `ground_truth`. With a `sequence` in `extra_info`, it may restate that first."""
+    _check_reader(other)
     if not (kind := kind_of_task(str(data_source))):
         known = ", ".join(f"dyck_inspect/{name}" for name in KINDS)
         raise InputError(f"data_source must be one of {known}, not {excerpt(repr(data_source))}.")
@@ -78,9 +80,11 @@ def compute_score(
 
 
 def _rewards_of_kind(
-    kind: Kind, completions: Sequence[Completion], sequences: Sequence[str | None], row_kinds: Sequence[object] | None
+    kind: Kind, completions: Sequence[Completion], sequences: Sequence[str | None], other: Mapping[str, Any]
 ) -> Rewards:
+    _check_reader(other)
     _check_columns(completions, sequence=sequences)
+    row_kinds = other.get("kind")
     if others := [name for name in KINDS if name != kind.name and row_kinds is not None and name in row_kinds]:
         raise InputError(
             f"This reward is for {kind.name} rows, and a row's kind is {others[0]}. "
@@ -182,6 +186,12 @@ def _text(name: str, value: object) -> str:
     if not isinstance(value, str):
         raise InputError(f"{name} must be text, not {excerpt(repr(value))}.")
     return value
+
+
+def _check_reader(other: Mapping[str, Any]) -> None:
+    """Refuse `reader="model"`, which would otherwise pass unnoticed among the trainer's own keywords."""
+    if isinstance(reader := other.get("reader"), str) and reader == "model":
+        raise InputError("The rewards call no model, so they do not take reader=model.")
 
 
 def _check_columns(completions: object, **columns: object) -> None:

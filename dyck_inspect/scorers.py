@@ -2,12 +2,14 @@
 
 import logging
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple
 
 from inspect_ai.scorer import CORRECT, INCORRECT, Metric, Score, Scorer, Target, accuracy, scorer
 from inspect_ai.solver import TaskState
 
+from dyck_inspect.agents import submission_in
 from dyck_inspect.brackets import closers
 from dyck_inspect.kinds import item_of_sample
 from dyck_inspect.kinds.base import AnswerKey, Grader, Item, Kind, counter_passes
@@ -16,12 +18,17 @@ from dyck_inspect.kinds.errors.item import ERRORS, grade_position
 from dyck_inspect.kinds.prompting import sequence_in
 from dyck_inspect.kinds.trace.item import TRACE, grade_as_bbeh, grade_step
 from dyck_inspect.metrics import blind_floor, breakdown, counter, replies, uncertainty
-from dyck_inspect.outcome import REASONS, VALID, Verdict, outcome_of
+from dyck_inspect.model_reader import copy_by, grader_model
+from dyck_inspect.outcome import REASONS, UNREADABLE, VALID, Ending, Verdict, outcome_of
 from dyck_inspect.providers.endings import reply_of
 from dyck_inspect.reading import READER_VERSION, READERS, Reader, read
+from dyck_inspect.reading.copying import confirmed_answer, passage_to_copy_from
+from dyck_inspect.reading.form import MODEL_RULE, AnswerForm
 from dyck_inspect.validation import InputError, check_choice, excerpt
 
 logger = logging.getLogger(__name__)
+
+_CONTRADICTED = "The agent submitted one answer, and gave another in the same turn."
 
 
 def headline_metrics() -> list[Metric]:
@@ -94,13 +101,22 @@ def graded_by(grade: Grader, kind: Kind, reader: Reader = "rules") -> Scorer:
     check_choice("reader", reader, READERS)
 
     async def score(state: TaskState, target: Target) -> Score | None:
+        # On every score, since `inspect score` does not log its model roles.
+        noted: dict[str, Any] = {"grader": str(grader_model())} if reader == "model" else {}
         item = item_of_sample(state.metadata, kind.name) if "sequence" in state.metadata else None
         if not (found := reply_of(state)):
             return None
         reply, ending = found
-        verdict = grade(item or _key_of(state, target, kind), reply, ending, reader)
-        lines = [explain(verdict, kind, item)]
-        noted: dict[str, Any] = {"expected": verdict.expected, "rule": verdict.rule, "mistake": verdict.mistake}
+        key = item or _key_of(state, target, kind)
+        form = kind.answer_form(key.sequence)
+        if not (final := _final_text(state, form, reply, ending)):
+            verdict, remark = Verdict(False, key.label, reason=UNREADABLE.reason), _CONTRADICTED
+        elif reader == "model":
+            verdict, remark = await _graded_with_model(grade, key, form, *final)
+        else:
+            verdict, remark = grade(key, *final, reader), ""
+        lines = [explain(verdict, kind, item), *filter(None, [remark])]
+        noted |= {"expected": verdict.expected, "rule": verdict.rule, "mistake": verdict.mistake}
         if item:
             slip = kind.slip(item, reply)
             lines += [slip.words] if slip else []
@@ -119,6 +135,35 @@ def graded_by(grade: Grader, kind: Kind, reader: Reader = "rules") -> Scorer:
         )
 
     return score
+
+
+def _final_text(state: TaskState, form: AnswerForm, reply: str, ending: Ending) -> tuple[str, Ending] | None:
+    """Return the text that holds a sample's answer, and how it ended. An agent that gives two answers has none."""
+    if ending == "sample_limit":
+        return "", ending  # What the state holds may be a draft, which even the strict scorers must not see.
+    if not (submission := submission_in(state.output)):
+        return reply, ending
+    if submission.is_contradicted(form):
+        return None
+    # A turn with no text still responds if it submits something.
+    return submission.answer, "normal" if ending == "no_response" else ending
+
+
+async def _graded_with_model(
+    grade: Grader, key: AnswerKey, form: AnswerForm, reply: str, ending: Ending
+) -> tuple[Verdict, str]:
+    """Grade by the rules, and ask the grader if they find nothing. Return the verdict, and what the grader did."""
+    by_rules = grade(key, reply, ending, "rules")
+    if by_rules.answer is not None or not (passage := passage_to_copy_from(form, reply, ending)):
+        return by_rules, ""
+    grader = grader_model()
+    copy = await copy_by(grader, form, passage)
+    remark = f"The rules found no answer. The grader, {grader}, replied {excerpt(copy.strip(), 120)!r}"
+    # Grading the answer again, as a bare reply, holds it to the scorer's own terms, such as a list of choices.
+    verdict = grade(key, answer, "normal", "rules") if (answer := confirmed_answer(form, reply, copy)) else by_rules
+    if verdict.answer is None:
+        return by_rules, f"{remark}, which confirms none."
+    return replace(verdict, rule=MODEL_RULE), f"{remark}."
 
 
 class _Key(NamedTuple):

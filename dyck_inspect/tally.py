@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from dyck_inspect.kinds.base import fingerprint
 from dyck_inspect.outcome import FAILED, outcome_of
-from dyck_inspect.reading.form import PROSE_RULES
+from dyck_inspect.reading.form import MODEL_RULE, PROSE_RULES
 from dyck_inspect.validation import InputError
 
 Z_95 = NormalDist().inv_cdf(0.975)
@@ -26,7 +26,7 @@ class Result:
     sample: Hashable
     """Results of the same sample are epochs of one item. With None, the result is an item of its own."""
     key: str
-    """The item's key, which clusters it with its twins."""
+    """Shared by items whose scores are not independent, such as one sequence in two languages."""
     value: float = 0
     expected: str = ""
     groups: Sequence[str] = ()
@@ -56,6 +56,7 @@ class Figures:
     beyond_counter_upper: float | None
     no_answer: float
     read_from_prose: float
+    read_by_model: float
     failed: int
     accuracy_min: float
     accuracy_max: float
@@ -131,6 +132,7 @@ class Tally:
             beyond_counter_upper=beyond.wilson_upper if beyond else None,
             no_answer=counts["no_answer"].total() / replies,
             read_from_prose=sum(counts["rules"][rule] for rule in PROSE_RULES) / replies,
+            read_by_model=counts["rules"][MODEL_RULE] / replies,
             failed=len(self._failed),
             accuracy_min=lowest,
             accuracy_max=highest,

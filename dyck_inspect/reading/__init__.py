@@ -17,10 +17,11 @@ from dyck_inspect.reading.markup import without_markup
 from dyck_inspect.reading.statements import commitments_backwards
 from dyck_inspect.validation import InputError, check_choice
 
-READER_VERSION = 4
+READER_VERSION = 5
 """Rises when a rule changes, so that a regraded log is not ranked with those that older rules graded."""
 
-Reader = Literal["rules", "certain"]
+Reader = Literal["rules", "certain", "model"]
+"""`certain` leaves out the rules for prose. `model` is the rules and then a model, which only a scorer can ask."""
 READERS: tuple[Reader, ...] = get_args(Reader)
 _NEXT_ITEM = re.compile(
     r"\n(?:example:\n)?(?P<question>q: .{0,200}?)?(?:input|sequence|输入|序列): ?(?P<brackets>[()\[\]{}<> ]{3,}+)"
@@ -38,9 +39,11 @@ _EMPTY_STEP = re.compile(r"(?m)^(\d{1,6})([.)]) .*\n+(\d{1,6})\2\Z")
 def read(form: AnswerForm, reply: str, ending: Ending = "normal", reader: Reader = "rules") -> Reading:
     """Find the answer in a reply, or the reason why it has none."""
     check_choice("ending", ending, get_args(Ending))
-    check_choice("reader", reader, READERS)
+    check_reader_needs_no_model(reader)
     if not isinstance(reply, str):
         raise InputError(f"reply must be text, not {type(reply).__name__}. Of a chat message, pass the content.")
+    if ending == "sample_limit":
+        return Reading(reason=ending)  # The reply may be an earlier turn's draft, however finished it looks.
     early_end = None if ending == "normal" else Reading(reason=ending)
     if (said := without_markup(reply, BOX)) is None:
         return Reading(reason="loop") if repeated_end(reply, 0) else early_end or Reading(reason="unfinished_reasoning")
@@ -54,6 +57,15 @@ def read(form: AnswerForm, reply: str, ending: Ending = "normal", reader: Reader
     if not (last := last_commitment(text, form)):
         return Reading(reason="refusal") if cues.REFUSAL.search(text[-300:]) else UNREADABLE
     return UNREADABLE if reader == "certain" and last.rule in PROSE_RULES else last.with_rule()
+
+
+def check_reader_needs_no_model(reader: Reader) -> None:
+    """Refuse an unknown reader, and the one that asks a model."""
+    if check_choice("reader", reader, READERS) == "model":
+        raise InputError(
+            "reader=model asks a model, so only Inspect's tasks and scorers take it. Use rules or certain here, "
+            "or regrade a log with `inspect score`."
+        )
 
 
 def _without_next_item(text: str, form: AnswerForm) -> str:

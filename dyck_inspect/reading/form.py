@@ -7,6 +7,7 @@ from dyck_inspect.outcome import Reading
 
 RULES = ("blank", "only_answer", "marked", "answer_line", "stated", "described")  # surest first
 PROSE_RULES = ("stated", "described")
+MODEL_RULE = "model"  # the second reader copied the answer out
 NEVER = "(?!)"
 
 
@@ -17,6 +18,15 @@ class Prose(NamedTuple):
     examples: Mapping[str, str]  # replies that need this form, and the answer in each
     unless: str = NEVER  # matches a clause that only looks like this form
     can_be_aside: bool = False  # after a firmer answer, these words merely explain it
+
+
+class Copying(NamedTuple):
+    """What the second reader, a model, is told of one kind's answers, and how its copy is confirmed."""
+
+    wanted: str = "an answer"
+    spelling: str = "as the reply writes it"
+    examples: Mapping[str, str | None] = {}  # replies that it is shown, each with its answer if it has one
+    mention: str = NEVER  # the pattern, in simplified text, of what it may copy
 
 
 class AnswerForm(NamedTuple):
@@ -33,5 +43,6 @@ class AnswerForm(NamedTuple):
     limits: str = NEVER  # the words after it that make it true of a part only
     clears: str = NEVER  # the words that find no fault at `HELD`, a place given as the answer
     check: str = NEVER  # after a bare or marked answer, the words from which prose only goes over it
+    copying: Copying = Copying()
     blank: Reading = Reading(reason="no_response")
     sequence: str = ""  # the unspaced brackets of the question, if an answer may restate them

@@ -15,6 +15,8 @@ Rewrites = Sequence[tuple[str, str]]
 NUMBER = r"(?<![\d.@#-])\d{1,9}(?!\d|\.\d|th)"
 PLACE = r"@(?:\d{1,9}(?!\d)|\?)"
 FAULT = r"(?:ERROR|WRONG)"
+# "The 6th closing bracket" counts closers alone, and so names no place.
+MENTION = r"@\?|(?<![\d.-])[@#]?\d{1,9}+(?!\.\d|个[左右闭开]|th (?:clos|open|right|left))"
 
 LIMITS = r"""(?x:
     [ ,(]*(?:(?:only|except|apart|when)\b|除  # "valid except for"

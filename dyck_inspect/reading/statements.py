@@ -155,7 +155,7 @@ def _after_marker(rest: str, form: AnswerForm) -> Reading | None:
 def _leading(text: str, form: AnswerForm, start: int = 0) -> Reading | None:
     """Read the answer that stands at `start`."""
     match = re.compile(rf"[ •:→⟦.]*+{cues.LEAD_IN}(?P<value>{form.value})").match(text, start)
-    reading = _judged(text, match, form) if match else None
+    reading = judged(text, match, form) if match else None
     return reading if match and (reading == UNREADABLE or re.compile(cues.END).match(text, match.end())) else None
 
 
@@ -172,12 +172,12 @@ def first_fitting(clause: str, form: AnswerForm, rule: str, ways: Mapping[str, P
         return None
     for prose in ways.values():
         matches = list(re.finditer(prose.pattern, clause))
-        if matches and not re.search(prose.unless, clause) and (reading := _judged(clause, matches[-1], form)):
+        if matches and not re.search(prose.unless, clause) and (reading := judged(clause, matches[-1], form)):
             return Commitment(reading, rule, prose.can_be_aside or bool(cues.IN_PASSING.search(clause)))
     return None
 
 
-def _judged(text: str, match: re.Match[str], form: AnswerForm) -> Reading | None:
+def judged(text: str, match: re.Match[str], form: AnswerForm) -> Reading | None:
     """Parse a match. One that is only supposed is no commitment, and a guess or a list is unreadable."""
     start, end = match.span("value") if "value" in match.re.groupindex else (match.end(), match.end())
     before = text[max(0, start - _LOOK_BACK) : start]

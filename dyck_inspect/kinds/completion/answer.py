@@ -10,7 +10,7 @@ from dyck_inspect.brackets import CLOSERS, parse, spaced
 from dyck_inspect.outcome import Ending, Reading
 from dyck_inspect.reading import Reader, read
 from dyck_inspect.reading.cues import END
-from dyck_inspect.reading.form import AnswerForm, Prose
+from dyck_inspect.reading.form import AnswerForm, Copying, Prose
 from dyck_inspect.reading.formatting import EMPTY
 
 _CLOSER, _BRACKET = r"[)\]}>]", r"[()\[\]{}<>]"
@@ -122,6 +122,17 @@ _DESCRIBED = {
         can_be_aside=True,
     ),
 }
+_COPYING = Copying(
+    wanted="the closing brackets that finish a sequence",
+    spelling="as brackets with spaces between them",
+    examples={
+        "Tack } } > } > onto the end. The last < was the hard one to spot.": "} } > } >",
+        "每个 < 都要有一个 > 与它配对。": None,
+        "末尾写上 > 就齐了。": ">",
+        "A stack is the usual way to track brackets.": None,
+    },
+    mention=rf"{_OVER_LINES}|«=?{_CLOSER}++»",
+)
 
 
 def read_closers(prefix: str, reply: str, ending: Ending = "normal", *, reader: Reader = "rules") -> Reading:
@@ -131,10 +142,18 @@ def read_closers(prefix: str, reply: str, ending: Ending = "normal", *, reader: 
 
 def closers_form(prefix: str) -> AnswerForm:
     """Return the form of the answers to one prefix."""
-    symbols, value = parse(prefix), f"{_OVER_LINES}|(?!{_ONE_BY_ONE}){_ANY}"
-    simplify = partial(_simplify, symbols)
+    symbols = parse(prefix)
     return AnswerForm(
-        simplify, value, _SEVERAL, _parse, _STATED, _DESCRIBED, _LAST_RESORT, check=_CHECK, sequence=symbols
+        simplify=partial(_simplify, symbols),
+        value=f"{_OVER_LINES}|(?!{_ONE_BY_ONE}){_ANY}",
+        unmistakable=_SEVERAL,
+        parse=_parse,
+        stated=_STATED,
+        described=_DESCRIBED,
+        last_resort=_LAST_RESORT,
+        check=_CHECK,
+        copying=_COPYING,
+        sequence=symbols,
     )
 
 

@@ -5,7 +5,7 @@ from functools import lru_cache, partial
 from dyck_inspect.outcome import VALID, Ending, Reading
 from dyck_inspect.reading import Reader, places, read
 from dyck_inspect.reading.cues import END
-from dyck_inspect.reading.form import AnswerForm, Prose
+from dyck_inspect.reading.form import AnswerForm, Copying, Prose
 from dyck_inspect.reading.formatting import EMPTY
 from dyck_inspect.reading.places import FAULT, NUMBER, PLACE
 
@@ -82,6 +82,17 @@ _STATED = {
         can_be_aside=True,
     ),
 }
+_COPYING = Copying(
+    wanted="the position of the first error in a sequence",
+    spelling="as a number in digits",
+    examples={
+        "The [ in slot 31 is still open, so the ) in slot 34 is what spoils it.": "34",
+        "逐个检查之后，所有括号都能配上。": None,
+        "从左往右数到第四十二个时就对不上了，它前面的 41 个都没事。": "42",
+        "A stack is the usual way to check 50 brackets.": None,
+    },
+    mention=places.MENTION,
+)
 _UNITS = "position|index|pos|character|char|symbol|bracket", "字[符元]|括号|符号|位置|位|索引|下标"
 POSITION_FORM = AnswerForm(
     simplify=places.simplifier(*_UNITS, _ARITHMETIC, _REWRITES),
@@ -93,6 +104,7 @@ POSITION_FORM = AnswerForm(
     fault=f"{FAULT}|UNCLOSED",
     limits=places.LIMITS,
     clears=places.CLEARS,
+    copying=_COPYING,
     blank=Reading(VALID, "blank"),
 )
 _read = partial(read, POSITION_FORM)

@@ -3,7 +3,7 @@
 from functools import partial
 
 from dyck_inspect.reading import places
-from dyck_inspect.reading.form import AnswerForm, Prose
+from dyck_inspect.reading.form import AnswerForm, Copying, Prose
 from dyck_inspect.reading.places import FAULT, NUMBER, PLACE
 
 NO_MISTAKE = "No"
@@ -28,6 +28,17 @@ _STATED = {
         can_be_aside=True,
     ),
 }
+_COPYING = Copying(
+    wanted="the number of the first faulty step, or thought, in a worked solution",
+    spelling="as a number in digits",
+    examples={
+        "Line 33 still has the right stack, and line 34 loses a bracket.": "34",
+        "逐步核对之后，每一行都对得上。": None,
+        "推算到第四十二行就走偏了，前面的 41 行都没事。": "42",
+        "The solution walks through the input in 50 steps.": None,
+    },
+    mention=places.MENTION,
+)
 STEP_FORM = AnswerForm(
     simplify=places.simplifier("thought|step", "步骤?|思考|想法", [_ANSWER_OF_THE_TRACE, _THE_NUMBER_N]),
     value=rf"{PLACE}|{NUMBER}|FAULTLESS|no(?:ne)?\b|没有|[无否]",
@@ -38,4 +49,5 @@ STEP_FORM = AnswerForm(
     fault=FAULT,
     limits=places.LIMITS,
     clears=places.CLEARS,
+    copying=_COPYING,
 )
