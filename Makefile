@@ -10,7 +10,7 @@ EXTRA := $(if $(filter hf/%,$(MODEL)),local,$(filter anthropic google,$(firstwor
 .PHONY: eval view test test-slow lint
 
 eval: $(VENV)/installed $(if $(EXTRA),$(VENV)/installed-$(EXTRA))
-	$(BIN)/inspect eval dyck_inspect/$(TASK) --model $(MODEL) --max-retries 5 $(ARGS)
+	$(BIN)/inspect eval dyck_inspect/$(TASK) --model $(MODEL) $(ARGS)
 
 view: $(VENV)/installed
 	$(BIN)/inspect view

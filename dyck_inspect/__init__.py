@@ -28,10 +28,9 @@ if TYPE_CHECKING:
         exact_match_indicator,
         first_mistake,
         multiple_choice_grade,
-        read_as,
         strict_match,
     )
-    from dyck_inspect.solvers import ask, bbh_few_shot, check_provider, few_shot_turns, helm_few_shot, list_choices
+    from dyck_inspect.solvers import ask, bbh_few_shot, check_provider, few_shot_turns, helm_few_shot
     from dyck_inspect.tasks import (
         dyck_bbeh,
         dyck_bbh,
@@ -42,6 +41,7 @@ if TYPE_CHECKING:
         dyck_language_errors,
         dyck_trace,
     )
+    from dyck_inspect.viewer import read_as
 
 __all__ = [
     "CompletionItem",
@@ -77,7 +77,6 @@ __all__ = [
     "generate_completion",
     "generate_errors",
     "helm_few_shot",
-    "list_choices",
     "max_depth",
     "multiple_choice_grade",
     "position_reward",
@@ -91,7 +90,7 @@ __all__ = [
 if not TYPE_CHECKING:  # A type checker that saw this would accept any misspelt name.
 
     def __getattr__(name: str) -> object:
-        for part in ("tasks", "solvers", "scorers") if name in __all__ else ():
+        for part in ("tasks", "solvers", "scorers", "viewer") if name in __all__ else ():
             if name in vars(module := import_module(f"{__name__}.{part}")):
                 return getattr(module, name)
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

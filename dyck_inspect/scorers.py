@@ -20,7 +20,7 @@ from dyck_inspect.kinds.trace.item import TRACE, grade_as_bbeh, grade_step
 from dyck_inspect.metrics import blind_floor, breakdown, counter, replies, uncertainty
 from dyck_inspect.model_reader import copy_by, grader_model
 from dyck_inspect.outcome import REASONS, UNREADABLE, VALID, Ending, Verdict, outcome_of
-from dyck_inspect.providers.endings import reply_of
+from dyck_inspect.providers.final_reply import reply_of
 from dyck_inspect.reading import READER_VERSION, READERS, Reader, read
 from dyck_inspect.reading.copying import confirmed_answer, passage_to_copy_from
 from dyck_inspect.reading.form import MODEL_RULE, AnswerForm
@@ -80,18 +80,6 @@ def multiple_choice_grade(reader: Reader = "rules") -> Scorer:
     async def score(state: TaskState, target: Target) -> Score | None:
         grade = partial(grade_choice, choices=[choice.value for choice in state.choices])
         return await graded_by(grade, COMPLETION, reader)(state, target)
-
-    return score
-
-
-@scorer(metrics=[])
-def read_as() -> Scorer:
-    """Grades nothing. In the viewer's list it tells "valid" from no answer, which are both a blank answer there."""
-
-    async def score(state: TaskState, target: Target) -> Score | None:
-        for graded in (state.scores or {}).values():
-            return Score(value="no answer" if graded.answer is None else graded.answer or "valid")
-        return None
 
     return score
 

@@ -8,12 +8,17 @@ from dataclasses import replace
 
 from inspect_ai.model import ChatMessageAssistant, ChatMessageUser, get_model
 from inspect_ai.solver import Generate, Solver, TaskState, solver
+from inspect_ai.util import sample_limits
 
-from dyck_inspect.kinds import item_of_sample
-from dyck_inspect.kinds.completion.item import CompletionItem, bbh_question, choice_question, helm_prompt
+from dyck_inspect.kinds import KINDS, item_of_sample
+from dyck_inspect.kinds.completion.item import CompletionItem, bbh_question, helm_prompt
 from dyck_inspect.kinds.prompting import Style
-from dyck_inspect.providers.endings import check_endings
-from dyck_inspect.providers.requests import Request, Sender, address_id
+from dyck_inspect.providers.defaults import Defaults
+from dyck_inspect.providers.models import address_id, takes_raw_text
+from dyck_inspect.providers.patch import current_watch, task_defaults, watch_requests
+from dyck_inspect.providers.raw_text import merge_turns, raw_defaults
+from dyck_inspect.providers.watch import TaskMemory, Watch
+from dyck_inspect.validation import check_choice
 
 
 @solver
@@ -26,6 +31,8 @@ def few_shot_turns(kind: str, shots: list[str], cot: bool = False, template: str
         cot: Ask for reasoning, and show a stack trace in each demonstration.
         template: The user's own wording, with `{sequence}` in it.
     """
+    # A trace is more than its sequence, so each demonstration would show the thoughts of the item under test.
+    check_choice("The kind for few_shot_turns", kind, [name for name, one in KINDS.items() if one.has_demonstrations])
 
     async def solve(state: TaskState, generate: Generate) -> TaskState:
         item, question = item_of_sample(state.metadata, kind), state.user_prompt.text
@@ -69,27 +76,34 @@ def bbh_few_shot(preamble: str, cot: bool) -> Solver:
 
 
 @solver
-def list_choices() -> Solver:
-    """Ask the model to pick one of the sample's choices."""
+def helm_settings(max_tokens: int) -> Solver:
+    """Make HELM's token cap and temperature the defaults of any later solver.
+
+    A task's config cannot hold them: it would win over a `Model` object's own, and `task_with` would drop it whole.
+
+    Args:
+        max_tokens: The cap.
+    """
 
     async def solve(state: TaskState, generate: Generate) -> TaskState:
-        return _asking(state, choice_question(state.metadata["sequence"], [choice.value for choice in state.choices]))
+        task_defaults.set(Defaults(max_tokens=max_tokens, temperature=0))
+        return state
 
     return solve
 
 
 @solver
 def check_provider(run_id: str | None = None) -> Solver:
-    """Keep a generation that dies from being graded, whichever solver asks for it, and note who was asked.
+    """Keep a provider's failures and limits from changing a score, under any later solver, and record each request.
 
     Args:
-        run_id: Only logged. By it, `dyck run` keeps an eval set from taking one run for another.
+        run_id: Only logged. An eval set ignores the address and the items, but does hash a solver's arguments. So
+            `dyck run` passes its own digest of a run as one.
     """
+    memory = TaskMemory()
 
     async def solve(state: TaskState, generate: Generate) -> TaskState:
-        model = get_model()
-        check_endings(model)
-        state.metadata["address_id"] = address_id(model)
+        _start_watching(state, memory)
         return state
 
     return solve
@@ -104,12 +118,35 @@ def ask(max_tokens: int | None = None, helm_decoding: bool = False, cot: bool = 
         helm_decoding: Ask for temperature 0 and a stop at the first newline.
         cot: Leave room for reasoning on raw completion, which needs a cap because its default is one token.
     """
-    sender = Sender(Request(max_tokens, ["\n"], 0) if helm_decoding else Request(max_tokens), cot)
+    memory = TaskMemory()
 
     async def solve(state: TaskState, generate: Generate) -> TaskState:
-        return await sender.ask(state, generate)
+        if not current_watch.get():
+            _start_watching(state, memory)
+        defaults = task_defaults.get()
+        if helm_decoding:
+            defaults = replace(defaults, stop_seqs=("\n",), temperature=0)
+        elif takes_raw_text(get_model()):
+            merge_turns(state)
+            defaults = raw_defaults(state, cot)
+        token = task_defaults.set(replace(defaults, max_tokens=max_tokens or defaults.max_tokens))
+        try:
+            return await generate(state)
+        finally:
+            task_defaults.reset(token)
 
     return solve
+
+
+def _start_watching(state: TaskState, memory: TaskMemory) -> None:
+    model, limits = get_model(), sample_limits()
+    state.metadata["address_id"] = address_id(model)
+    if takes_raw_text(model) and not task_defaults.get().max_tokens:
+        # Under another solver than `ask`, raw completion would get Inspect's default of one token.
+        task_defaults.set(Defaults(max_tokens=raw_defaults(state, cot=True).max_tokens))
+    # Inspect counts only the last try towards these limits, so under them no try may be added for a higher cap.
+    may_raise_cap = limits.token.limit is None and limits.cost.limit is None
+    watch_requests(Watch(memory, model, state.metadata, state.uuid, may_raise_cap))
 
 
 def _asking(state: TaskState, question: str, turns: Sequence[tuple[str, str]] = ()) -> TaskState:

@@ -1,8 +1,11 @@
-"""The tasks. docs/tasks.md describes every argument."""
+"""The tasks. docs/tasks.md describes every argument.
+
+Each task's arguments come in one order: what decides the items, then the prompt, then how a reply is read.
+"""
 
 from collections.abc import Callable, Sequence
 
-from inspect_ai import Task, task
+from inspect_ai import Task, task, task_with
 from inspect_ai.log import HeadlineMetric
 from inspect_ai.model import GenerateConfig
 
@@ -17,14 +20,16 @@ from dyck_inspect.datasets import (
 )
 from dyck_inspect.files import public_sets
 from dyck_inspect.horizon.items import Pool
-from dyck_inspect.horizon.search import HorizonSettings, search_from
+from dyck_inspect.horizon.search import HorizonSettings
 from dyck_inspect.kinds.completion.generator import CompletionSettings
 from dyck_inspect.kinds.errors.generator import ErrorSettings
 from dyck_inspect.kinds.prompting import Style, ValidAnswer
 from dyck_inspect.kinds.trace.generator import TraceSettings
 from dyck_inspect.metrics import horizon, replies
 from dyck_inspect.reading import Reader
-from dyck_inspect.runs.record import recorded, recorded_search
+from dyck_inspect.runs.advice import RunWatch
+from dyck_inspect.runs.arguments import check_others
+from dyck_inspect.runs.description import Version, fixed_set_metadata, search_metadata, search_settings, title
 from dyck_inspect.runs.search import HorizonSearch
 from dyck_inspect.sampling import Axis
 from dyck_inspect.scorers import (
@@ -34,117 +39,270 @@ from dyck_inspect.scorers import (
     exact_match_indicator,
     first_mistake,
     multiple_choice_grade,
-    read_as,
     strict_match,
 )
-from dyck_inspect.solvers import ask, bbh_few_shot, check_provider, few_shot_turns, helm_few_shot
-from dyck_inspect.validation import check_flag, settings_from
+from dyck_inspect.solvers import ask, bbh_few_shot, check_provider, few_shot_turns, helm_few_shot, helm_settings
+from dyck_inspect.validation import check_flag
+from dyck_inspect.viewer import read_as, sample_list, sequence
+
+MAX_RETRIES = 8
+"""Inspect would retry a failing request for ever. Its pauses double from 3 seconds, so these sit out 12 minutes."""
 
 
 @task
 def dyck_language(
+    *,
     num_parenthesis_pairs: int = CompletionSettings.num_parenthesis_pairs,
-    shots: int = 3,
     num_test_instances: int = CompletionSettings.num_test_instances,
-    seed: int = CompletionSettings.seed,
-    min_seq_train_length: int = CompletionSettings.min_seq_train_length,
-    max_seq_train_length: int = CompletionSettings.max_seq_train_length,
     min_seq_test_length: int = CompletionSettings.min_seq_test_length,
     max_seq_test_length: int = CompletionSettings.max_seq_test_length,
+    min_seq_train_length: int = CompletionSettings.min_seq_train_length,
+    max_seq_train_length: int = CompletionSettings.max_seq_train_length,
     max_output_size: int = CompletionSettings.max_output_size,
     prob_p: float = CompletionSettings.prob_p,
     prob_q: float = CompletionSettings.prob_q,
+    seed: int = CompletionSettings.seed,
     dataset: str | None = None,
+    shots: int = 3,
+    **others: object,
 ) -> Task:
     """Close a bracket prefix under HELM's protocol: its items, prompt and decoding."""
-    data = completion_data(settings_from(CompletionSettings, locals()), shots, None, dataset_path(dataset))
+    check_others("dyck_language", others, TASKS)
+    version = Version(2, "B")
+    settings = CompletionSettings(
+        num_parenthesis_pairs=num_parenthesis_pairs,
+        num_test_instances=num_test_instances,
+        min_seq_test_length=min_seq_test_length,
+        max_seq_test_length=max_seq_test_length,
+        min_seq_train_length=min_seq_train_length,
+        max_seq_train_length=max_seq_train_length,
+        max_output_size=max_output_size,
+        prob_p=prob_p,
+        prob_q=prob_q,
+        seed=seed,
+    )
+    data = completion_data(settings, shots, None, dataset_path(dataset))
     cap = max(max_output_size, *(len(str(sample.target).split()) for sample in data.samples)) + 2
     return Task(
         dataset=data.dataset,
-        setup=[helm_few_shot(data.shot_sequences), check_provider()],
+        setup=[helm_few_shot(data.shot_sequences), helm_settings(max_tokens=cap), check_provider()],
         solver=ask(max_tokens=cap, helm_decoding=True),
-        scorer=[strict_match(), exact_match_indicator()],
-        # The stop is left to `ask`: a solver can change a task's setting, but cannot take it away.
-        config=GenerateConfig(max_tokens=cap, temperature=0),
-        **recorded("dyck_language", "1-A", data, "strict_match", "exact_match_indicator"),
+        scorer=[strict_match(), exact_match_indicator(), read_as(), sequence()],
+        config=GenerateConfig(max_retries=MAX_RETRIES),
+        early_stopping=RunWatch("strict_match"),
+        display_name=title("dyck_language", data.settings),
+        version=version.number,
+        metadata=fixed_set_metadata(version, data),
+        viewer=sample_list("strict_match", "exact_match_indicator"),
     )
 
 
 @task
 def dyck_language_chat(
+    *,
     num_parenthesis_pairs: int = CompletionSettings.num_parenthesis_pairs,
-    shots: int = 3,
     num_test_instances: int = CompletionSettings.num_test_instances,
-    seed: int = CompletionSettings.seed,
-    min_seq_train_length: int = CompletionSettings.min_seq_train_length,
-    max_seq_train_length: int = CompletionSettings.max_seq_train_length,
     min_seq_test_length: int = CompletionSettings.min_seq_test_length,
     max_seq_test_length: int = CompletionSettings.max_seq_test_length,
+    min_seq_train_length: int = CompletionSettings.min_seq_train_length,
+    max_seq_train_length: int = CompletionSettings.max_seq_train_length,
     max_output_size: int = CompletionSettings.max_output_size,
     prob_p: float = CompletionSettings.prob_p,
     prob_q: float = CompletionSettings.prob_q,
+    seed: int = CompletionSettings.seed,
     dataset: str | None = None,
+    shots: int = 3,
     cot: bool = False,
-    reader: Reader = "rules",
     template: str | None = None,
+    reader: Reader = "rules",
+    **others: object,
 ) -> Task:
     """Put HELM's items to a chat or reasoning model, with the demonstrations as turns."""
-    style = Style(cot, template=template)
-    data = completion_data(settings_from(CompletionSettings, locals()), shots, style, dataset_path(dataset))
+    check_others("dyck_language_chat", others, TASKS)
+    version = Version(5, "D")
+    settings = CompletionSettings(
+        num_parenthesis_pairs=num_parenthesis_pairs,
+        num_test_instances=num_test_instances,
+        min_seq_test_length=min_seq_test_length,
+        max_seq_test_length=max_seq_test_length,
+        min_seq_train_length=min_seq_train_length,
+        max_seq_train_length=max_seq_train_length,
+        max_output_size=max_output_size,
+        prob_p=prob_p,
+        prob_q=prob_q,
+        seed=seed,
+    )
+    style = Style(cot=cot, template=template)
+    data = completion_data(settings, shots, style, dataset_path(dataset))
     return Task(
         dataset=data.dataset,
         setup=[few_shot_turns("completion", data.shot_sequences, cot, style.template), check_provider()],
         solver=ask(cot=cot),
-        scorer=closers_match(reader),
-        **recorded("dyck_language_chat", "4-C", data, "closers_match"),
+        scorer=[closers_match(reader), read_as(), sequence()],
+        config=GenerateConfig(max_retries=MAX_RETRIES),
+        early_stopping=RunWatch("closers_match"),
+        display_name=title("dyck_language_chat", data.settings),
+        version=version.number,
+        metadata=fixed_set_metadata(version, data),
+        viewer=sample_list("closers_match"),
     )
 
 
 @task
 def dyck_language_errors(
+    *,
     n_types: int = ErrorSettings.n_types,
     total_length: int = ErrorSettings.total_length,
     num_of_data: int = ErrorSettings.num_of_data,
+    valid_fraction: float = ErrorSettings.valid_fraction,
+    corruptions: str | Sequence[str] = ErrorSettings.corruptions,
     max_attempts: int = ErrorSettings.max_attempts,
     seed: int = ErrorSettings.seed,
+    dataset: str | None = None,
     language: str = ErrorSettings.language,
-    valid_fraction: float = ErrorSettings.valid_fraction,
-    valid_answer: ValidAnswer = "empty",
     shots: int = 0,
     cot: bool = False,
-    dataset: str | None = None,
-    reader: Reader = "rules",
-    corruptions: str | Sequence[str] = ErrorSettings.corruptions,
+    valid_answer: ValidAnswer = "empty",
     template: str | None = None,
+    reader: Reader = "rules",
+    **others: object,
 ) -> Task:
     """Find the position of the first error in a bracket sequence, asked in English and Chinese."""
-    style = Style(cot, valid_answer, template)
-    data = errors_data(settings_from(ErrorSettings, locals()), shots, style, dataset_path(dataset))
+    check_others("dyck_language_errors", others, TASKS)
+    version = Version(5, "D")
+    settings = ErrorSettings(
+        n_types=n_types,
+        total_length=total_length,
+        num_of_data=num_of_data,
+        valid_fraction=valid_fraction,
+        corruptions=corruptions,
+        max_attempts=max_attempts,
+        seed=seed,
+        language=language,
+    )
+    style = Style(cot=cot, valid_answer=valid_answer, template=template)
+    data = errors_data(settings, shots, style, dataset_path(dataset))
     return Task(
         dataset=data.dataset,
         setup=[few_shot_turns("errors", data.shot_sequences, cot, style.template), check_provider()],
         solver=ask(cot=cot),
-        scorer=[error_position(reader), read_as()],
-        **recorded("dyck_language_errors", "4-C", data, "error_position", "read_as"),
+        scorer=[error_position(reader), read_as(), sequence()],
+        config=GenerateConfig(max_retries=MAX_RETRIES),
+        early_stopping=RunWatch("error_position"),
+        display_name=title("dyck_language_errors", data.settings),
+        version=version.number,
+        metadata=fixed_set_metadata(version, data),
+        viewer=sample_list("error_position"),
     )
 
 
 @task
-def dyck_bigbench(dataset: str | None = None, reader: Reader = "rules") -> Task:
+def dyck_trace(
+    *,
+    n_types: int = TraceSettings.n_types,
+    length: int = TraceSettings.length,
+    num_of_data: int = TraceSettings.num_of_data,
+    faultless_fraction: float = TraceSettings.faultless_fraction,
+    seed: int = TraceSettings.seed,
+    dataset: str | None = None,
+    language: str = TraceSettings.language,
+    cot: bool = False,
+    reader: Reader = "rules",
+    **others: object,
+) -> Task:
+    """Find the first faulty step in a worked completion, asked in English and Chinese."""
+    check_others("dyck_trace", others, TASKS)
+    version = Version(4, "B")
+    settings = TraceSettings(
+        n_types=n_types,
+        length=length,
+        num_of_data=num_of_data,
+        faultless_fraction=faultless_fraction,
+        seed=seed,
+        language=language,
+    )
+    data = trace_data(settings, Style(cot=cot), dataset_path(dataset))
+    return Task(
+        dataset=data.dataset,
+        setup=[check_provider()],
+        solver=ask(cot=cot),
+        scorer=[first_mistake(reader), read_as(), sequence()],
+        config=GenerateConfig(max_retries=MAX_RETRIES),
+        early_stopping=RunWatch("first_mistake"),
+        display_name=title("dyck_trace", data.settings),
+        version=version.number,
+        metadata=fixed_set_metadata(version, data),
+        viewer=sample_list("first_mistake"),
+    )
+
+
+@task
+def dyck_horizon(
+    *,
+    kind: str = Pool.kind,
+    axis: Axis = Pool.axis,
+    hold_depth: int | None = None,
+    hold_answer: int | None = None,
+    max_size: int = HorizonSettings.max_size,
+    sizes: Sequence[int] | None = None,
+    budget: int = HorizonSettings.budget,
+    seed: int = Pool.seed,
+    cot: bool = False,
+    template: str | None = None,
+    reader: Reader = "rules",
+    **others: object,
+) -> Task:
+    """Find the length or depth at which a model gets half the items right, and what sets it. See docs/horizon.md."""
+    check_others("dyck_horizon", others, TASKS)
+    version = Version(5, "D")
+    pool = Pool(kind=kind, axis=axis, hold_depth=hold_depth, hold_answer=hold_answer, seed=seed)
+    search = HorizonSettings(pool=pool, max_size=max_size, sizes=sizes, budget=budget)
+    style = Style(cot=cot, template=template)
+    make_grader = {"completion": closers_match, "errors": error_position}[kind]
+    grader = make_grader(reader)
+    searching = Task(
+        dataset=HorizonSearch(search, style, version.number),
+        setup=[check_provider()],
+        solver=ask(cot=cot),
+        scorer=grader,
+        # Accuracy is near one half by design, so an interval or a floor for it would mislead.
+        metrics=[horizon(), replies()],
+        headline_metric=HeadlineMetric(metric="horizon_or_bound"),
+        config=GenerateConfig(max_retries=MAX_RETRIES),
+        display_name=title("dyck_horizon", search_settings(search, style)),
+        version=version.number,
+        metadata=search_metadata(version, search, style),
+        viewer=sample_list(make_grader.__name__),
+    )
+    # `Task(metrics=…)` gives the metrics to every scorer, so the viewer's two columns are added afterwards.
+    return task_with(searching, scorer=[grader, read_as(), sequence()])
+
+
+@task
+def dyck_bigbench(*, dataset: str | None = None, reader: Reader = "rules", **others: object) -> Task:
     """BIG-bench's 1,000 items, answered by picking one of 84 listed choices."""
+    check_others("dyck_bigbench", others, TASKS)
+    version = Version(5, "C")
     data = bigbench_data(dataset_path(dataset) or public_sets.fetch(public_sets.BIGBENCH_ITEMS))
     return Task(
         dataset=data.dataset,
         setup=[check_provider()],
         solver=ask(),
-        scorer=multiple_choice_grade(reader),
-        **recorded("dyck_bigbench", "4-B", data, "multiple_choice_grade"),
+        scorer=[multiple_choice_grade(reader), read_as(), sequence()],
+        config=GenerateConfig(max_retries=MAX_RETRIES),
+        early_stopping=RunWatch("multiple_choice_grade"),
+        display_name=title("dyck_bigbench", data.settings),
+        version=version.number,
+        metadata=fixed_set_metadata(version, data),
+        viewer=sample_list("multiple_choice_grade"),
     )
 
 
 @task
-def dyck_bbh(cot: bool = True, dataset: str | None = None, reader: Reader = "rules") -> Task:
+def dyck_bbh(*, dataset: str | None = None, cot: bool = True, reader: Reader = "rules", **others: object) -> Task:
     """BIG-Bench Hard's 250 items, with the paper's chain-of-thought or answer-only prompt."""
+    check_others("dyck_bbh", others, TASKS)
+    version = Version(5, "C")
     check_flag("cot", cot)
     path = dataset_path(dataset)
     data = bbh_data(path or public_sets.fetch(public_sets.BBH_ITEMS), cot)
@@ -152,73 +310,33 @@ def dyck_bbh(cot: bool = True, dataset: str | None = None, reader: Reader = "rul
         dataset=data.dataset,
         setup=[bbh_few_shot(public_sets.bbh_preamble(cot, path), cot), check_provider()],
         solver=ask(cot=cot),
-        scorer=closers_match(reader),
-        **recorded("dyck_bbh", "4-B", data, "closers_match"),
+        scorer=[closers_match(reader), read_as(), sequence()],
+        config=GenerateConfig(max_retries=MAX_RETRIES),
+        early_stopping=RunWatch("closers_match"),
+        display_name=title("dyck_bbh", data.settings),
+        version=version.number,
+        metadata=fixed_set_metadata(version, data),
+        viewer=sample_list("closers_match"),
     )
 
 
 @task
-def dyck_trace(
-    length: int = TraceSettings.length,
-    faultless_fraction: float = TraceSettings.faultless_fraction,
-    num_of_data: int = TraceSettings.num_of_data,
-    n_types: int = TraceSettings.n_types,
-    seed: int = TraceSettings.seed,
-    language: str = TraceSettings.language,
-    cot: bool = False,
-    dataset: str | None = None,
-    reader: Reader = "rules",
-) -> Task:
-    """Find the first faulty step in a worked completion, asked in English and Chinese."""
-    data = trace_data(settings_from(TraceSettings, locals()), Style(cot), dataset_path(dataset))
-    return Task(
-        dataset=data.dataset,
-        setup=[check_provider()],
-        solver=ask(cot=cot),
-        scorer=first_mistake(reader),
-        **recorded("dyck_trace", "3-A", data, "first_mistake"),
-    )
-
-
-@task
-def dyck_bbeh(dataset: str | None = None, reader: Reader = "rules") -> Task:
+def dyck_bbeh(*, dataset: str | None = None, reader: Reader = "rules", **others: object) -> Task:
     """BIG-Bench Extra Hard's 200 traces, with the paper's instruction and its published labels."""
+    check_others("dyck_bbeh", others, TASKS)
+    version = Version(4, "B")
     data = bbeh_data(dataset_path(dataset) or public_sets.fetch(public_sets.BBEH_ITEMS))
     return Task(
         dataset=data.dataset,
         setup=[check_provider()],
         solver=ask(cot=True),
-        scorer=[first_mistake(reader), bbeh_match()],
-        **recorded("dyck_bbeh", "3-A", data, "first_mistake", "bbeh_match"),
-    )
-
-
-@task
-def dyck_horizon(
-    kind: str = Pool.kind,
-    axis: Axis = Pool.axis,
-    max_size: int = HorizonSettings.max_size,
-    budget: int = HorizonSettings.budget,
-    sizes: Sequence[int] | None = None,
-    seed: int = Pool.seed,
-    cot: bool = False,
-    reader: Reader = "rules",
-    template: str | None = None,
-    hold_depth: int | None = None,
-    hold_answer: int | None = None,
-) -> Task:
-    """Find the length or depth at which a model gets half the items right, and what sets it. See docs/horizon.md."""
-    search, style = search_from(locals()), Style(cot, template=template)
-    scorer = {"completion": closers_match, "errors": error_position}[kind]
-    return Task(
-        dataset=HorizonSearch(search, style),
-        setup=[check_provider()],
-        solver=ask(cot=cot),
-        scorer=scorer(reader),
-        # Accuracy is near one half by design, so an interval or a floor for it would mislead.
-        metrics=[horizon(), replies()],
-        headline_metric=HeadlineMetric(metric="horizon_or_bound"),
-        **recorded_search("dyck_horizon", "4-C", search, style, scorer.__name__),
+        scorer=[first_mistake(reader), bbeh_match(), read_as(), sequence()],
+        config=GenerateConfig(max_retries=MAX_RETRIES),
+        early_stopping=RunWatch("first_mistake"),
+        display_name=title("dyck_bbeh", data.settings),
+        version=version.number,
+        metadata=fixed_set_metadata(version, data),
+        viewer=sample_list("first_mistake", "bbeh_match"),
     )
 
 

@@ -2,4 +2,3 @@
 task:
   task: dyck_inspect/dyck_language_chat
   args: {num_parenthesis_pairs: 3, shots: 3}
-generate_config: {max_retries: 5, attempt_timeout: 3600}

@@ -2,4 +2,3 @@
 task:
   task: dyck_inspect/dyck_language_errors
   args: {n_types: 4, total_length: 20, num_of_data: 1000}
-generate_config: {max_retries: 5, attempt_timeout: 3600}

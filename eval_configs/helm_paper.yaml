@@ -2,4 +2,3 @@
 task:
   task: dyck_inspect/dyck_language
   args: {num_parenthesis_pairs: 3, shots: 2}
-generate_config: {max_retries: 5, attempt_timeout: 3600}

@@ -2,4 +2,3 @@
 task:
   task: dyck_inspect/dyck_horizon
   args: {kind: completion, axis: depth, max_size: 1024, budget: 200}
-generate_config: {max_retries: 5, attempt_timeout: 3600}

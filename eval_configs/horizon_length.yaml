@@ -2,4 +2,3 @@
 task:
   task: dyck_inspect/dyck_horizon
   args: {kind: completion, axis: length, max_size: 4096, budget: 200}
-generate_config: {max_retries: 5, attempt_timeout: 3600}

@@ -2,4 +2,3 @@
 task:
   task: dyck_inspect/dyck_trace
   args: {num_of_data: 200, language: both, cot: true}
-generate_config: {max_retries: 5, attempt_timeout: 3600}

@@ -65,7 +65,7 @@ def test_a_question_about_another_sequence(tmp_path):
 
 def test_an_answer_outside_the_choices(tmp_path):
     with pytest.raises(InputError, match=r"line 1: .* not among the 84 choices"):
-        tasks.dyck_bigbench(str(write_jsonl(tmp_path / "s.jsonl", [{"input": "(((("}])))
+        tasks.dyck_bigbench(dataset=str(write_jsonl(tmp_path / "s.jsonl", [{"input": "(((("}])))
 
 
 def test_the_synlogic_sample(shared):

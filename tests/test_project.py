@@ -1,7 +1,6 @@
 """The architecture and the docs."""
 
 import ast
-import inspect
 import re
 import subprocess
 import sys
@@ -17,6 +16,7 @@ from dyck_inspect.cli import dyck
 from dyck_inspect.outcome import MISTAKES, REASONS
 from dyck_inspect.reading.form import RULES
 from dyck_inspect.report.names import TASK_NAMES
+from dyck_inspect.runs.arguments import defaults_of
 from dyck_inspect.tasks import TASKS
 
 PACKAGE = ROOT / "dyck_inspect"
@@ -68,8 +68,7 @@ def test_documented_arguments_match_the_code(name):
         return {argument: yaml.safe_load(default) for argument, default in rows}
 
     inherited = documented("dyck_language") if name == "dyck_language_chat" else {}
-    parameters = inspect.signature(TASKS[name]).parameters
-    assert inherited | documented(name) == {argument: parameter.default for argument, parameter in parameters.items()}
+    assert inherited | documented(name) == defaults_of(TASKS[name])
 
 
 def test_every_flag_rule_reason_and_function_is_documented():

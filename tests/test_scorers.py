@@ -58,6 +58,10 @@ def test_the_viewer_tells_valid_from_no_answer(run, api):
     replies = iter(["valid", "hm", "3"])
     api.script = lambda call: Reply(next(replies))
     log = run("dyck_language_errors", MODEL, {"num_of_data": 3}, max_samples=1)
-    assert [sample.scores["read_as"].value for sample in log.samples] == ["valid", "no answer", "3"]
+    assert [sample.scores["read_as"].value for sample in log.samples] == [
+        "valid",
+        "no answer: invalid response format",
+        "3",
+    ]
     assert [sample.scores["error_position"].answer for sample in log.samples] == ["", None, "3"]
     assert {score.name for score in log.results.scores} == {"error_position"}

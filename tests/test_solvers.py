@@ -22,7 +22,6 @@ from dyck_inspect import (
     dyck_language_errors,
     few_shot_turns,
     helm_few_shot,
-    list_choices,
 )
 from dyck_inspect.kinds.prompting import how_to_answer
 from fake_api import Reply
@@ -87,15 +86,11 @@ def test_the_released_solvers_in_a_users_chain_replace_the_setups_prompt(sent):
     assert (one, one["content"].count("Input:")) == (other, 2)
 
 
-def test_list_choices_in_a_users_chain(sent, pinned):
-    assert sent("dyck_bigbench", solver=[list_choices(), ask()]) == sent("dyck_bigbench")
-
-
-@pytest.mark.parametrize(("deaths", "status", "scores"), [(1, "success", ["C"]), (4, "error", [])])
-def test_a_death_is_never_graded_under_another_solver(run, api, deaths, status, scores):
-    api.script = lambda call: Reply(call.answer, "error" if len(api.calls) <= deaths else "stop")
+@pytest.mark.parametrize(("failures", "status", "scores"), [(1, "success", ["C"]), (4, "error", [])])
+def test_a_failure_is_never_graded_under_another_solver(run, api, failures, status, scores):
+    api.script = lambda call: Reply(call.answer, "error" if len(api.calls) <= failures else "stop")
     log = run("dyck_language_chat", MODEL, ONE, status, solver=generate())
-    assert [score.value for score in (log.samples[0].scores or {}).values()] == scores
+    assert [score.value for score in (log.samples[0].scores or {}).values()][:1] == scores
 
 
 def test_check_provider_asks_again_in_a_task_of_the_users_own(run, api):

@@ -23,15 +23,15 @@ def scripted(*replies):
     [
         ("dyck_language", {"num_parenthesis_pairs": 4}, ["strict_match", "exact_match_indicator"], "Dyck-4, 3-shot"),
         ("dyck_language_chat", {"cot": True, "shots": 5}, ["closers_match"], "Dyck-3, 5-shot, cot"),
-        ("dyck_language_errors", {"valid_answer": -1, "shots": 2}, ["error_position", "read_as"], "Dyck-3, 2-shot"),
+        ("dyck_language_errors", {"valid_answer": -1, "shots": 2}, ["error_position"], "Dyck-3, 2-shot"),
     ],
 )
 def test_the_oracle_is_perfect(run, task, args, scorers, name):
     log = run(task, args=args, limit=10)
-    assert list(log.samples[0].scores) == scorers
+    assert list(log.samples[0].scores) == [*scorers, "read_as", "sequence"]
     assert {score.metrics["accuracy"].value for score in log.results.scores} == {1}
     assert name in log.eval.task_display_name
-    assert (log.eval.task_version, log.results.headline.scorer) == (1 if task == "dyck_language" else 4, scorers[0])
+    assert log.results.headline.scorer == scorers[0]
     for sample in log.samples:
         assert sample.metadata["length"] == len(sample.metadata["sequence"].replace(" ", ""))
 
@@ -135,6 +135,6 @@ def test_run_configs(config, inspect, tmp_path):
     assert inspect("eval", "--run-config", config, "--model", "dyck/oracle", "--limit", 2, "--no-log-realtime") == 0
     (log,) = map(read_eval_log, (tmp_path / "logs").iterdir())
     assert (log.status, metrics(log)["accuracy"]) == ("success", 1)
-    assert log.plan.config.max_retries == 5
-    assert log.plan.config.attempt_timeout == 3600
+    assert log.plan.config.max_retries >= 6
+    assert log.plan.config.attempt_timeout is None
     assert log.eval.task_args_passed.keys() <= log.eval.task_args.keys()

@@ -109,7 +109,5 @@ def test_bbeh_match_stands_beside_our_scorer(run, api, tmp_path):
     log = run(
         "dyck_bbeh", "openai-api/fake/model", {"dataset": str(write_jsonl(tmp_path / "a.jsonl", [{"input": FAULTY}]))}
     )
-    assert {name: score.value for name, score in log.samples[0].scores.items()} == {
-        "first_mistake": "C",
-        "bbeh_match": "I",
-    }
+    assert log.samples[0].scores["first_mistake"].value == "C"
+    assert log.samples[0].scores["bbeh_match"].value == "I"

@@ -34,7 +34,7 @@ class HorizonSettings:
     pool: Pool = field(default_factory=Pool)
     max_size: int = 4096
     budget: int = 200
-    sizes: tuple[int, ...] | None = None
+    sizes: Sequence[int] | None = None
 
     def __post_init__(self) -> None:
         smallest, largest = self.pool.size_range

@@ -14,9 +14,6 @@ from dyck_inspect.validation import InputError
 KINDS = {kind.name: kind for kind in (COMPLETION, ERRORS, TRACE)}
 """From general to particular: of two kinds that recognise a prompt or a task's name, the later has it."""
 
-# Samples of format version 1 do not name their kind, but each kind had a field of its own.
-_KIND_WITH_FIELD = {"target_length": COMPLETION, "error_kind": ERRORS}
-
 
 def question(item: Item, style: Style = Style()) -> str:
     """Return a question that stands alone."""
@@ -30,8 +27,7 @@ def item_of_sample(metadata: Mapping[str, Any], wanted: str | None = None) -> It
 
 def kind_of_sample(metadata: Mapping[str, Any], wanted: str | None = None) -> Kind:
     """Return a sample's kind. One that shows none is taken to be of the wanted kind."""
-    by_field = [kind for name, kind in _KIND_WITH_FIELD.items() if name in metadata]
-    kind = KINDS.get(str(metadata.get("kind")), by_field[-1] if by_field else KINDS.get(wanted or ""))
+    kind = KINDS.get(str(metadata.get("kind"))) or KINDS.get(wanted or "")
     if kind and wanted and kind.name != wanted:
         raise InputError(f"This scorer grades {wanted} items, and the sample is of another kind: {kind.name}.")
     if not kind or "sequence" not in metadata:

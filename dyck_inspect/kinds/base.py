@@ -152,6 +152,8 @@ class Kind:
     sizes: tuple[str, ...] = ("length",)
     """The fields of the metadata along which its items get harder."""
     horizon: HorizonItems | None = None
+    has_demonstrations: bool = True
+    """Whether a sequence alone makes an item that can be shown as an example."""
 
     @property
     def name(self) -> str:

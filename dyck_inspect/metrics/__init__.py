@@ -1,13 +1,13 @@
 """Metrics beside Inspect's `accuracy`. Each shows a part of the tally, or of the horizon's estimate."""
 
 from collections.abc import Callable, Hashable, Mapping
-from functools import lru_cache
 from typing import Any
 
 from inspect_ai.scorer import Metric, SampleScore, Score, Value, metric, value_to_float
 
-from dyck_inspect.kinds import KINDS, kind_of_sample
-from dyck_inspect.kinds.base import counter_passes
+from dyck_inspect.kinds import KINDS as KINDS
+from dyck_inspect.kinds import kind_of_sample as kind_of_sample
+from dyck_inspect.kinds.base import counter_passes as counter_passes
 from dyck_inspect.metrics.horizon_metric import horizon as horizon
 from dyck_inspect.metrics.horizon_metric import trial_of as trial_of
 from dyck_inspect.outcome import REASONS
@@ -16,13 +16,9 @@ from dyck_inspect.tally import Figures, Result, tally
 _to_float = value_to_float()
 
 
-def result_of(score: Score, scorer: str, sample: Hashable, metadata: Mapping[str, Any]) -> Result:
+def result_of(score: Score, sample: Hashable, metadata: Mapping[str, Any]) -> Result:
     """Return a score as the tally takes it. What it notes of the item is the same in every epoch."""
     noted = score.metadata or {}
-    # Scores of version 1 do not note the counter's verdict.
-    is_easy = noted.get("counter_passes")
-    if is_easy is None and "expected" in noted and "sequence" in metadata:
-        is_easy = _counter_passes(kind_of_sample(metadata).name, metadata["sequence"], scorer)
     return Result(
         sample=sample,
         key=metadata.get("sequence_id", str(sample)),
@@ -33,7 +29,7 @@ def result_of(score: Score, scorer: str, sample: Hashable, metadata: Mapping[str
         mistake=noted.get("mistake"),
         rule=noted.get("rule"),
         slip=noted.get("slip"),
-        counter_passes=is_easy,
+        counter_passes=noted.get("counter_passes"),
     )
 
 
@@ -84,21 +80,13 @@ def replies() -> Metric:
     return _showing(counts)
 
 
-@lru_cache(maxsize=4096)
-def _counter_passes(kind: str, sequence: str, scorer: str) -> bool:
-    item, grade = KINDS[kind].item(sequence), KINDS[kind].graders.get(scorer)
-    return counter_passes(item, grade) if grade else item.counter_guess() == item.label
-
-
 def _named(*names: str) -> Metric:
     return _showing(lambda figures, _: {name: value for name in names if (value := getattr(figures, name)) is not None})
 
 
 def _showing(part: Callable[[Figures, int], dict[str, float]]) -> Metric:
     def compute(scores: list[SampleScore]) -> Value:
-        results = [
-            result_of(score.score, score.scorer or "", score.sample_id, score.sample_metadata or {}) for score in scores
-        ]
+        results = [result_of(score.score, score.sample_id, score.sample_metadata or {}) for score in scores]
         return part(tally(results), len(results)) if results else {}
 
     return compute

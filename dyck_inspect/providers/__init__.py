@@ -1,1 +1,1 @@
-"""What copes with providers: what is sent, refusals, endings and retries."""
+"""What copes with providers. Start at `patch.py`, through which every request of a sample passes."""

@@ -66,7 +66,7 @@ def _example(mistake: str, run: Run, sample: EvalSample) -> dict[str, str]:
 def _asked(sample: EvalSample, answer: str | None) -> str:
     """Show a sample's sequence, with a mark on the bracket that the answer got wrong."""
     if "sequence_id" not in sample.metadata:
-        return excerpt(question_of("", sample)[1], 400)
+        return excerpt(question_of(sample)[1], 400)
     item = item_of_sample(sample.metadata)
     symbols, index = item.symbols, KINDS[item.kind].decisive_index(item, answer)
     if index is None:

@@ -3,7 +3,6 @@
 import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from inspect import signature
 from math import isfinite
 from pathlib import Path
 from typing import Any
@@ -19,8 +18,14 @@ from dyck_inspect.kinds.base import fingerprint
 from dyck_inspect.kinds.prompting import LANGUAGES
 from dyck_inspect.metrics import result_of, trial_of
 from dyck_inspect.outcome import FAILED, outcome_of
-from dyck_inspect.providers.requests import digest_of_address
+from dyck_inspect.providers.models import digest_of_address
+from dyck_inspect.providers.record import Record
+from dyck_inspect.report.old_logs import upgrade
+from dyck_inspect.runs.arguments import defaults_of
+from dyck_inspect.runs.description import FACTS, facts_in
 from dyck_inspect.runs.record import Contestant, Setting, contestant_of, question_of, setting_of, telling_options
+from dyck_inspect.runs.requests import Requests, requests_of
+from dyck_inspect.runs.retrying import version_at_start
 from dyck_inspect.tally import Figures, Result, tally
 from dyck_inspect.tasks import TASKS
 from dyck_inspect.validation import InputError
@@ -77,6 +82,7 @@ class Run:
     usage: Mapping[str, Mapping[str, Any]]
     """Tokens and cost: under "all", and under each language's code."""
     prompts_cut: int
+    requests: Requests
     versions: Mapping[str, str | None]
     """Of this package and of Inspect."""
     label: str = ""
@@ -100,25 +106,26 @@ def run_of(
     path: Path | str, log: EvalLog, summaries: Sequence[EvalSampleSummary], scorer: str, reader: str | None
 ) -> Run:
     """Tally a log by one of its scorers."""
+    upgrade(log, summaries, lambda one: read_eval_log_sample(path, one.id, one.epoch).metadata)
     spec, task = log.eval, (log.eval.task_registry_name or log.eval.task).removeprefix("dyck_inspect/")
     scored = [(one, None if one.error else (one.scores or {}).get(scorer)) for one in summaries]
     first_notes = next((score.metadata for _, score in scored if score), None) or {}
     if "expected" not in first_notes:
         raise InputError("it holds no samples graded by a dyck-inspect scorer; see inspect score")
-    scored = [(one, score and _with_todays_reason(score, one)) for one, score in scored]
-    results = [_logged(path, task, one, score, scorer) for one, score in scored if score]
+    results = [_logged(one, score) for one, score in scored if score]
     failed = [Result(one.id, "", reason=FAILED) for one, score in scored if not score]
     trials = [trial_of(score, one.metadata) for one, score in scored if "chance_level" in one.metadata]
     noted = {name: value for summary in summaries for name, value in summary.metadata.items()}
     metadata = _as_asked(log, reader)
     solver = _solver(log)
+    requests = requests_of([Record.of_sample(summary.metadata) for summary in summaries])
     contestant = _contestant(log, task, solver, noted.get("address_id"))
     given = {name: value for name, value in spec.task_args.items() if name not in metadata.get("unused_args", ())}
     parts = {str(code): [one for one in summaries if one.metadata.get("language") == code] for code in LANGUAGES}
     return Run(
         path=path,
         task_id=spec.task_id,
-        setting=setting_of(task, _version(spec, scorer, first_notes), scorer, metadata, summaries),
+        setting=setting_of(task, _version(spec, scorer, first_notes), scorer, {FACTS: metadata}, summaries),
         contestant=contestant,
         described=metadata["settings"],
         args=_unusual(task, given) | spec.config.model_dump(include=_SELECTION, exclude_none=True),
@@ -131,38 +138,30 @@ def run_of(
         trials=trials,
         horizon=estimate_horizon(trials) if fitted(trials) else None,
         usage={name: _usage(part) for name, part in {"all": summaries, **parts}.items()},
-        prompts_cut=sum("prompt_cut" in summary.metadata for summary in summaries),
+        prompts_cut=requests.prompts_cut,
+        requests=requests,
         versions={
-            "dyck-inspect": metadata.get("package_version") or spec.packages.get("dyck_inspect"),
+            "dyck-inspect": metadata.get("package_version") or spec.packages.get("dyck-inspect"),
             "Inspect": spec.packages.get("inspect_ai"),
         },
     )
 
 
-def _with_todays_reason(score: Score, summary: EvalSampleSummary) -> Score:
-    # Format version 1 had no reason of its own for a sample that a limit stopped.
-    is_limited = summary.limit and score.reason == "no_response"
-    return score.model_copy(update={"reason": "sample_limit"}) if is_limited else score
-
-
-def _logged(path: Path | str, task: str, summary: EvalSampleSummary, score: Score, scorer: str) -> Logged:
+def _logged(summary: EvalSampleSummary, score: Score) -> Logged:
     item = summary.metadata
-    if "counter_passes" not in (score.metadata or {}) and item.get("sequence", "").endswith("..."):
-        # The counter has yet to see this sequence, which the summary cuts short.
-        item = read_eval_log_sample(path, summary.id, summary.epoch).metadata
     return Logged(
-        **vars(result_of(score, scorer, summary.id, item)),
+        **vars(result_of(score, summary.id, item)),
         epoch=summary.epoch,
         language=item.get("language"),
         sizes={name: item[name] for name in kind_of_sample(item).sizes} if "sequence_id" in item else {},
-        question=question_of(task, summary),
+        question=question_of(summary),
     )
 
 
 def _as_asked(log: EvalLog, reader: str | None) -> dict[str, Any]:
-    """Return a log's metadata, with the shots that its solvers really showed, and the reader that really graded it."""
-    metadata = log.eval.metadata or {}
-    settings = (metadata["settings"] if "full_task_version" in metadata else {}) | {"reader": reader}
+    """Return a log's facts, with the shots that its solvers really showed, and the reader that really graded it."""
+    metadata = facts_in(log.eval.metadata)
+    settings = metadata.get("settings", {}) | {"reader": reader}
     steps = [step for step in log.plan.steps if step.solver.startswith("dyck_inspect/")]
     if any("preamble" in step.params for step in steps):
         return metadata | {"settings": settings}
@@ -173,18 +172,17 @@ def _as_asked(log: EvalLog, reader: str | None) -> dict[str, Any]:
 
 
 def _version(spec: EvalSpec, scorer: str, score_notes: Mapping[str, Any]) -> str:
-    """Name the version that made a log's items and verdicts. A retry takes the new one, and keeps the old metadata."""
-    metadata, version = spec.metadata or {}, str(spec.task_version)
-    began_as = metadata.get("full_task_version", version).partition("-")[0]
+    """Name the version that made a log's items and verdicts."""
+    facts, version, began_as = facts_in(spec.metadata), str(spec.task_version), version_at_start(spec)
     if began_as != version:
         return f"{began_as} and {version} mixed, in {spec.task_id[:6]}"
-    if scorer in FIXED_RULES or "full_task_version" not in metadata:
+    if scorer in FIXED_RULES or not facts:
         return version
-    return version if score_notes.get("reader_version") == metadata.get("reader_version") else f"{version}, regraded"
+    return version if score_notes.get("reader_version") == facts.get("reader_version") else f"{version}, regraded"
 
 
 def _solver(log: EvalLog) -> str:
-    """Write out the plan, without our own steps of the task's setup. Older logs have those just before the last."""
+    """Write out the plan, without the steps of our setup. Without `check_provider`, they are all but the last."""
     names = [step.solver for step in log.plan.steps]
     start = names.index(_SETUP_END) + 1 if _SETUP_END in names else len(names) - 1
     steps = [step for n, step in enumerate(log.plan.steps) if n >= start or not names[n].startswith("dyck_inspect/")]
@@ -204,16 +202,15 @@ def spelt(value: object) -> str:
 
 def _contestant(log: EvalLog, task: str, solver: str, address: str | None) -> Contestant:
     spec = log.eval
-    # Given a Model object, Inspect keeps the other options only in the plan, among the task's own.
-    options = log.plan.config.model_dump(exclude={"max_tokens", "temperature"} if task == "dyck_language" else None)
-    options |= spec.model_generate_config.model_dump(exclude_none=True) | spec.config.model_dump()
+    # The plan has the task's config and the keywords of `eval`, which win over a `Model` object's own.
+    options = spec.model_generate_config.merge(log.plan.config).model_dump() | spec.config.model_dump()
     options["solver"] = None if solver == _ASK else solver
     address = address or (spec.model_base_url and digest_of_address(spec.model_base_url))
     return contestant_of(spec.model, address, spec.model_args, options, spec.metadata or {})
 
 
 def _conduct(log: EvalLog, contestant: Contestant, noted: Mapping[str, Any]) -> dict[str, Any]:
-    helms_stop = {"stop_seqs": ["\n"]} if any(step.params.get("helm_decoding") for step in log.plan.steps) else {}
+    helms_stop = noted.get("settings_sent", {})
     reducers = [name for name in log.eval.config.epochs_reducer or [] if name != "mean"]
     conduct = {**helms_stop, **contestant.options, **telling_options(log.plan.config.model_dump())} | {
         "model arguments": contestant.model_args or None,
@@ -226,17 +223,28 @@ def _conduct(log: EvalLog, contestant: Contestant, noted: Mapping[str, Any]) -> 
 
 
 def _unusual(task: str, given: Mapping[str, Any]) -> dict[str, Any]:
-    defaults = {name: one.default for name, one in signature(TASKS[task]).parameters.items()} if task in TASKS else {}
-    return {name: value for name, value in given.items() if name not in defaults or value != defaults[name]}
+    if task not in TASKS:
+        return dict(given)
+    return {
+        name: given[name] for name, default in defaults_of(TASKS[task]).items() if given.get(name, default) != default
+    }
 
 
 def _usage(summaries: Sequence[EvalSampleSummary]) -> dict[str, Any]:
-    """Sum over samples, since a retried log's own total may cover only its last attempt."""
+    """Sum all but the grader's use, by samples, since a retried log's own total may cover only its last attempt."""
     used = [usage for summary in summaries for usage in summary.model_usage.values()]
-    total = sum(used, ModelUsage())
+    used += [usage for summary in summaries if (usage := Record.of_sample(summary.metadata).uncounted_usage)]
+    grading = [summary.role_usage["grader"] for summary in summaries if "grader" in summary.role_usage]
+    total = _without(sum(used, ModelUsage()), sum(grading, ModelUsage()))
     return {
         "tokens": total.total_tokens,
         "output_tokens": total.output_tokens if used else None,
         "reasoning_tokens": total.reasoning_tokens,
         "cost": total.total_cost,
     }
+
+
+def _without(total: ModelUsage, part: ModelUsage) -> ModelUsage:
+    """Take a part from a total. A cost or a count of reasoning that only the part had is not known of the rest."""
+    left = {name: round(getattr(total, name) - value, 12) for name, value in part if value}
+    return total.model_copy(update={name: value or getattr(ModelUsage(), name) for name, value in left.items()})

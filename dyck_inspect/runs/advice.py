@@ -2,6 +2,7 @@
 
 import logging
 from collections import Counter
+from collections.abc import Mapping
 from itertools import product
 from typing import Any
 
@@ -13,6 +14,11 @@ from inspect_ai.util import EarlyStop
 
 from dyck_inspect.metrics import result_of
 from dyck_inspect.outcome import FAILED, outcome_of
+from dyck_inspect.providers.cut_prompts import describe_cut_prompts
+from dyck_inspect.providers.record import Record
+from dyck_inspect.runs.description import facts_in
+from dyck_inspect.runs.requests import describe_answering, requests_of
+from dyck_inspect.runs.retrying import refuse_another_version, version_at_start
 from dyck_inspect.tally import Result, describe_failures, tally
 
 logger = logging.getLogger(__name__)
@@ -45,9 +51,11 @@ class Advice:
         self._model, self._helm_protocol = model, helm_protocol
         self._replies, self._said = 0, False
         self._reasons: Counter[str] = Counter()
+        self._records: list[Record] = []
 
-    def count(self, score: Score) -> None:
-        """Count a reply."""
+    def count(self, score: Score, metadata: Mapping[str, Any]) -> None:
+        """Count a reply, given its score and its sample's metadata."""
+        self._records.append(Record.of_sample(metadata))
         self._replies += 1
         if score.reason and outcome_of(score.reason) == "no_answer":
             self._reasons[score.reason] += 1
@@ -57,12 +65,19 @@ class Advice:
     def finish(self, failures: str = "") -> dict[str, Any]:
         """Say what is left to say, with any word on failed samples, and return it for the log."""
         self._say(_WORTH_SAYING)
-        said = [self._advice()] if self._said else []
+        requests, remarks = requests_of(self._records), []
+        if answering := describe_answering(requests):
+            remarks.append(f"For {self._model}, {answering}.")
+        # A prompt that its own count gave away was warned of at once.
+        if requests.prompts_cut and not any(record.prompt_cut for record in self._records):
+            remarks.append(describe_cut_prompts(str(self._model)))
         if failures:
-            said.append(
+            remarks.append(
                 f"For {self._model}, {failures}. `inspect eval-retry` on the log asks only for what is missing."
             )
-            logger.warning(said[-1])
+        for remark in remarks:
+            logger.warning(remark)
+        said = [self._advice(), *remarks] if self._said else remarks
         return {"advice": " ".join(said)} if said else {}
 
     def _say(self, share: float) -> None:
@@ -93,8 +108,9 @@ class RunWatch:
         self._runs: dict[Model, tuple[Advice, _Scores]] = {}
 
     async def start_task(self, task: EvalSpec, samples: list[Sample], epochs: int) -> str:
-        """Start counting afresh."""
-        unused = [name for name in (task.metadata or {}).get("unused_args", []) if name in task.task_args_passed]
+        """Check the run before its first request, and start counting afresh."""
+        refuse_another_version(version_at_start(task), task.task_version)
+        unused = [name for name in facts_in(task.metadata).get("unused_args", []) if name in task.task_args_passed]
         if unused:
             logger.warning(f"With this dataset or template, these arguments have no effect: {', '.join(unused)}.")
         planned = product([sample.id for sample in samples], range(1, epochs + 1))
@@ -111,7 +127,7 @@ class RunWatch:
         if self._scorer in scores:
             advice, seen = self._runs[running_model()]
             seen[id, epoch] = scores[self._scorer]
-            advice.count(scores[self._scorer].score)
+            advice.count(scores[self._scorer].score, scores[self._scorer].sample_metadata or {})
 
     async def complete_task(self) -> dict[str, Any]:
         """Keep the advice in the log."""
@@ -120,9 +136,7 @@ class RunWatch:
         if all(scores.values()) or not any(scores.values()):
             return advice.finish()
         figures = tally(
-            result_of(one.score, self._scorer, sample, one.sample_metadata or {})
-            if one
-            else Result(sample, "", reason=FAILED)
+            result_of(one.score, sample, one.sample_metadata or {}) if one else Result(sample, "", reason=FAILED)
             for (sample, _), one in scores.items()
         )
         return advice.finish(describe_failures(figures.numbers()))

@@ -16,6 +16,7 @@ from dyck_inspect.horizon.search import HorizonSettings, next_probes
 from dyck_inspect.kinds.prompting import Style
 from dyck_inspect.metrics import trial_of
 from dyck_inspect.runs.advice import Advice, running_model
+from dyck_inspect.runs.retrying import refuse_another_version
 
 logger = logging.getLogger(__name__)
 
@@ -32,8 +33,8 @@ class _Progress:
 class HorizonSearch(SampleSource):
     """Asks in batches. Ids name the size and index, so a retry reuses every finished sample."""
 
-    def __init__(self, settings: HorizonSettings, style: Style) -> None:
-        self._settings, self._style = settings, style
+    def __init__(self, settings: HorizonSettings, style: Style, task_version: int) -> None:
+        self._settings, self._style, self._task_version = settings, style, task_version
         self._first = next_probes(settings, [], [])
         self._first_ids = set(map(settings.pool.name, self._first))
         self._runs: dict[Model, _Progress] = {}
@@ -42,6 +43,8 @@ class HorizonSearch(SampleSource):
         return [self._sample(probe) for probe in self._first]
 
     async def sample_complete(self, sample: EvalSample) -> None:
+        # A source of samples never sees the log's header, but it does see each sample that a retry reuses.
+        refuse_another_version(sample.metadata.get("task_version"), self._task_version)
         if sample.id in self._first_ids and len(self._progress().asked) > len(self._first):
             # `eval-set` retries with the same task object, from the first batch on.
             del self._runs[running_model()]
@@ -51,7 +54,7 @@ class HorizonSearch(SampleSource):
         if score or sample.error:
             progress.trials[sample.id, sample.epoch] = trial_of(score, sample.metadata)
         if score:
-            progress.advice.count(score)
+            progress.advice.count(score, sample.metadata)
 
     async def next_samples(self) -> list[Sample] | None:
         progress = self._progress()
@@ -78,4 +81,4 @@ class HorizonSearch(SampleSource):
         item = pool.item(probe)
         notes = {name: value for name, value in (notes | {"control": probe.control}).items() if value}
         notes |= {"size": probe.size, "chance_level": pool.chance_level(probe)}
-        return to_sample(item, pool.name(probe), item.question(self._style), **notes)
+        return to_sample(item, pool.name(probe), item.question(self._style), task_version=self._task_version, **notes)

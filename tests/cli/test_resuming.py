@@ -1,6 +1,5 @@
 """`dyck run` never prints an old run's score as a new one, never pays twice, and moves no file."""
 
-import json
 import re
 import shutil
 import signal
@@ -13,7 +12,6 @@ from pathlib import Path
 import pytest
 import yaml
 from inspect_ai import eval_retry
-from inspect_ai.log import read_eval_log, write_eval_log
 from studies import MODEL, errors, newest_log, runs_in, study_fixture  # noqa: F401
 
 from conftest import ROOT, write_jsonl
@@ -175,18 +173,6 @@ def test_a_run_that_a_signal_ended_goes_on(study, api, tmp_path, ending):
     assert run["n"] == 8
     # Only the request that was under way is made twice.
     assert len(api.calls) == 9
-
-
-def test_a_retry_that_mixes_versions_is_reported_apart(run, dyck, tmp_path):
-    old = read_eval_log(ROOT / "tests/data/version1/smollm2.eval")
-    old.status, old.samples, old.eval.config.limit = "error", old.samples[:1], 2
-    old.eval.model, old.eval.model_args = "dyck/oracle", {}
-    write_eval_log(old, tmp_path / "logs/old.eval")
-    eval_retry(str(tmp_path / "logs/old.eval"))
-    today = run("dyck_language_errors", limit=2).eval.task_version
-    report = json.loads(dyck("report", tmp_path / "logs", "--json").stdout)
-    assert [table["version"].partition(",")[0] for table in report["tables"]] == [f"1 and {today} mixed", str(today)]
-    assert any("two versions" in notice["reason"] for notice in report["notices"])
 
 
 def test_stray_files_cost_nothing_and_no_file_moves(study, api, tmp_path):

@@ -89,7 +89,7 @@ def test_corruptions_choose_the_edits():
 
 def test_only_unusual_corruptions_show_in_the_settings():
     usual, unusual = (
-        dyck_language_errors(num_of_data=2, corruptions=given).metadata["settings"]
+        dyck_language_errors(num_of_data=2, corruptions=given).metadata["dyck_inspect"]["settings"]
         for given in ("add,replace,remove", ["swap", "add"])
     )
     assert "corruptions" not in usual

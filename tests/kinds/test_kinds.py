@@ -15,7 +15,7 @@ from dyck_inspect.kinds import KINDS, item_of_sample, kind_of_prompt
 from dyck_inspect.kinds.base import Item, Kind
 from dyck_inspect.kinds.errors.item import ERRORS
 from dyck_inspect.outcome import verdict_on
-from dyck_inspect.runs.record import recorded
+from dyck_inspect.runs.description import Version, fixed_set_metadata
 from dyck_inspect.scorers import graded_by, headline_metrics
 from dyck_inspect.solvers import ask, few_shot_turns
 
@@ -53,8 +53,10 @@ def test_a_made_up_kind_is_asked_graded_and_reported(run, dyck, tmp_path, monkey
     monkeypatch.setitem(KINDS, "depth", depth)
     items = map(DepthItem, ("()", "(())", "[<>]", "((()))"))
     samples = [to_sample(item, item.sequence, item.question(Style())) for item in items]
-    described = recorded("dyck_depth", "1-A", TaskData(samples, "own", {"types": 4, "shots": 1}), "depth_match")
-    task = Task(samples, solver=[few_shot_turns("depth", ["{{}}"]), ask()], scorer=depth_match(), **described)
+    metadata = fixed_set_metadata(Version(1, "A"), TaskData(samples, "own", {"types": 4, "shots": 1}))
+    task = Task(
+        samples, solver=[few_shot_turns("depth", ["{{}}"]), ask()], scorer=depth_match(), version=1, metadata=metadata
+    )
     log = run(task, "dyck/counter")
     assert [metrics(log)[name] for name in ("accuracy", "blind_floor", "made_up")] == [0.25, 0.5, 0.25]
     assert log.samples[0].messages[1].text == "2"
@@ -69,8 +71,7 @@ def test_a_made_up_kind_is_asked_graded_and_reported(run, dyck, tmp_path, monkey
 
 @pytest.mark.parametrize("item", [CompletionItem("( ["), ErrorItem("([)]", "zh", 3)])
 def test_a_sample_and_a_prompt_give_their_item_back(item):
-    unnamed = {name: value for name, value in item.metadata().items() if name != "kind"}
-    assert item_of_sample(item.metadata()) == item_of_sample(unnamed) == item
+    assert item_of_sample(item.metadata()) == item
     assert kind_of_prompt(item.question(Style())).item is type(item)
 
 

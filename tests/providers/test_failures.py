@@ -132,7 +132,7 @@ def test_blank_text_says_valid(run, api, model):
 
 @pytest.mark.parametrize("task", ["dyck_language", "dyck_language_chat"])
 def test_bedrock_refuses_a_stop(run, api, task, monkeypatch):
-    monkeypatch.setattr("dyck_inspect.providers.requests.takes_raw_text", lambda model: True)
+    monkeypatch.setattr("dyck_inspect.solvers.takes_raw_text", lambda model: True)
     refusal = Reply("This model doesn't support the stopSequences field.", status=400)
     api.script = lambda call: refusal if call.stop else Reply(call.answer)
     log = run(task, BEDROCK, TWO)
@@ -143,13 +143,6 @@ def test_bedrock_refuses_a_stop(run, api, task, monkeypatch):
 def test_reasoning_effort_gets_room_to_think(run, api):
     assert metrics(run("dyck_language", CLAUDE, TWO, reasoning_effort="low"))["accuracy"] == 1
     assert [call.cap > call.body["thinking"]["budget_tokens"] for call in api.calls] == [True, True]
-
-
-def test_a_default_cap_is_named(run, api, warnings):
-    api.script = lambda call: Reply(" ".join(f"{n:x}th" for n in range(3000)))
-    log = run("dyck_language_chat", "together/model", TWO)
-    assert (metrics(log)["n_cut_off"], log.samples[0].metadata["default_cap"]) == (2, 2048)
-    assert sum("2,048 tokens" in warning and "--max-tokens" in warning for warning in warnings) == 1
 
 
 @pytest.mark.parametrize(("counted", "is_cut"), [(100, True), (400, False)])

@@ -187,8 +187,8 @@ def test_a_horizon_that_another_cause_sets_is_flagged(run, dyck):
     assert "Horizon, by depth: length alone is enough to make it fail" in " ".join(text.split())
 
 
-def test_a_new_run_of_helms_task_ranks_with_a_released_one(run, report, tmp_path):
+def test_a_new_run_stands_apart_from_released_ones(run, report, tmp_path):
     run("dyck_language", args={"num_test_instances": 4})
     run("dyck_language_chat", args={"num_test_instances": 4})
     tables = report(*(ROOT / "tests/data/version2/study").glob("*_dyck-language[_-][Gc]*.eval"))["tables"]
-    assert [(table["version"], len(table["runs"])) for table in tables] == [("1", 2), ("2", 1), ("4", 1)]
+    assert [(table["version"], len(table["runs"])) for table in tables] == [("1", 1), ("2", 1), ("2", 1), ("5", 1)]

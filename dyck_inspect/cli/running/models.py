@@ -7,7 +7,7 @@ from inspect_ai.model import GenerateConfig, Model, ModelInfo, get_model, get_mo
 
 from dyck_inspect.cli.running.failures import inspect_errors
 from dyck_inspect.cli.running.options import REPLY_SECONDS, Options
-from dyck_inspect.providers.requests import address_id, cache_within
+from dyck_inspect.providers.models import address_id, cache_within
 from dyck_inspect.runs.record import contestant_of
 from dyck_inspect.validation import InputError
 

@@ -14,7 +14,7 @@ from inspect_ai.solver import SolverSpec
 from pydantic import ValidationError
 
 from dyck_inspect.cli.running.values import converted, mapping_in, named_values
-from dyck_inspect.runs.record import OWN_METADATA
+from dyck_inspect.runs.description import OWN_METADATA
 from dyck_inspect.validation import InputError
 
 REPLY_SECONDS = 3600

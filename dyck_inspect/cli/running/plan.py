@@ -4,7 +4,6 @@ import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
-from inspect import signature
 from typing import Any, cast
 
 from inspect_ai import Task, task_with
@@ -15,7 +14,8 @@ from dyck_inspect.cli.running.options import Options
 from dyck_inspect.cli.suites import Suite
 from dyck_inspect.horizon.search import search_from
 from dyck_inspect.kinds.base import fingerprint
-from dyck_inspect.providers.requests import address_id, takes_raw_text
+from dyck_inspect.providers.models import address_id, takes_raw_text
+from dyck_inspect.runs.arguments import defaults_of
 from dyck_inspect.runs.record import contestant_of, setting_of
 from dyck_inspect.solvers import check_provider
 from dyck_inspect.tasks import TASKS
@@ -54,7 +54,7 @@ def tasks_for(suite: Suite, is_raw: bool) -> list[tuple[str, Mapping[str, Any]]]
     for number, (name, args) in enumerate(chosen):
         if name not in TASKS:
             raise InputError(f"The suite {suite.name} names the task {name!r}. {_nearest(name, list(TASKS))}")
-        known = [one.name for one in signature(TASKS[name]).parameters.values() if one.kind != one.VAR_KEYWORD]
+        known = list(defaults_of(TASKS[name]))
         if unknown := [str(argument) for argument in args if argument not in known]:
             advice = _nearest(unknown[0], known)
             raise InputError(f"In the suite {suite.name}, {name} has no argument {unknown[0]}. {advice}")

@@ -302,4 +302,5 @@ TRACE = Kind(
     difference=_difference,
     why=_why,
     decisive_index=_decisive_index,
+    has_demonstrations=False,
 )

@@ -1,0 +1,32 @@
+"""Checks the arguments that a task does not take. Inspect itself only warns, and goes on with the defaults."""
+
+import logging
+from collections.abc import Callable, Collection, Mapping
+from difflib import get_close_matches
+from inspect import Parameter, signature
+
+from dyck_inspect.validation import InputError
+
+logger = logging.getLogger(__name__)
+
+
+def defaults_of(task: Callable[..., object]) -> dict[str, object]:
+    """Return a task's arguments, each with its default."""
+    parameters = signature(task).parameters.values()
+    return {one.name: one.default for one in parameters if one.kind is not Parameter.VAR_KEYWORD}
+
+
+def check_others(task: str, others: Collection[str], tasks: Mapping[str, Callable[..., object]]) -> None:
+    """Stop at an argument that none of our tasks takes. `-T` goes to every task in a command, so another's may pass."""
+    own = defaults_of(tasks[task])
+    known = {name for one in tasks.values() for name in defaults_of(one)}
+    for name in others:
+        if name not in known:
+            nearest = get_close_matches(name, own, 1) or get_close_matches(name, known, 1)
+            hint = f"Did you mean {nearest[0]}?" if nearest else f"It takes {', '.join(own)}."
+            raise InputError(
+                f"{task} has no argument {name}. {hint} If it is meant for another package's task, run that task "
+                "separately, since -T goes to every task in the command."
+            )
+    if others:
+        logger.warning(f"{task} ignores {', '.join(others)}, which only other tasks take.")
