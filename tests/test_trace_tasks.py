@@ -8,7 +8,8 @@ import pytest
 from conftest import metrics, read_jsonl, write_jsonl
 from dyck_inspect import InputError, Style
 from dyck_inspect.files import public_sets
-from dyck_inspect.kinds.trace.item import BBEH_INSTRUCTION, DISPUTED_LABELS, TraceItem, grade_as_bbeh
+from dyck_inspect.kinds.trace.bbeh import BBEH_INSTRUCTION, DISPUTED_LABELS
+from dyck_inspect.kinds.trace.item import TraceItem, grade_as_bbeh
 from dyck_inspect.tasks import dyck_bbeh, dyck_trace
 from fake_api import Reply
 

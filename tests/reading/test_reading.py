@@ -25,7 +25,7 @@ from dyck_inspect.reading import commitments, read
 from dyck_inspect.reading.commitments import CHOICES
 from dyck_inspect.reading.form import PROSE_RULES
 from dyck_inspect.reading.markup import FAMILIES, without_markup
-from dyck_inspect.reading.places import to_digits
+from dyck_inspect.reading.numerals import to_digits
 from dyck_inspect.rewards import position_reward, sole_answer
 
 DATA = ROOT / "tests/data"

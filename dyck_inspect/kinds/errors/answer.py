@@ -3,11 +3,11 @@
 from functools import lru_cache, partial
 
 from dyck_inspect.outcome import VALID, Ending, Reading
-from dyck_inspect.reading import Reader, places, read
+from dyck_inspect.reading import Reader, place_forms, read
 from dyck_inspect.reading.cues import END
 from dyck_inspect.reading.form import AnswerForm, Copying, Prose
 from dyck_inspect.reading.formatting import EMPTY
-from dyck_inspect.reading.places import FAULT, NUMBER, PLACE
+from dyck_inspect.reading.place_tokens import FAULT, MENTION, NUMBER, PLACE, parse_place, simplifier
 
 _FROM_0 = r"(?:0.based|0.indexed|from 0|从0)"
 _LENGTH = r"(?:(?:the )?(?:sequence )?length|(?<![a-z])[nl]|(?:序列的?)?长度)"
@@ -46,7 +46,7 @@ _NOT_OF_THE_WHOLE = rf"""(?x:
 )"""
 
 _STATED = {
-    **places.STATED,
+    **place_forms.STATED,
     "output": Prose(
         rf"""(?x:
             (?:\b(?:output|return|report)|输出|返回|回[报传]  # "I report"
@@ -91,19 +91,19 @@ _COPYING = Copying(
         "从左往右数到第四十二个时就对不上了，它前面的 41 个都没事。": "42",
         "A stack is the usual way to check 50 brackets.": None,
     },
-    mention=places.MENTION,
+    mention=MENTION,
 )
 _UNITS = "position|index|pos|character|char|symbol|bracket", "字[符元]|括号|符号|位置|位|索引|下标"
 POSITION_FORM = AnswerForm(
-    simplify=places.simplifier(*_UNITS, _ARITHMETIC, _REWRITES),
+    simplify=simplifier(*_UNITS, _ARITHMETIC, _REWRITES),
     value=_VALUE,
     unmistakable=_FIGURE,
-    parse=partial(places.parse_place, faultless=VALID),
+    parse=partial(parse_place, faultless=VALID),
     stated=_STATED,
-    described=places.DESCRIBED,
+    described=place_forms.DESCRIBED,
     fault=f"{FAULT}|UNCLOSED",
-    limits=places.LIMITS,
-    clears=places.CLEARS,
+    limits=place_forms.LIMITS,
+    clears=place_forms.CLEARS,
     copying=_COPYING,
     blank=Reading(VALID, "blank"),
 )

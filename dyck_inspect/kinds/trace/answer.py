@@ -2,9 +2,9 @@
 
 from functools import partial
 
-from dyck_inspect.reading import places
+from dyck_inspect.reading import place_forms
 from dyck_inspect.reading.form import AnswerForm, Copying, Prose
-from dyck_inspect.reading.places import FAULT, NUMBER, PLACE
+from dyck_inspect.reading.place_tokens import FAULT, MENTION, NUMBER, PLACE, parse_place, simplifier
 
 NO_MISTAKE = "No"
 
@@ -15,7 +15,7 @@ _NOT_OF_THE_WHOLE = (
 _ANSWER_OF_THE_TRACE = (r"(?:answer|答案)(?: to [\w ]{1,30}?)? ?(?:is|should be|[是为]):? ?(?=[)\]}>]|empty)", "")
 _THE_NUMBER_N = (r"\bn ?= ?(?=\d)", "thought ")  # as BBEH's question calls it
 _STATED = {
-    **places.STATED,
+    **place_forms.STATED,
     "there is no mistake": Prose(
         r"^(?:there (?:is|are) FAULTLESS|all (?:the )?(?:thoughts|steps) are correct)\.?$",
         {"ANSWER: 4\nThere is no mistake.": NO_MISTAKE},
@@ -37,17 +37,17 @@ _COPYING = Copying(
         "推算到第四十二行就走偏了，前面的 41 行都没事。": "42",
         "The solution walks through the input in 50 steps.": None,
     },
-    mention=places.MENTION,
+    mention=MENTION,
 )
 STEP_FORM = AnswerForm(
-    simplify=places.simplifier("thought|step", "步骤?|思考|想法", [_ANSWER_OF_THE_TRACE, _THE_NUMBER_N]),
+    simplify=simplifier("thought|step", "步骤?|思考|想法", [_ANSWER_OF_THE_TRACE, _THE_NUMBER_N]),
     value=rf"{PLACE}|{NUMBER}|FAULTLESS|no(?:ne)?\b|没有|[无否]",
     unmistakable=NUMBER,
-    parse=partial(places.parse_place, faultless=NO_MISTAKE),
+    parse=partial(parse_place, faultless=NO_MISTAKE),
     stated=_STATED,
-    described=places.DESCRIBED,
+    described=place_forms.DESCRIBED,
     fault=FAULT,
-    limits=places.LIMITS,
-    clears=places.CLEARS,
+    limits=place_forms.LIMITS,
+    clears=place_forms.CLEARS,
     copying=_COPYING,
 )
