@@ -213,7 +213,7 @@ def _of_file(records: Sequence[Record], samples: list[Sample], settings: Mapping
     """Describe samples that come from a file, and say if any of its labels are wrong."""
     path, wrong = records[0].path, [record.line for record in records if record.label_is_wrong]
     if wrong:
-        logger.warning(describe_wrong_labels(path, wrong))
+        logger.warning(describe_wrong_labels(path, wrong, records[0].unit))
     types = {opener for record in records for opener in types_used(record.item.symbols)}
     return TaskData(samples, path.name, {"types": len(types), **settings}, wrong_label_lines=wrong, **more)
 

@@ -1,6 +1,6 @@
 """`dyck generate`: what to draw, what to leave out, the form of a row, and where the rows go."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, fields, replace
 from functools import wraps
 from itertools import chain
@@ -11,17 +11,11 @@ import click
 from click.core import ParameterSource
 
 from dyck_inspect.cli.common import PATH, force_option, with_progress
+from dyck_inspect.cli.layouts import TRAINING_LAYOUTS, synlogic_row
 from dyck_inspect.cli.suites.held_out import HeldOut
 from dyck_inspect.files.records import read_records
-from dyck_inspect.files.writing import (
-    TRAINING_LAYOUTS,
-    Fields,
-    refuse_existing,
-    refuse_inputs,
-    synlogic_row,
-    write_jsonl,
-    write_parquet,
-)
+from dyck_inspect.files.row_writers import Fields, write_jsonl, write_parquet
+from dyck_inspect.files.writing import refuse_existing, refuse_inputs
 from dyck_inspect.horizon.items import HORIZON_KINDS, Pool, Probe, distinct_items
 from dyck_inspect.kinds.base import Item, size_of
 from dyck_inspect.kinds.completion.generator import TRAIN_ITEMS, CompletionSettings, generate_completion
@@ -39,12 +33,16 @@ _ROWS_HELD_BACK = 5000
 
 _OPTIONS = [
     click.option(
-        "--exclude-tests", "--exclude_tests", is_flag=True, help="Leave out the tasks' and suites' sequences."
+        "--exclude-tests", "--exclude_tests", is_flag=True, help="Leave the test items out of the plain rows too."
     ),
     click.option("--exclude", type=PATH, multiple=True, help="Leave out this file's sequences. May be repeated."),
     click.option(
-        "--format", "layout", type=click.Choice(list(TRAINING_LAYOUTS), case_sensitive=False), help="For TRL or verl."
+        "--format",
+        "layout",
+        type=click.Choice(list(TRAINING_LAYOUTS), case_sensitive=False),
+        help="Rows for TRL or verl, which leave out the test items. The plain rows are the task's own test items.",
     ),
+    click.option("--keep-tests", "--keep_tests", is_flag=True, help="With --format, do not leave out the test items."),
     click.option("--cot", is_flag=True, help="With --format, ask for reasoning before the answer."),
     click.option("--output", "-o", "path", type=PATH, help="A JSONL or .parquet file. Default: standard output."),
     force_option,
@@ -74,6 +72,7 @@ class Output:
     """The values of the shared options."""
 
     exclude_tests: bool
+    keep_tests: bool
     exclude: tuple[Path, ...]
     layout: str | None
     cot: bool
@@ -83,6 +82,8 @@ class Output:
     def __post_init__(self) -> None:
         if self.cot and not self.layout:
             raise InputError("--cot changes the prompt of a training row, so it needs --format messages or verl.")
+        if self.keep_tests and self.exclude_tests:
+            raise InputError("--keep-tests and --exclude-tests contradict each other. Leave out one of the two flags.")
         if str(self.path) == "-":
             object.__setattr__(self, "path", None)
         refuse_inputs(self.path, self.exclude)
@@ -90,16 +91,16 @@ class Output:
             refuse_existing(self.path, self.force)
 
     @property
-    def excludes(self) -> bool:
-        """Whether anything is to be left out."""
-        return self.exclude_tests or bool(self.exclude)
+    def leaves_out_tests(self) -> bool:
+        """Whether the test items are left out. Rows for a trainer do so unless told otherwise."""
+        return self.exclude_tests or (bool(self.layout) and not self.keep_tests)
 
     def held_out(self) -> HeldOut:
         """Gather the sequences to leave out."""
         held_out = HeldOut()
         for path in self.exclude:
             held_out.add(record.item for record in read_records(path))
-        if self.exclude_tests:
+        if self.leaves_out_tests:
             held_out.add_tests()
         return held_out
 
@@ -119,12 +120,23 @@ class Output:
         if self.layout:
             layout, style, full_row = TRAINING_LAYOUTS[self.layout], replace(style, cot=self.cot), None
             rows = (layout(number, item, style) for number, item in enumerate(items))
+            rows = _naming_keep_tests(rows) if self.leaves_out_tests else rows
         rows = with_progress(rows, total)
         if self.path and self.path.suffix.lower() == ".parquet":
             write_parquet(rows, self.path, self.force, full_row)
         else:
-            # What is left after leaving out is not known beforehand, so such a request may fail at any row.
-            write_jsonl(rows, self.path, self.force, total if self.excludes else _ROWS_HELD_BACK)
+            # These flags may leave too few items at any row, and promise that nothing is then written.
+            held_back = total if self.exclude_tests or self.exclude else _ROWS_HELD_BACK
+            write_jsonl(rows, self.path, self.force, held_back)
+
+
+def _naming_keep_tests(rows: Iterable[Fields]) -> Iterator[Fields]:
+    """Pass rows through. If the generator runs out of items, say how to get more."""
+    try:
+        yield from rows
+    except InputError as error:
+        remedy = "Rows for a trainer leave out the test items; --keep-tests keeps them."
+        raise InputError(f"{error.message} {remedy}") from error
 
 
 def output_options(command: Command) -> Command:
@@ -174,7 +186,7 @@ def errors(output: Output, valid_answer: ValidAnswer, generate_all: bool, **opti
         files = [(replace(output, path=path / f"errors_{one.n_types}x{one.total_length}.jsonl"), [one]) for one in sets]
     held_out = output.held_out()
     for file, parts in files:
-        total = sum(part.num_of_data * (2 if part.language == "both" else 1) for part in parts)
+        total = sum(part.rows for part in parts)
         check_whole("The number of rows, from num_of_data,", total, 1, MAX_ROWS)
         items = chain.from_iterable(generate_errors(part, excluded=held_out) for part in parts)
         rows = (synlogic_row(item, style) for item in items)
@@ -225,7 +237,7 @@ def horizon(output: Output, sizes: tuple[int, ...], num_of_data: int, **options:
     check_whole("num_of_data", num_of_data, 1, MAX_ROWS // len(sizes))
     for size in sizes:
         check_whole("size", size, *pool.size_range)
-    if output.excludes:
+    if output.leaves_out_tests or output.exclude:
         drawn = distinct_items(pool, sizes, num_of_data, output.held_out())
     else:
         probes = (Probe(size, number) for size in sizes for number in range(num_of_data))

@@ -3,19 +3,21 @@
 import json
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
-from functools import partial
 from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 import click
 
 from dyck_inspect.cli.common import PATH, force_option, with_progress
+from dyck_inspect.cli.file_grader import FileGrader, headline_scorer
+from dyck_inspect.files.batches import read_requests
 from dyck_inspect.files.harnesses.columns import Columns
 from dyck_inspect.files.harnesses.entries import Gaps
-from dyck_inspect.files.opening import STANDARD_INPUT
-from dyck_inspect.files.records import Record, describe_wrong_labels, read_records, read_requests
-from dyck_inspect.files.scoring import FileGrader, VerdictWriter, headline_scorer
+from dyck_inspect.files.records import Blank, ReadOptions, describe_wrong_labels, read_replies
+from dyck_inspect.files.repeats import Repeats
+from dyck_inspect.files.rows.opening import STANDARD_INPUT
+from dyck_inspect.files.verdicts import VerdictWriter
 from dyck_inspect.files.writing import output, refuse_inputs
 from dyck_inspect.kinds import KINDS
 from dyck_inspect.reading import READERS, Reader
@@ -39,7 +41,13 @@ from dyck_inspect.validation import InputError, excerpt
 @click.option("--sequence-column", "sequence", help="The column with the sequence, or with a prompt that ends in it.")
 @click.option("--reply-column", "reply", help="The column with the model's reply.")
 @click.option("--label-column", "label", help="The column with the file's own label, which is only checked.")
-@click.option("--encoding", help="Default: UTF-8, UTF-16, UTF-32 or GBK, recognised from the bytes.")
+@click.option("--encoding", help="Default: UTF-8, UTF-16, UTF-32, GBK or Windows-1252, recognised from the bytes.")
+@click.option(
+    "--blank",
+    type=click.Choice(get_args(Blank)),
+    help="What an empty reply cell of CSV or Excel means: a blank reply, which says valid, or no reply.",
+)
+@click.option("--repeats", type=click.Choice(get_args(Repeats)), help="Which rows of a repeated id count.")
 @click.option("--output", "-o", "verdicts", type=PATH, help="Write a verdict for each row: .jsonl, .csv or .tsv.")
 @force_option
 @click.option("--json", "as_json", is_flag=True, help="Print the figures as JSON: one object a line, for each file.")
@@ -50,6 +58,8 @@ def score(
     scorer: str | None,
     reader: Reader,
     encoding: str | None,
+    blank: Blank | None,
+    repeats: Repeats | None,
     verdicts: Path | None,
     force: bool,
     as_json: bool,
@@ -61,27 +71,31 @@ def score(
     """
     _check_inputs([*files, items] if items else files, verdicts)
     columns = Columns(**column_names)
-    requests = read_requests(items, columns, encoding) if items else None
-    read = partial(read_records, with_replies=True, columns=columns, encoding=encoding, requests=requests)
+    options = ReadOptions(
+        kind=KINDS.get(kind or ""),
+        columns=columns,
+        encoding=encoding,
+        requests=read_requests(items, columns, encoding) if items else None,
+        blank=blank,
+        repeats=repeats,
+    )
     is_several, is_stdout_taken, refused = len(files) > 1, str(verdicts) == "-", 0
     with ExitStack() as outputs:
         writer = None
         if verdicts:
             writer = VerdictWriter(outputs.enter_context(output(verdicts, force)), verdicts, is_several)
         for path in files:
-            gaps = Gaps()
             try:
-                figures = _grade(path, read(path, KINDS.get(kind or ""), gaps=gaps), scorer, reader, writer)
+                figures, notes = _grade(path, options, scorer, reader, writer)
             except InputError as error:
                 if not is_several:
                     raise
                 refused += 1
                 InputError(error.message if str(path) in error.message else f"{path}: {error.message}").show()
                 continue
-            figures |= gaps.figures()
             text = f"{path}\n{_describe(figures)}\n" if is_several else _describe(figures)
             click.echo(json.dumps(figures) if as_json else text, err=is_stdout_taken)
-            for note in _notes(figures, gaps, items or path):
+            for note in notes:
                 click.echo(note, err=as_json or is_stdout_taken)
         if refused:
             unwritten = f", so {verdicts} was not written" if verdicts and not is_stdout_taken else ""
@@ -96,33 +110,37 @@ def _check_inputs(inputs: Sequence[Path], verdicts: Path | None) -> None:
 
 
 def _grade(
-    path: Path, records: Iterator[Record], scorer: str | None, reader: Reader, writer: VerdictWriter | None
-) -> dict[str, Any]:
+    path: Path, options: ReadOptions, scorer: str | None, reader: Reader, writer: VerdictWriter | None
+) -> tuple[dict[str, Any], list[str]]:
+    """Grade one file, and return its figures with the notes to print below them."""
+    gaps = Gaps()
+    records = read_replies(path, options, gaps)
     first = next(records)
     grader = FileGrader(headline_scorer(first, scorer), reader)
     for record in with_progress(chain([first], records)):
         grader.compare(record)
-        if record.is_repeat:
+        if record.is_copy:
             continue
         verdict = grader.grade(record)
         if writer:
             writer.write(record, verdict)
-    figures: dict[str, Any] = {"file": str(path), "task": first.item.kind, **grader.figures()}
+    figures: dict[str, Any] = {"file": str(path), "task": first.item.kind, **grader.figures(), **gaps.figures()}
     if doubt := grader.doubt(figures["n"]):
         click.echo(f"{path}: {doubt}", err=True)
-    return figures
+    notes = [f"{path}: {note}" for note in _describe_gaps(gaps, options.repeats)]
+    if grader.wrong_label_lines:
+        notes.insert(0, describe_wrong_labels(first.path, grader.wrong_label_lines, first.unit))
+    return figures, notes
 
 
-def _notes(figures: dict[str, Any], gaps: Gaps, questions: Path) -> Iterator[str]:
-    if figures["wrong_labels"]:
-        yield describe_wrong_labels(questions, figures["wrong_label_lines"])
-    if count := figures["repeated_ids"]:
-        yield f"{figures['file']}: {count:,} of the rows repeat an earlier row's id, and each is counted again."
+def _describe_gaps(gaps: Gaps, repeats: Repeats | None) -> Iterator[str]:
+    if gaps.repeated_ids:
+        counted = "only each id's last row counts" if repeats == "last" else "each is counted again"
+        yield f"{gaps.repeated_ids:,} of the rows repeat an earlier row's id, and {counted}."
     if gaps.other_tasks:
-        yield f"{figures['file']}: rows of other tasks are left out: {gaps.describe_other_tasks()}."
+        yield f"rows of other tasks are left out: {gaps.describe_other_tasks()}."
     if ids := gaps.requests_without_result:
-        shown = excerpt(", ".join(ids), 200)
-        yield f"{figures['file']}: no result for {len(ids):,} of the requests, counted as failed: {shown}."
+        yield f"no result for {len(ids):,} of the requests, counted as failed: {excerpt(', '.join(ids), 200)}."
 
 
 def _describe(figures: dict[str, Any]) -> str:

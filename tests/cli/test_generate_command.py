@@ -27,7 +27,8 @@ def test_error_rows(dyck, flag, valid):
     for row in rows:
         about = row["metadata"]
         label = checked_by_deletion(about["bracket_string"])
-        assert (row["answer"], about["is_valid"]) == (label or valid, not label)
+        assert row["answer"] == (label or valid)
+        assert about["is_valid"] == (not label)
         assert about["first_error_pos"] == (int(label) if label else None)
         assert row["question"].endswith(about["bracket_string"])
         assert len(about["bracket_pairs"]) == about["n_types"] == 3

@@ -7,8 +7,9 @@ import re
 import pytest
 
 from conftest import ROOT, read_jsonl, write_jsonl
-from dyck_inspect.files import json_rows, rows
+from dyck_inspect.files import rows
 
+BLANK = "--blank", "valid"
 ROWS = [
     {"sequence": "([)]", "answer": "3", "reply": "第一个错误在第３位。"},
     {"sequence": "([])", "answer": "", "reply": ""},
@@ -35,7 +36,10 @@ FORMS = {
     "jsonl": lines().encode(),
     "json": json.dumps(ROWS, indent=1).encode(),
     "wrapped json": json.dumps({"note": [1], "Data": ROWS, "after": {}}).encode(),
+    "objects in a row": "".join(json.dumps(row, indent=1) for row in ROWS).encode(),
+    "joined jsonl": (lines(ROWS[:2]).rstrip() + lines(ROWS[2:])).encode(),
     "csv": table().encode(),
+    "joined csv": (table(data=ROWS[:2]) + table(data=ROWS[2:])).encode(),
     "tsv": table("\t").encode(),
     "semicolons": ("sep=;\n" + table(";")).encode(),
     "byte-order mark": codecs.BOM_UTF8 + lines().encode(),
@@ -71,21 +75,15 @@ def score(dyck, tmp_path):
 
 @pytest.mark.parametrize("form", FORMS)
 def test_every_way_of_saving_gives_the_same_result(score, form):
-    figures = score(FORMS[form])
-    assert [figures[name] for name in ("task", "n", "correct", "accuracy", "wrong_labels")] == ["errors", 4, 3, 0.75, 1]
+    figures = score(FORMS[form], *BLANK)
+    assert figures["task"] == "errors"
+    assert (figures["correct"], figures["n"]) == (3, 4)
+    assert figures["wrong_labels"] == 1
 
 
-@pytest.mark.parametrize("form", ["jsonl", "json", "wrapped json"])
-def test_json_across_chunk_boundaries(score, monkeypatch, form):
-    whole = score(FORMS[form])
-    for size in (1, 7, 50):
-        monkeypatch.setattr(json_rows, "CHUNK", size)
-        assert score(FORMS[form]) == whole
-
-
-@pytest.mark.parametrize(("form", "line"), [("jsonl", 4), ("json", 17), ("csv", 6), ("title", 8)])
+@pytest.mark.parametrize(("form", "line"), [("jsonl", 4), ("json", 4), ("csv", 6), ("title", 8)])
 def test_wrong_labels_are_located(score, form, line):
-    assert score(FORMS[form])["wrong_label_lines"] == [line]
+    assert score(FORMS[form], *BLANK)["wrong_label_lines"] == [line]
 
 
 @pytest.mark.parametrize(
@@ -97,7 +95,7 @@ def test_wrong_labels_are_located(score, form, line):
         (lines() + '{"sequence": "", "reply": "1"}', "line 5: the sequence .* is blank"),
         (lines() + '{"sequence": "()"}', "line 5: no reply column"),
         (lines() + '{"sequence": "()", "reply": \n' + lines(), "line 5: broken JSON"),
-        (lines() + "17\n", "line 5: unknown symbol '1'"),
+        (lines() + "17\n", "line 5: a row must be an object"),
         (
             '{"reply": "2", "messages": [{"role": "user", "content": ' + '{"text": ' * 50 + '"(]"' + "}" * 51 + "]}",
             "nested too deeply",
@@ -115,8 +113,10 @@ def test_wrong_labels_are_located(score, form, line):
         ("sequence,reply\n(([,hm\n", "line 2: the rows could be either task"),
         ("input,target,reply\n( [,] ),] )\n( [,] ),x\n( ],),)\n", "line 4: .* cannot be completed"),
         (lines().encode() + b'{"reply": "\xff"}', "line 5: the text is not utf-8"),
-        ("sequence,reply\n(],voilà 2 \n".encode("cp1252"), "line 2: the text is not utf-8.*cp1252"),
-        (json.dumps({"sequence": ["(]", "()"], "reply": ["2"]}), "line 1: the columns do not all have the same rows"),
+        (json.dumps([*ROWS, {"sequence": "(x)", "reply": "1"}], indent=1), "row 5: unknown symbol 'x'"),
+        (json.dumps(ROWS, indent=1).replace('"1"', "'1'"), "line 20: broken JSON"),
+        (lines() + "[" * 100_000, "line 5: broken JSON: nested too deeply"),
+        (json.dumps({"sequence": ["(]", "()"], "reply": ["2"]}), "the columns do not all have the same rows"),
         (b"PK\x03\x04", "spreadsheet"),
         ("sequence,reply\n" + "(" * 1_000_001 + ",1\n", "line 2: .* limit is 1,000,000"),
     ],
@@ -152,7 +152,8 @@ def test_flags_override(score):
     content = "a,b,c\n(([,4,é\n".encode("cp1252")
     flags = "--sequence-column", "A", "--reply-column", "b", "--label-column", "c", "--encoding", "cp1252"
     figures = score(content, *flags, "--task", "errors")
-    assert (figures["correct"], figures["wrong_labels"]) == (1, 1)
+    assert figures["correct"] == 1
+    assert figures["wrong_labels"] == 1
     assert "does not grade errors" in score(FORMS["csv"], "--scorer", "strict_match", fails=True)
 
 
@@ -174,7 +175,8 @@ def test_null_and_cut_off_replies_are_not_valid(score):
 )
 def test_a_blank_reply_is_valid_only_after_a_normal_end(score, cells, reason):
     figures = score(lines([{"sequence": "()", "reply": "", **cells}]), "--task", "errors")
-    assert (figures["correct"], figures["no_answer_reasons"]) == ((0, {reason: 1}) if reason else (1, {}))
+    assert figures["correct"] == (0 if reason else 1)
+    assert figures["no_answer_reasons"] == ({reason: 1} if reason else {})
 
 
 def test_each_nested_reply_has_its_own_stop_reason(score):
@@ -188,7 +190,7 @@ def test_each_nested_reply_has_its_own_stop_reason(score):
 
 
 def test_a_guessed_encoding_is_named(score, caplog):
-    score(FORMS["gbk"])
+    score(FORMS["gbk"], *BLANK)
     assert "read as GBK" in caplog.text
 
 
@@ -200,7 +202,8 @@ def test_the_item_is_the_last_in_a_few_shot_prompt(score):
     ask = "Q: Complete the rest of the sequence, making sure that the parentheses are closed properly. Input:"
     outputs = [{"input": f"{ask} <\nA: >\n\n{ask} ( {{\nA:", "prediction": text} for text in ("} )", "({})", ")")]
     figures = score(json.dumps({"canary": "", "outputs": outputs}))
-    assert (figures["scorer"], figures["correct"]) == ("strict_match", 1)
+    assert figures["scorer"] == "strict_match"
+    assert figures["correct"] == 1
     assert [figures["scorers"][name]["correct"] for name in ("closers_match", "exact_match_indicator")] == [2, 2]
 
 
@@ -220,7 +223,7 @@ def test_verdicts(dyck, tmp_path):
     dyck("score", path, "-o", tmp_path / "out.csv")
     with (tmp_path / "out.csv").open(encoding="utf-8", newline="") as file:
         assert list(csv.DictReader(file))[-1]["reply"] == "' =HYPERLINK(1)"
-    assert json.loads(dyck("score", tmp_path / "out.csv", "--json").stdout)["wrong_labels"] == 0
+    assert json.loads(dyck("score", tmp_path / "out.csv", "--json", *BLANK).stdout)["wrong_labels"] == 0
     assert "--force" in dyck("score", path, "-o", tmp_path / "out.csv", fails=True).stderr
     assert "would replace" in dyck("score", path, "-o", path, "--force", fails=True).stderr
 
@@ -238,15 +241,8 @@ def test_verdicts(dyck, tmp_path):
 )
 def test_published_outputs(dyck, shared, name, n, correct, wrong_labels):
     figures = json.loads(dyck("score", shared / name, "--json").stdout)
-    assert (figures["n"], figures["correct"], figures["wrong_labels"]) == (n, correct, wrong_labels)
-
-
-@pytest.mark.parametrize(("marks", "count"), [([{}] * 3, 1), ([{"epoch": n} for n in (1, 1, 2)], 0)])
-def test_repeated_ids_are_counted_and_named(dyck, tmp_path, marks, count):
-    data = [{"id": name, "sequence": "(]", "reply": "2", **mark} for name, mark in zip((0, 1, 0), marks, strict=True)]
-    result = dyck("score", write_jsonl(tmp_path / "a.jsonl", data), "--json")
-    assert [json.loads(result.stdout)[name] for name in ("n", "repeated_ids")] == [3, count]
-    assert ("1 of the rows repeat" in result.stderr) == bool(count)
+    assert (figures["correct"], figures["n"]) == (correct, n)
+    assert figures["wrong_labels"] == wrong_labels
 
 
 @pytest.mark.parametrize(
@@ -269,11 +265,14 @@ def test_replies_without_questions_are_joined_by_the_rows_numbers(score, tmp_pat
     assert re.search("no questions.*--items", score(content, fails=True))
     items = tmp_path / "task.json"
     items.write_text(json.dumps({"examples": [{"input": f"Close it. Input: {one}"} for one in ("(", "( [", "<")]}))
-    assert [score(content, "--items", items)[name] for name in ("correct", "requests_without_result")] == [2, 1]
+    figures = score(content, "--items", items)
+    assert figures["correct"] == 2
+    assert figures["requests_without_result"] == 1
 
 
 def test_evalscopes_verdict_and_an_inspect_log(score, dyck):
     row = {"sequence": "(]", "reply": "2", "sample_score": {"score": {"value": {"accuracy": 0.0}}}}
     assert [own["wrong_to_right"] for own in score(lines([row]))["own_verdicts"].values()] == [1]
     said = dyck("score", ROOT / "logs/example-smollm2.eval", fails=True).stderr
-    assert ("dyck report" in said, "spreadsheet" in said) == (True, False)
+    assert "dyck report" in said
+    assert "spreadsheet" not in said

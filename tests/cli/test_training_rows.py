@@ -14,11 +14,12 @@ from dyck_inspect import CompletionSettings, controlled_item, datasets, generate
 from dyck_inspect.cli.generate import Output
 from dyck_inspect.cli.suites import SUITES, load_suite
 from dyck_inspect.cli.suites.held_out import HeldOut
-from dyck_inspect.files import writing
+from dyck_inspect.files import row_writers
 from dyck_inspect.horizon.curve import Trial
 from dyck_inspect.horizon.items import HORIZON_KINDS, Pool
 from dyck_inspect.horizon.search import HorizonSettings, next_probes, possible_sizes, search_from
 
+KEEP = "--keep-tests"
 COMMANDS = {
     "errors": ["errors", "--num-of-data", 20],
     "completion": ["completion", "--num-test-instances", 17],
@@ -87,7 +88,8 @@ def test_every_fixed_search_is_within_the_default_one():
         search = search_from(args)
         default = HorizonSettings(Pool(search.pool.kind, search.pool.axis))
         assert possible_sizes(search) <= possible_sizes(default)
-        assert (search.budget <= default.budget, search.pool) == (True, default.pool)
+        assert search.budget <= default.budget
+        assert search.pool == default.pool
 
 
 @pytest.mark.parametrize("kind", HORIZON_KINDS)
@@ -99,14 +101,31 @@ def test_the_horizons_items_are_held_out(tests, kind, axis):
         assert controlled_item(size, 3, kind=kind, axis=axis).symbols in tests
 
 
-@pytest.mark.parametrize("command", [["errors", "--total-length", 10], ["trace"], ["horizon", "--size", 16]])
-def test_exclude_tests(rows, tests, monkeypatch, command):
-    monkeypatch.setattr(Output, "held_out", lambda self: tests if self.exclude_tests else ())
-    plain, clean = (
-        rows(*command, "--num-of-data", 30, "--format", "messages", *flag) for flag in ([], ["--exclude-tests"])
-    )
-    assert all(sequence in tests for sequence in sequences(plain))
-    assert len({sequence for sequence in sequences(clean) if sequence not in tests}) == len(clean) == 30
+@pytest.fixture
+def tests_built_once(tests, monkeypatch):
+    monkeypatch.setattr(HeldOut, "add_tests", lambda self: vars(self).update(vars(tests)))
+
+
+@pytest.mark.usefixtures("tests_built_once")
+@pytest.mark.parametrize("command", [["errors"], ["completion"], ["trace"], ["horizon", "--size", 16]], ids=str)
+def test_rows_for_a_trainer_leave_out_the_test_items(rows, tests, command):
+    count = ["--num-test-instances", 27] if command == ["completion"] else ["--num-of-data", 30]
+    clean, kept = (sequences(rows(*command, *count, "--format", "messages", *flag)) for flag in ([], [KEEP]))
+    assert len({sequence for sequence in clean if sequence not in tests}) == len(clean) == 30
+    assert all(sequence in tests for sequence in kept)
+
+
+@pytest.mark.usefixtures("tests_built_once")
+def test_too_few_other_items_names_the_flag(dyck, rows):
+    every_word = "errors", "--n-types", 1, "--total-length", 10, "--valid-fraction", 1, "--num-of-data", 168
+    refused = dyck("generate", *every_word, "--format", "verl", fails=True)
+    assert KEEP in refused.stderr
+    assert refused.stdout == ""
+    assert len(rows(*every_word, "--format", "verl", KEEP)) == 168
+
+
+def test_the_flags_for_the_test_items_contradict_each_other(dyck):
+    assert "contradict" in dyck("generate", "errors", KEEP, "--exclude-tests", fails=True).stderr
 
 
 def test_completion_rows_hold_none_of_helms_items(rows):
@@ -121,9 +140,9 @@ def test_completion_rows_hold_none_of_helms_items(rows):
 def test_excluding_files_that_we_wrote(dyck, rows, tmp_path, command):
     first, second = tmp_path / "first.jsonl", tmp_path / "second.parquet"
     dyck("generate", *command, "-o", first)
-    dyck("generate", *command, "--format", "verl", "--exclude", first, "-o", second)
+    dyck("generate", *command, "--format", "verl", KEEP, "--exclude", first, "-o", second)
     flags = [], ["--exclude", first], ["--exclude", first, "--exclude", second]
-    batches = [sequences(rows(*command, "--format", "messages", *flag)) for flag in flags]
+    batches = [sequences(rows(*command, "--format", "messages", KEEP, *flag)) for flag in flags]
     assert len({sequence for batch in batches for sequence in batch}) == 60
 
 
@@ -140,7 +159,8 @@ def test_too_few_items(dyck, rows, tmp_path, monkeypatch):
     assert len(rows(*command, "--num-of-data", 5)) == 5
     for output in ([], ["-o", tmp_path / "a.jsonl"], ["-o", tmp_path / "a.parquet"]):
         refused = dyck("generate", *command, "--num-of-data", 6, *output, fails=True)
-        assert (refused.stdout, "at most 5," in refused.stderr) == ("", True)
+        assert "at most 5," in refused.stderr
+        assert refused.stdout == ""
     assert [path.name for path in tmp_path.iterdir()] == ["taken.txt"]
 
 
@@ -154,7 +174,7 @@ def test_an_excluded_file_is_never_replaced(dyck, tmp_path):
 
 def test_the_formats_hold_the_same_questions_and_answers(rows):
     command = "errors", "--num-of-data", 5, "--valid-answer", -1
-    formats = rows(*command), rows(*command, "--format", "messages"), rows(*command, "--format", "VERL")
+    formats = rows(*command), rows(*command, "--format", "messages", KEEP), rows(*command, "--format", "VERL", KEEP)
     for index, (own, messages, verl) in enumerate(zip(*formats, strict=True)):
         prompt, sequence = [{"role": "user", "content": own["question"]}], own["metadata"]["bracket_string"]
         assert messages == {"prompt": prompt, "kind": "errors", "sequence": sequence, "answer": own["answer"]}
@@ -168,14 +188,14 @@ def test_the_formats_hold_the_same_questions_and_answers(rows):
 
 
 def test_cot(dyck, rows):
-    assert "ANSWER:" in rows(*COMMANDS["completion"], "--format", "verl", "--cot")[0]["prompt"][0]["content"]
+    assert "ANSWER:" in rows(*COMMANDS["completion"], "--format", "verl", KEEP, "--cot")[0]["prompt"][0]["content"]
     assert "--format" in dyck("generate", "completion", "--cot", fails=True).stderr
 
 
 @pytest.mark.parametrize("command", [*COMMANDS.values(), ["errors", "--valid-fraction", 0.9, "--num-of-data", 20]])
-@pytest.mark.parametrize("form", [[], ["--format", "verl"]])
+@pytest.mark.parametrize("form", [[], ["--format", "verl", KEEP]])
 def test_parquet_holds_the_same_rows_in_batches(dyck, rows, tmp_path, monkeypatch, command, form):
-    monkeypatch.setattr(writing, "_CHARS_IN_MEMORY", 1)
+    monkeypatch.setattr(row_writers, "_CHARS_IN_MEMORY", 1)
     dyck("generate", *command, *form, "-o", tmp_path / "rows.Parquet")
     assert read_table(tmp_path / "rows.Parquet").to_pylist() == rows(*command, *form)
     assert ParquetFile(tmp_path / "rows.Parquet").num_row_groups == 20

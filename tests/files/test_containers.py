@@ -3,7 +3,6 @@
 import gzip
 import io
 import json
-import random
 import re
 import sys
 from zipfile import ZIP_DEFLATED, ZipFile
@@ -15,10 +14,10 @@ from openpyxl import Workbook
 
 from conftest import ROOT, RUNNER, read_jsonl
 from dyck_inspect.cli import dyck as dyck_command
-from dyck_inspect.files import json_rows, opening, parquet_rows
-from dyck_inspect.files.opening import decoded
+from dyck_inspect.files.rows import excel_rows, json_rows, opening, parquet_rows, text
 
 HARNESSES = ROOT / "tests/data/harnesses"
+BLANK = "--blank", "valid"
 HEADER = ["sequence", "answer", "reply"]
 VALUES = [["([)]", 3, "第3位"], ["([])", None, ""], ["(()", 4, "3"], [")(", 2, "1"]]
 ROWS = [dict(zip(HEADER, row, strict=True)) for row in VALUES]
@@ -81,10 +80,11 @@ def figures_of(content, *flags):
 @pytest.mark.parametrize("name", CONTAINERS)
 def test_every_container_gives_the_plain_files_figures(dyck, tmp_path, name):
     (path := tmp_path / "replies.csv").write_bytes(CONTAINERS[name])
-    plain, piped = (figures_of(content) for content in (JSONL, CONTAINERS[name]))
-    assert (plain["n"], plain["correct"], plain["wrong_labels"]) == (4, 3, 1)
+    plain, piped = (figures_of(content, *BLANK) for content in (JSONL, CONTAINERS[name]))
+    assert (plain["correct"], plain["n"]) == (3, 4)
+    assert plain["wrong_labels"] == 1
     assert piped | {"wrong_label_lines": [4]} == plain
-    assert json.loads(dyck("score", path, "--json").stdout.splitlines()[-1]) == piped | {"file": str(path)}
+    assert json.loads(dyck("score", path, "--json", *BLANK).stdout.splitlines()[-1]) == piped | {"file": str(path)}
 
 
 @pytest.mark.parametrize("name", ["verl.jsonl", "lighteval.jsonl", "lm-eval.jsonl", "chat.jsonl"])
@@ -104,8 +104,8 @@ def test_a_harness_in_parquet(name):
         (b"\xd0\xcf\x11\xe0", r"an \.xls"),
         (workbook([HEADER, *VALUES], [HEADER, *VALUES]), "could each hold the rows"),
         (workbook(VALUES), "no sheet has a header"),
-        (workbook([HEADER, ["(]", 2, "x" * 32_767]]), "line 2: .* Excel cuts"),
-        (parquet([*ROWS, {"sequence": "(x", "reply": ""}]), "line 5: unknown symbol"),
+        (workbook([HEADER, ["(]", 2, "x" * 32_767]]), "row 2: .* Excel cuts"),
+        (parquet([*ROWS, {"sequence": "(x", "reply": ""}]), "row 5: unknown symbol"),
         (as_json(VALUES), "an object with named columns"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
@@ -126,7 +126,8 @@ def test_bad_containers(content, message):
     ids=["gzip", "excel", "parquet"],
 )
 def test_a_file_that_unpacks_too_far(monkeypatch, pack):
-    monkeypatch.setattr(opening, "_ALWAYS_UNPACKED", 1 << 20)
+    monkeypatch.setattr(opening.check_unpacked_size, "__defaults__", (1 << 20,))
+    monkeypatch.setattr(excel_rows, "MAX_IN_MEMORY", 1 << 20)
     assert "unpacks to more than 1 MB" in score(pack()).stderr
 
 
@@ -137,7 +138,7 @@ def test_too_many_rows_of_parquet(monkeypatch):
 
 @pytest.mark.parametrize(("name", "library"), [("parquet", "pyarrow"), ("excel", "openpyxl")])
 def test_a_missing_library_names_the_extra(monkeypatch, name, library):
-    monkeypatch.delitem(sys.modules, f"dyck_inspect.files.{name}_rows", raising=False)
+    monkeypatch.delitem(sys.modules, f"dyck_inspect.files.rows.{name}_rows", raising=False)
     monkeypatch.setitem(sys.modules, library, None)
     assert "dyck-inspect[files]" in score(CONTAINERS[name]).stderr
 
@@ -146,7 +147,7 @@ def test_a_missing_library_names_the_extra(monkeypatch, name, library):
 def test_a_head_that_ends_inside_a_character(monkeypatch, caplog, encoding):
     content = ("sequence,reply\n" + "([)],第一个错误在第3位。\n" * 20).encode(encoding)
     for size in range(200, 240, 4):
-        monkeypatch.setattr(opening, "CHUNK", size)
+        monkeypatch.setattr(text, "CHUNK", size)
         assert figures_of(content)["correct"] == 20
     assert ("is not UTF-8" in caplog.text) == (encoding != "utf-8")
 
@@ -162,24 +163,35 @@ def test_control_characters_in_the_first_row_do_not_hide_the_encoding(padding):
     assert figures_of(content.encode())["correct"] == 2
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "gbk", "utf-16"])
-def test_short_files_decode(encoding):
-    chance = random.Random(0)
-    for _ in range(40):
-        sequence = "".join(chance.choices("()[]{}<>", k=chance.randint(2, 30)))
-        reply = chance.choice(["3", "合法", "第一个错误在第3位。", "答案：12"])
-        for content in (f"{sequence}\n", f"sequence,reply\n{sequence},{reply}\n", f"序列,回答\n{sequence},{reply}\n"):
-            assert decoded(io.BytesIO(content.encode(encoding)), "file", None).read() == content
+@pytest.mark.parametrize(
+    ("encoding", "reply"),
+    [
+        ("cp1252", "The bracket at position 3 doesn’t match. ANSWER: 3"),
+        ("gbk", "第一个错误在第3位。"),
+        ("utf-16", "It doesn’t match. 答案：3"),
+    ],
+)
+def test_a_table_gives_the_same_verdicts_as_in_utf_8(encoding, reply):
+    content = "sequence,reply\r\n" + "".join(f"([){'()' * number}],{reply}\r\n" for number in range(200))
+    assert figures_of(content.encode(encoding))["correct"] == 200
+    assert score(content.encode(encoding), "-o", "-").stdout.endswith(score(content.encode(), "-o", "-").stdout)
 
 
 def test_the_limit_on_a_row_is_not_one_on_the_file(monkeypatch):
-    monkeypatch.setattr(json_rows, "MAX_ROW_CHARS", 100)
+    monkeypatch.setattr(text, "MAX_ROW_CHARS", 100)
     row = {"sequence": "(]", "steps": [{"n": 1}], "reply": "2"}
     assert figures_of(b"\n".join([as_json(row)] * 20))["correct"] == 20
+    assert "line 3: a row is longer" in score(b"\n".join(map(as_json, [row, row, row | {"note": "x" * 99}]))).stderr
+
+
+def test_the_limit_on_a_json_document_is_not_one_on_jsonl(monkeypatch):
+    monkeypatch.setattr(json_rows, "MAX_IN_MEMORY", 100)
+    assert figures_of(JSONL)["n"] == 4
+    assert "Save it as JSONL" in score(as_json(ROWS)).stderr
 
 
 def test_bytes_that_do_not_decode_after_the_head(monkeypatch):
-    monkeypatch.setattr(opening, "CHUNK", 40)
+    monkeypatch.setattr(text, "CHUNK", 40)
     content = ("sequence,reply\n" + "(],2\n" * 20 + "(],第2位\n").encode("gbk")
     assert "line 22: the text is not utf-8" in score(content).stderr
     assert figures_of(content, "--encoding", "gbk")["correct"] == 21
@@ -192,7 +204,8 @@ def test_several_files(dyck, tmp_path):
     figures = [json.loads(line) for line in result.stdout.splitlines()]
     assert [(one["file"], one["correct"]) for one in figures] == [(str(paths[0]), 4), (str(paths[2]), 5)]
     assert "mera-bps.jsonl holds only" in result.stderr
-    assert (verdicts.exists(), "verdicts.jsonl was not written" in result.stderr) == (False, True)
+    assert "verdicts.jsonl was not written" in result.stderr
+    assert not verdicts.exists()
     assert str(paths[2]) in dyck("score", *paths[::2], "-o", verdicts).stdout
     assert [row["file"] for row in read_jsonl(verdicts)] == [str(paths[0])] * 6 + [str(paths[2])] * 6
     assert "would replace" in dyck("score", paths[0], verdicts, "-o", verdicts, "--force", fails=True).stderr

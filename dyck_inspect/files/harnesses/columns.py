@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from dyck_inspect.brackets import parse
-from dyck_inspect.files.cells import Cells, Names, column_name, is_messages, last_question, restored, text_of
+from dyck_inspect.files.rows.cells import Cells, Names, column_name, is_messages, last_question, restored, text_of
 from dyck_inspect.kinds.prompting import sequence_in
 from dyck_inspect.validation import InputError, excerpt
 
@@ -54,8 +54,6 @@ PROMPTS = (
     *WHOLE_PROMPTS,
 )
 IDS = ("custom_id", "key", "record_id", "instance_id", "id", "index", "idx")
-SAMPLE_MARKS = ("epoch", "sample", "sample_id", "sample_index", "sample_idx", "repeat", "trial", "attempt", "filter")
-"""Rows with one id that differ in any of these are samples of one item."""
 TASK_COLUMNS = ("task", "task_name", "doc.task_name", "data_source", "subset_name", "subset")
 
 _INSTRUCTIONS = ("instruction", "system", "params.system", "body.instructions")

@@ -1,15 +1,12 @@
 """Takes the question, the label and the replies out of each row, and decides which kind of item the rows hold."""
 
 import logging
-from array import array
 from collections import Counter
-from collections.abc import Iterable, Iterator, MutableSequence, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import chain, islice
 from typing import NamedTuple
-
-import numpy as np
 
 from dyck_inspect.brackets import OPENERS
 from dyck_inspect.files.harnesses.columns import Columns, Question
@@ -24,7 +21,7 @@ from dyck_inspect.files.harnesses.signs import (
     task_without_sequence,
     why_answers_do_not_fit,
 )
-from dyck_inspect.files.rows import Row
+from dyck_inspect.files.rows.row import Row
 from dyck_inspect.kinds import KINDS, kind_of_prompt, kind_of_task
 from dyck_inspect.kinds.base import Item, Kind
 from dyck_inspect.kinds.prompting import Language, language_of
@@ -43,14 +40,13 @@ class Gaps:
 
     other_tasks: Counter[str] = field(default_factory=Counter)
     requests_without_result: list[str] = field(default_factory=list)
-    ids: MutableSequence[int] = field(default_factory=lambda: array("q"))
-    """A hash of each row's id, and of whatever marks it as one sample among several."""
-    _first_lines: dict[str, int] = field(default_factory=dict)
+    repeated_ids: int = 0
+    _first_places: dict[str, str] = field(default_factory=dict)
 
     def leave_out(self, row: Row, task: str) -> None:
         """Count a row of another task."""
         self.other_tasks[task] += 1
-        self._first_lines.setdefault(task, row.line)
+        self._first_places.setdefault(task, f"{row.unit} {row.line:,}")
 
     def figures(self) -> dict[str, object]:
         """Return the counts, under the names that users see."""
@@ -58,13 +54,13 @@ class Gaps:
             "left_out": self.other_tasks.total(),
             "left_out_tasks": dict(self.other_tasks),
             "requests_without_result": len(self.requests_without_result),
-            "repeated_ids": len(self.ids) - len(np.unique(self.ids)),
+            "repeated_ids": self.repeated_ids,
         }
 
     def describe_other_tasks(self) -> str:
         """Count the rows that were left out, by task."""
         named = [
-            f"{count:,} of {excerpt(task, 100)}, from line {self._first_lines[task]:,}"
+            f"{count:,} of {excerpt(task, 100)}, from {self._first_places[task]}"
             for task, count in self.other_tasks.most_common(_TASKS_NAMED)
         ]
         return "; ".join(named) + ("; and more" if len(self.other_tasks) > _TASKS_NAMED else "")
@@ -75,6 +71,7 @@ class Entry(NamedTuple):
 
     row: Row
     result: Row | None
+    """The row with the replies: the same one, or a batch's result. None if a request has no result."""
     question: Question
     symbols: str
     label: str | None
@@ -114,7 +111,16 @@ def _entry_or_other_task(row: Row, result: Row | None, columns: Columns, with_re
     except InputError as error:
         raise row.error(error.message) from error
     replies = _replies(result, columns) if with_replies else [Reply(None, "no_response")]
-    return Entry(row, result, question, symbols, label, replies, _kind_asked(question), _language(row, question))
+    return Entry(
+        row=row,
+        result=result,
+        question=question,
+        symbols=symbols,
+        label=label,
+        replies=replies,
+        kind_by_prompt=_kind_asked(question),
+        language=_language(row, question),
+    )
 
 
 def _kind_asked(question: Question) -> Kind | None:
@@ -165,8 +171,14 @@ def with_items(
 def _clues(entry: Entry) -> Clues:
     question = entry.question
     is_spaced = any(f"{opener} " in text for opener in OPENERS for text in (question.text, question.prompt or ""))
-    task, prompt = entry.row.cells.get("task") or "", f"{question.instructions}\n{question.prompt or ''}".strip()
-    return Clues(task, prompt, entry.symbols, is_spaced, entry.label or "", entry.replies[0].text or "")
+    return Clues(
+        task=entry.row.cells.get("task") or "",
+        prompt=f"{question.instructions}\n{question.prompt or ''}".strip(),
+        symbols=entry.symbols,
+        is_spaced=is_spaced,
+        label=entry.label or "",
+        reply=entry.replies[0].text or "",
+    )
 
 
 def _other_kind(entry: Entry, chosen: Kind, prompts_tell: bool) -> Kind | None:

@@ -3,7 +3,8 @@
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
-from dyck_inspect.files.cells import (
+from dyck_inspect.files.harnesses.columns import missing_column
+from dyck_inspect.files.rows.cells import (
     MAX_NESTING,
     Cells,
     column_name,
@@ -18,7 +19,6 @@ from dyck_inspect.files.cells import (
     text_of,
     with_column_names,
 )
-from dyck_inspect.files.harnesses.columns import missing_column
 from dyck_inspect.outcome import FAILED, EndingOrFailure, ending_of
 from dyck_inspect.validation import InputError
 
@@ -57,6 +57,7 @@ class Reply(NamedTuple):
 
     text: str | None
     ending: EndingOrFailure
+    has_stop_reason: bool = False
 
 
 class _Found(NamedTuple):
@@ -175,7 +176,8 @@ def _reply(found: _Found, sample: int, samples: int) -> Reply:
     if has_error and not stop_reason:
         stop_reason = _error_code(holders)
     has_reasoning = is_blank and (has_reasoning or _has_reasoning(holders, sample))
-    return Reply(text, ending_of(stop_reason, text, has_error=has_error, has_reasoning=has_reasoning))
+    ending = ending_of(stop_reason, text, has_error=has_error, has_reasoning=has_reasoning)
+    return Reply(text, ending, has_stop_reason=bool(stop_reason))
 
 
 def _of_sample(value: object, sample: int) -> object:

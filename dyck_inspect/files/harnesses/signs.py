@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from dyck_inspect import brackets
 from dyck_inspect.brackets import CLOSERS, OPENERS
-from dyck_inspect.files.cells import Cells, text_of
 from dyck_inspect.files.harnesses.columns import TASK_COLUMNS, Question
+from dyck_inspect.files.rows.cells import Cells, text_of
 from dyck_inspect.kinds import KINDS, kind_of_prompt, kind_of_task
 from dyck_inspect.kinds.base import Item, Kind
 from dyck_inspect.kinds.completion.answer import read_closers

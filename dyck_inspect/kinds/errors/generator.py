@@ -73,6 +73,16 @@ class ErrorSettings:
         object.__setattr__(self, "corruptions", chosen_corruptions(self.corruptions, self.n_types, self.total_length))
         _check_supply(self)
 
+    @property
+    def questions_per_sequence(self) -> int:
+        """How often each sequence is asked: once, or once in each language."""
+        return len(LANGUAGES) if self.language == "both" else 1
+
+    @property
+    def rows(self) -> int:
+        """How many items there are, counting a sequence once for each language that it is asked in."""
+        return self.num_of_data * self.questions_per_sequence
+
     def valid_among(self, count: int) -> int:
         """Return how many of the first `count` sequences are valid."""
         return 0 if self.total_length % 2 else int(count * self.valid_fraction + 0.5)
@@ -81,7 +91,7 @@ class ErrorSettings:
 def generate_errors(settings: ErrorSettings, *, excluded: Container[str] = ()) -> Iterator[ErrorItem]:
     """Yield exactly `num_of_data` distinct sequences, none in `excluded`; with `language="both"`, each twice."""
     items = _distinct_items(settings, _TEST_STREAM, set(), f"num_of_data={settings.num_of_data:,}", excluded)
-    return _with_twins(islice(items, settings.num_of_data), settings)
+    return _in_each_language(islice(items, settings.num_of_data), settings)
 
 
 def error_shots(settings: ErrorSettings, shots: int, tests: Iterable[str]) -> list[ErrorItem]:
@@ -96,10 +106,10 @@ def phrase(items: Iterable[ErrorItem], settings: ErrorSettings) -> Iterator[Erro
         replace(item, language=language, wording=wording)
         for item, (language, wording) in zip(items, _phrasings(settings), strict=False)
     )
-    return _with_twins(phrased, settings)
+    return _in_each_language(phrased, settings)
 
 
-def _with_twins(items: Iterable[ErrorItem], settings: ErrorSettings) -> Iterator[ErrorItem]:
+def _in_each_language(items: Iterable[ErrorItem], settings: ErrorSettings) -> Iterator[ErrorItem]:
     for item in items:
         yield item
         if settings.language == "both":

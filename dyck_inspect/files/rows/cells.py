@@ -12,6 +12,7 @@ from dyck_inspect.validation import InputError, excerpt
 
 Names = tuple[str, ...]
 
+OPENER = re.compile(r"[(\[{<]")
 _SAVED_AS_TEXT = re.compile(r"""\[*(?:\[['"]|\{['"]\w|\[[\[(]-\d)""")
 _LONGEST_SAVED_AS_TEXT = 1 << 22
 
@@ -22,11 +23,22 @@ _TEXT_PARTS = (None, "text", "input_text", "output_text", "refusal", "message")
 _REASONING_PARTS = ("reasoning", "thinking", "redacted_thinking")
 
 
+class EmptyCell(str):
+    """An empty cell of CSV or Excel. Those formats have no null, so it may be blank text or a missing value."""
+
+
+def table_cells(texts: Iterable[str]) -> list[str]:
+    """Mark the empty cells in a row of CSV or Excel."""
+    return [text if text.strip() else EmptyCell() for text in texts]
+
+
 class Cells:
     """The values of one row, by column name."""
 
     def __init__(self, pairs: Iterable[tuple[str, Any]]) -> None:
-        headers, values = zip(*pairs, strict=True)
+        self.as_saved = list(pairs)
+        """Each header as the file spells it, with its value."""
+        headers, values = zip(*self.as_saved, strict=True)
         names, is_flat = _layout(headers)
         self.values = dict(zip(names, values, strict=True)) if is_flat else _nested(zip(names, values, strict=True))
 

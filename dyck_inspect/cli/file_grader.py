@@ -1,15 +1,11 @@
-"""Grades a file of stored replies row by row, and writes a verdict for each."""
+"""Grades a file of stored replies row by row."""
 
-import csv
-import json
 from collections import Counter, defaultdict
 from dataclasses import asdict
-from pathlib import Path
-from typing import Any, TextIO
+from typing import Any
 
 from dyck_inspect.files.harnesses.columns import WHOLE_PROMPTS
 from dyck_inspect.files.records import Record
-from dyck_inspect.files.writing import csv_cell
 from dyck_inspect.kinds import KINDS
 from dyck_inspect.kinds.base import counter_passes
 from dyck_inspect.kinds.completion.item import BIGBENCH_INSTRUCTION, HELM_INSTRUCTION
@@ -19,8 +15,6 @@ from dyck_inspect.tally import Result, Tally
 from dyck_inspect.validation import InputError
 
 _FEWEST_TO_DOUBT = 20
-
-_DELIMITERS = {".csv": ",", ".tsv": "\t"}
 
 
 def headline_scorer(first: Record, asked: str | None) -> str:
@@ -50,31 +44,42 @@ class FileGrader:
 
     def grade(self, record: Record) -> Verdict | None:
         """Count one row, and return the headline scorer's verdict. A row that the provider failed has none."""
-        item, reply, key = record.item, record.reply or "", record.item.key
+        item, key = record.item, record.item.key
+        reply, ending = record.reply.text or "", record.reply.ending
         kind = KINDS[item.kind]
         if record.label_is_wrong:
             self.wrong_label_lines.append(record.line)
-        if record.ending == FAILED:
+        if ending == FAILED:
             for name in kind.graders:
                 self._tallies[name].add(Result(None, key, reason=FAILED))
             return None
         self._blank_replies += not reply.strip()
         self._bare_targets += not record.has_label and reply.strip() == item.target
         groups = [group for group in item.groups if record.language or not group.startswith("language_")]
-        verdicts = {name: grade(item, reply, record.ending, self._reader) for name, grade in kind.graders.items()}
+        verdicts = {name: grade(item, reply, ending, self._reader) for name, grade in kind.graders.items()}
         slip = kind.slip(item, reply)
         for name, verdict in verdicts.items():
-            read = verdict.reason, verdict.mistake, verdict.rule, slip.kind if slip else None
-            is_easy = counter_passes(item, kind.graders[name])
-            self._tallies[name].add(Result(None, key, verdict.correct, verdict.expected, groups, *read, is_easy))
+            result = Result(
+                sample=None,
+                key=key,
+                value=verdict.correct,
+                expected=verdict.expected,
+                groups=groups,
+                reason=verdict.reason,
+                mistake=verdict.mistake,
+                rule=verdict.rule,
+                slip=slip.kind if slip else None,
+                counter_passes=counter_passes(item, kind.graders[name]),
+            )
+            self._tallies[name].add(result)
         return verdicts[self.headline]
 
     def compare(self, record: Record) -> None:
         """Set the harness's own verdict on a reply against the headline scorer's."""
-        if record.own_verdict and record.ending != FAILED:
+        if record.own_verdict and record.reply.ending != FAILED:
             source, theirs = record.own_verdict
             grade = KINDS[record.item.kind].graders[self.headline]
-            ours = grade(record.item, record.reply or "", record.ending, self._reader).correct
+            ours = grade(record.item, record.reply.text or "", record.reply.ending, self._reader).correct
             self._own_verdicts[source].update(
                 n=1, correct=int(theirs), wrong_to_right=int(ours > theirs), right_to_wrong=int(theirs > ours)
             )
@@ -99,33 +104,3 @@ class FileGrader:
             "wrong_label_lines": self.wrong_label_lines,
             "own_verdicts": self._own_verdicts,
         }
-
-
-class VerdictWriter:
-    """Writes rows in the format that a path's suffix names."""
-
-    def __init__(self, file: TextIO, path: Path, names_sources: bool) -> None:
-        self._file, self._names_sources, self._has_header = file, names_sources, False
-        delimiter = _DELIMITERS.get(path.suffix.lower())
-        self._sheet = csv.writer(file, delimiter=delimiter) if delimiter else None
-
-    def write(self, record: Record, verdict: Verdict | None) -> None:
-        """Write one row. A reply that the provider failed has no verdict."""
-        row = ({"file": str(record.path)} if self._names_sources else {}) | _verdict_row(record, verdict)
-        if self._sheet is None:
-            self._file.write(json.dumps(row, ensure_ascii=False) + "\n")
-            return
-        if not self._has_header:
-            self._sheet.writerow(row)
-            self._has_header = True
-        self._sheet.writerow(map(csv_cell, row.values()))
-
-
-def _verdict_row(record: Record, verdict: Verdict | None) -> dict[str, object]:
-    failed = dict.fromkeys(Verdict.__dataclass_fields__) | {"expected": record.item.target, "reason": FAILED}
-    return {
-        "line": record.line,
-        "sequence": record.item.sequence,
-        "reply": record.reply,
-        **(asdict(verdict) if verdict else failed),
-    }

@@ -1,20 +1,20 @@
 """Reads any file as rows. The content decides the format, not the name."""
 
-import json
 import re
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass
 from io import StringIO
 from itertools import islice
 from pathlib import Path
-from typing import BinaryIO, TextIO
+from typing import IO, TextIO
 
-from dyck_inspect.files.cells import Cells
-from dyck_inspect.files.harnesses.replies import REPLIES
-from dyck_inspect.files.json_rows import json_rows
-from dyck_inspect.files.opening import CHUNK, OPENER, RawRow, RowError, decoded, open_bytes, starts_with
-from dyck_inspect.files.tables import TITLE_LINES, delimited_rows, find_header, listed_rows, note_title
-from dyck_inspect.validation import MAX_ROWS, InputError, excerpt, needs_extra
+from dyck_inspect.files.rows.cells import OPENER
+from dyck_inspect.files.rows.csv_rows import delimited_rows, listed_rows
+from dyck_inspect.files.rows.header import TITLE_LINES, find_header, note_title
+from dyck_inspect.files.rows.json_rows import read_json
+from dyck_inspect.files.rows.opening import CHUNK, open_bytes, starts_with
+from dyck_inspect.files.rows.row import Row
+from dyck_inspect.files.rows.text import decoded
+from dyck_inspect.validation import MAX_ROWS, InputError, needs_extra
 
 _JSON_START = re.compile(r'\s*(?:(?:\[\s*)?\{\s*"\s*\w|(?:\[\s*){1,2}"[^"\n]*"\s*[,\]])')
 _NOT_READ = {
@@ -28,55 +28,40 @@ _NOT_READ = {
 }
 
 
-@dataclass(frozen=True)
-class Row:
-    """A row, and where it starts. A format without lines counts its rows."""
-
-    path: Path
-    line: int
-    cells: Cells
-
-    def error(self, cause: str) -> RowError:
-        """Return an error that names this row."""
-        return RowError(self.path, self.line, cause)
-
-
-def read_rows(path: Path, known: Collection[str], encoding: str | None = None) -> Iterator[Row]:
-    """Yield every row that is not blank. One of the `known` columns tells a header from a title."""
-    with open_bytes(path) as (file, packed):
-        count = 0
-        for count, (line, pairs) in enumerate(_raw_rows(file, path, packed, known, encoding), start=1):
+def read_rows(
+    path: Path, known: Collection[str], encoding: str | None = None, also_known: Collection[str] = ()
+) -> Iterator[Row]:
+    """Yield every row that is not blank. A `known` column tells a header from a title, or else one `also_known`."""
+    count = 0
+    with open_bytes(path) as file:
+        rows = _binary_rows(file, path, known) or _text_rows(decoded(file, path, encoding), path, known, also_known)
+        for count, row in enumerate(rows, start=1):
             if count > MAX_ROWS:
-                raise RowError(path, line, f"more than {MAX_ROWS:,} rows, which is the limit")
-            try:
-                cells = Cells(pairs)
-            except InputError as error:
-                raise RowError(path, line, error.message) from error
-            yield Row(path, line, cells)
+                raise row.error(f"more than {MAX_ROWS:,} rows, which is the limit")
+            yield row
     if not count:
         raise InputError(f"{path} holds no rows.")
 
 
-def _raw_rows(
-    file: BinaryIO, path: Path, packed: int, known: Collection[str], encoding: str | None
-) -> Iterator[RawRow]:
+def _binary_rows(file: IO[bytes], path: Path, known: Collection[str]) -> Iterator[Row] | None:
+    """Return the rows of Parquet or Excel, or None for text."""
     if starts_with(file, b"PAR1"):
         with needs_extra("files", f"{path} is Parquet, which"):
-            from dyck_inspect.files.parquet_rows import parquet_rows
-        return parquet_rows(file, path, packed)
+            from dyck_inspect.files.rows.parquet_rows import read_parquet
+        return read_parquet(file, path)
     if starts_with(file, b"PK\x03\x04"):
         if path.suffix.lower() == ".eval":
             raise InputError(f"{path} is an Inspect log. Give it to dyck report, or regrade it with inspect score.")
         with needs_extra("files", f"{path} is a spreadsheet, which"):
-            from dyck_inspect.files.excel_rows import excel_rows
-        return excel_rows(file, path, packed, known)
+            from dyck_inspect.files.rows.excel_rows import read_excel
+        return read_excel(file, path, known)
     for mark, what in _NOT_READ.items():
         if starts_with(file, mark):
             raise InputError(f"{path} is {what}. Save it as JSONL, JSON, CSV, TSV, Parquet or .xlsx.")
-    return _text_rows(decoded(file, path, encoding), path, known)
+    return None
 
 
-def _text_rows(file: TextIO, path: Path, known: Collection[str]) -> Iterator[RawRow]:
+def _text_rows(file: TextIO, path: Path, known: Collection[str], also_known: Collection[str]) -> Iterator[Row]:
     with file:
         # A whole JSON file may be one line, so only so much of it is split into lines.
         head = list(islice(StringIO(file.read(CHUNK), newline=""), TITLE_LINES))
@@ -84,8 +69,8 @@ def _text_rows(file: TextIO, path: Path, known: Collection[str]) -> Iterator[Raw
         _refuse_too_many_rows(file, path, above_json is not None)
         if above_json is not None:
             note_title(islice(file, above_json), path)
-            yield from _object_rows(file, path, above_json + 1, known)
-        elif header := find_header(head, known) or find_header(head, REPLIES):
+            yield from read_json(file, path, above_json, known)
+        elif header := find_header(head, known) or find_header(head, also_known):
             above, delimiter = header
             note_title(islice(file, above), path)
             yield from delimited_rows(file, path, above + 1, delimiter)
@@ -114,14 +99,3 @@ def _find_json(lines: list[str]) -> int | None:
     """Return how many lines lie above the JSON, if the first line with a bracket begins some."""
     first = next((number for number, line in enumerate(lines) if OPENER.search(line)), 0)
     return first if _JSON_START.match("".join(line[:1000] for line in lines[first:])) else None
-
-
-def _object_rows(file: TextIO, path: Path, first_line: int, known: Collection[str]) -> Iterator[RawRow]:
-    for line, value in json_rows(file, path, first_line, known):
-        if isinstance(value, str):
-            yield line, [("sequence", value)]
-        elif not isinstance(value, dict):
-            shown = excerpt(json.dumps(value))
-            raise RowError(path, line, f"a row must be an object with named columns, or a sequence, not {shown}")
-        elif value:
-            yield line, value.items()

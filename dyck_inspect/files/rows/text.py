@@ -1,0 +1,72 @@
+"""Turns a file's bytes into lines of text."""
+
+import codecs
+import logging
+import re
+from collections.abc import Iterator
+from io import TextIOWrapper
+from pathlib import Path
+from typing import IO, TextIO
+
+from charset_normalizer import from_bytes
+
+from dyck_inspect.files.rows.opening import CHUNK, MAX_ROW_CHARS
+from dyck_inspect.files.rows.row import RowError
+from dyck_inspect.validation import InputError
+
+logger = logging.getLogger(__name__)
+
+_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "gb18030", "cp1252"]
+# At a multiple of four bytes, these two end a character in each of the encodings.
+_CHARACTER_END = re.compile(rb"[^0-9\x80-\xff]{2}")
+
+
+def decoded(file: IO[bytes], path: Path, encoding: str | None) -> TextIO:
+    """Return the file as text, once all of it is known to decode. Line ends are kept, as the csv module needs."""
+    name = _codec_name(encoding or _detected(file))
+    if not encoding and name != "utf-8":
+        shown = "GBK" if name == "gb18030" else name.upper()
+        logger.warning("%s is not UTF-8, so it is read as %s. If that is wrong, name its --encoding.", path, shown)
+    _refuse_bad_bytes(file, path, name)
+    file.seek(0)
+    return TextIOWrapper(file, encoding="utf-8-sig" if name == "utf-8" else name, newline="")
+
+
+def lines_of(file: TextIO, path: Path, line: int) -> Iterator[str]:
+    """Yield the remaining lines, of which the first has the number `line`. One past the limit is never read whole."""
+    while text := file.readline(MAX_ROW_CHARS):
+        if len(text) == MAX_ROW_CHARS:
+            raise RowError(path, line, f"a row is longer than {MAX_ROW_CHARS:,} characters")
+        yield text
+        line += 1
+
+
+def _detected(file: IO[bytes]) -> str:
+    head = file.read(CHUNK)
+    if len(head) == CHUNK:
+        # Cut inside a character, the text would not decode. A JSON file may have no line end to cut at.
+        head = head[: next((end for end in range(CHUNK, 0, -4) if _CHARACTER_END.match(head, end - 2)), CHUNK)]
+    match = from_bytes(head, cp_isolation=_ENCODINGS).best()
+    return match.encoding if match else "utf-8"
+
+
+def _codec_name(encoding: str) -> str:
+    try:
+        "".encode(encoding)
+    except LookupError as error:
+        raise InputError(f"{encoding!r} is not a known text encoding.") from error
+    return codecs.lookup(encoding).name
+
+
+def _refuse_bad_bytes(file: IO[bytes], path: Path, encoding: str) -> None:
+    decoder, line = codecs.getincrementaldecoder(encoding)(), 1
+    file.seek(0)
+    try:
+        while chunk := file.read(CHUNK):
+            line += decoder.decode(chunk).count("\n")
+        decoder.decode(b"", final=True)
+    except UnicodeError as error:
+        if isinstance(error, UnicodeDecodeError):
+            line += error.object[: error.start].count(b"\n")
+        remedy = "Save the file as UTF-8, or name its encoding (dyck score --encoding cp1252)."
+        raise RowError(path, line, f"the text is not {encoding}. {remedy}") from error

@@ -1,0 +1,43 @@
+"""Writes the verdict on each reply of a file, as JSONL, CSV or TSV."""
+
+import csv
+import json
+from dataclasses import asdict
+from pathlib import Path
+from typing import TextIO
+
+from dyck_inspect.files.records import Record
+from dyck_inspect.files.writing import csv_cell
+from dyck_inspect.outcome import FAILED, Verdict
+
+_DELIMITERS = {".csv": ",", ".tsv": "\t"}
+
+
+class VerdictWriter:
+    """Writes rows in the format that a path's suffix names."""
+
+    def __init__(self, file: TextIO, path: Path, names_sources: bool) -> None:
+        self._file, self._names_sources, self._has_header = file, names_sources, False
+        delimiter = _DELIMITERS.get(path.suffix.lower())
+        self._sheet = csv.writer(file, delimiter=delimiter) if delimiter else None
+
+    def write(self, record: Record, verdict: Verdict | None) -> None:
+        """Write one row. A reply that the provider failed has no verdict."""
+        row = ({"file": str(record.path)} if self._names_sources else {}) | _verdict_row(record, verdict)
+        if self._sheet is None:
+            self._file.write(json.dumps(row, ensure_ascii=False) + "\n")
+            return
+        if not self._has_header:
+            self._sheet.writerow(row)
+            self._has_header = True
+        self._sheet.writerow(map(csv_cell, row.values()))
+
+
+def _verdict_row(record: Record, verdict: Verdict | None) -> dict[str, object]:
+    failed = dict.fromkeys(Verdict.__dataclass_fields__) | {"expected": record.item.target, "reason": FAILED}
+    return {
+        "line": record.line,
+        "sequence": record.item.sequence,
+        "reply": record.reply.text,
+        **(asdict(verdict) if verdict else failed),
+    }

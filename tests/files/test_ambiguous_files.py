@@ -1,0 +1,152 @@
+"""`dyck score` does not guess what an empty cell means, or which rows of a repeated id count."""
+
+import csv
+import io
+import json
+
+import pytest
+from openpyxl import Workbook
+
+from conftest import RUNNER, read_jsonl, write_jsonl
+from dyck_inspect.cli import dyck as dyck_command
+
+HEADER = ["sequence", "reply"]
+WITH_GAPS = [HEADER, ["(]", "2"], ["(()", None], ["()", None]]
+
+
+def as_csv(rows):
+    text = io.StringIO()
+    csv.writer(text).writerows(rows)
+    return text.getvalue().encode()
+
+
+def as_excel(rows):
+    book, file = Workbook(), io.BytesIO()
+    for row in rows:
+        book.active.append(row)
+    book.save(file)
+    return file.getvalue()
+
+
+def as_jsonl(rows):
+    return "".join(json.dumps(dict(zip(rows[0], row, strict=True))) + "\n" for row in rows[1:]).encode()
+
+
+def score(content, *flags):
+    arguments = ["score", "-", "--json", "--task", "errors", *map(str, flags)]
+    return RUNNER.invoke(dyck_command, arguments, input=content, catch_exceptions=False)
+
+
+def figures_of(content, *flags):
+    result = score(content, *flags)
+    assert result.exit_code == 0, result.stderr
+    # Once a test has run an eval, Inspect prints warnings to standard output.
+    return json.loads(result.stdout.splitlines()[-1])
+
+
+def refusal_of(content, *flags):
+    result = score(content, *flags)
+    assert result.exit_code == 1
+    return result.stderr
+
+
+@pytest.mark.parametrize(("save", "place"), [(as_csv, "line 4"), (as_excel, "row 4")])
+def test_an_empty_cell_on_a_valid_item_stops_the_command(save, place):
+    said = refusal_of(save(WITH_GAPS))
+    assert f"{place}: the reply's cell is empty" in said
+    assert "--blank" in said
+
+
+@pytest.mark.parametrize("save", [as_csv, as_excel])
+@pytest.mark.parametrize(("blank", "meaning"), [("valid", ""), ("none", None)])
+def test_the_flag_gives_the_figures_of_a_file_that_can_tell(save, blank, meaning):
+    plain = [[sequence, reply or meaning] for sequence, reply in WITH_GAPS]
+    assert figures_of(save(WITH_GAPS), "--blank", blank) == figures_of(as_jsonl(plain))
+
+
+@pytest.mark.parametrize("column", ["response.choices.0.message.content", "responses", "responses.0", "gpt_response"])
+def test_an_empty_cell_under_any_name(column):
+    assert "--blank" in refusal_of(as_csv([["sequence", column], ["()", ""]]))
+
+
+@pytest.mark.parametrize(
+    ("rows", "correct"),
+    [
+        (WITH_GAPS[:3], 1),
+        ([[*HEADER, "finish_reason"], ["()", "", "stop"]], 1),
+        ([[*HEADER, "finish_reason"], ["()", "", "length"]], 0),
+        ([[*HEADER, "reasoning"], ["()", "", "Hm."]], 0),
+        ([["sequence", "responses"], ["()", '[""]']], 1),
+    ],
+    ids=["an invalid item", "a normal end", "cut off", "reasoning alone", "a list in the cell"],
+)
+def test_an_empty_cell_that_leaves_no_doubt(rows, correct):
+    assert figures_of(as_csv(rows))["correct"] == correct
+
+
+def test_an_empty_stop_reason_settles_nothing():
+    assert "--blank" in refusal_of(as_csv([[*HEADER, "finish_reason"], ["()", "", ""]]))
+
+
+def test_the_flag_is_for_tables_alone():
+    assert figures_of(as_jsonl([HEADER, ["()", ""]]), "--blank", "none")["correct"] == 1
+    assert figures_of(as_jsonl([HEADER, ["()", None]]), "--blank", "valid")["correct"] == 0
+
+
+RESUMED = [["id", *HEADER], [0, "(]", "1"], [1, ")(", "1"], [2, "()", None], [0, "(]", "2"], [2, "()", "valid"]]
+
+
+def test_a_repeated_id_stops_the_command(tmp_path):
+    said = refusal_of(as_jsonl(RESUMED), "-o", tmp_path / "verdicts.jsonl")
+    assert "line 1: this row's id is also on line 4" in said
+    assert "--repeats" in said
+    assert list(tmp_path.iterdir()) == []
+
+
+@pytest.mark.parametrize("save", [as_jsonl, as_csv, as_excel])
+def test_only_the_last_row_of_an_id_counts_even_after_an_empty_cell(save):
+    figures = figures_of(save(RESUMED), "--repeats", "last")
+    assert figures["correct"] == figures["n"] == 3
+    assert figures["repeated_ids"] == 2
+
+
+def test_verdicts_are_those_of_the_rows_that_count(tmp_path):
+    figures_of(as_jsonl(RESUMED), "--repeats", "last", "-o", tmp_path / "verdicts.jsonl")
+    assert [row["line"] for row in read_jsonl(tmp_path / "verdicts.jsonl")] == [2, 4, 5]
+
+
+def test_all_rows_of_an_id_count():
+    figures = figures_of(as_jsonl(RESUMED), "--repeats", "all")
+    assert (figures["correct"], figures["n"]) == (3, 5)
+
+
+def test_the_last_row_counts_with_all_its_replies():
+    rows = [["id", "sequence", "responses"], [0, "(]", ["1", "1"]], [0, "(]", ["2", "2"]]]
+    assert figures_of(as_jsonl(rows), "--repeats", "last")["correct"] == 2
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        [["id", "epoch", *HEADER], [0, 1, "(]", "2"], [0, 2, "(]", "2"]],
+        [["id", *HEADER], ["", "(]", "2"], ["", "(]", "2"]],
+    ],
+    ids=["two epochs", "no ids"],
+)
+@pytest.mark.parametrize("flags", [[], ["--repeats", "last"]])
+def test_rows_that_are_no_repeats(rows, flags):
+    assert figures_of(as_csv(rows), *flags)["n"] == 2
+
+
+def test_a_batch_that_was_sent_again(tmp_path):
+    items = "--items", write_jsonl(tmp_path / "items.jsonl", [{"id": "a", "sequence": "(]"}])
+    results = as_jsonl([["id", "reply"], ["a", "1"], ["a", "2"]])
+    assert "--repeats" in refusal_of(results, *items)
+    assert figures_of(results, *items, "--repeats", "last")["accuracy"] == 1
+    assert figures_of(results, *items, "--repeats", "all")["accuracy"] == 0.5
+
+
+def test_two_requests_with_one_id(tmp_path):
+    items = write_jsonl(tmp_path / "items.jsonl", [{"id": "a", "sequence": "(]"}] * 2)
+    said = refusal_of(as_jsonl([["id", "reply"], ["a", "2"]]), "--items", items, "--repeats", "last")
+    assert "line 2: the id 'a' is also on line 1" in said
