@@ -4,7 +4,7 @@ import sys
 
 from transformers import AutoTokenizer
 
-from dyck_inspect.cli.estimate import approximate_tokens, prompts_of
+from dyck_inspect.cli.running.cost import approximate_tokens, prompts_of
 from dyck_inspect.tasks import TASKS
 
 TOKENISERS = ["HuggingFaceTB/SmolLM2-135M-Instruct", "openai-community/gpt2", "FacebookAI/xlm-roberta-base"]

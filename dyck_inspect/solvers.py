@@ -13,11 +13,13 @@ from inspect_ai.util import sample_limits
 from dyck_inspect.kinds import KINDS, item_of_sample
 from dyck_inspect.kinds.completion.item import CompletionItem, bbh_question, helm_prompt
 from dyck_inspect.kinds.prompting import Style
+from dyck_inspect.model_reader import grader_model
 from dyck_inspect.providers.defaults import Defaults
 from dyck_inspect.providers.models import address_id, takes_raw_text
 from dyck_inspect.providers.patch import current_watch, task_defaults, watch_requests
 from dyck_inspect.providers.raw_text import merge_turns, raw_defaults
 from dyck_inspect.providers.watch import TaskMemory, Watch
+from dyck_inspect.reading import Reader
 from dyck_inspect.validation import check_choice
 
 
@@ -87,6 +89,22 @@ def helm_settings(max_tokens: int) -> Solver:
 
     async def solve(state: TaskState, generate: Generate) -> TaskState:
         task_defaults.set(Defaults(max_tokens=max_tokens, temperature=0))
+        return state
+
+    return solve
+
+
+@solver
+def check_reader(reader: Reader) -> Solver:
+    """Refuse `reader=model` without a grader, before the sample's first request. No role exists while a task is built.
+
+    Args:
+        reader: The scorer's reader.
+    """
+
+    async def solve(state: TaskState, generate: Generate) -> TaskState:
+        if reader == "model":
+            grader_model()
         return state
 
     return solve

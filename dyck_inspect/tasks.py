@@ -41,7 +41,15 @@ from dyck_inspect.scorers import (
     multiple_choice_grade,
     strict_match,
 )
-from dyck_inspect.solvers import ask, bbh_few_shot, check_provider, few_shot_turns, helm_few_shot, helm_settings
+from dyck_inspect.solvers import (
+    ask,
+    bbh_few_shot,
+    check_provider,
+    check_reader,
+    few_shot_turns,
+    helm_few_shot,
+    helm_settings,
+)
 from dyck_inspect.validation import check_flag
 from dyck_inspect.viewer import read_as, sample_list, sequence
 
@@ -136,7 +144,11 @@ def dyck_language_chat(
     data = completion_data(settings, shots, style, dataset_path(dataset))
     return Task(
         dataset=data.dataset,
-        setup=[few_shot_turns("completion", data.shot_sequences, cot, style.template), check_provider()],
+        setup=[
+            few_shot_turns("completion", data.shot_sequences, cot, style.template),
+            check_reader(reader),
+            check_provider(),
+        ],
         solver=ask(cot=cot),
         scorer=[closers_match(reader), read_as(), sequence()],
         config=GenerateConfig(max_retries=MAX_RETRIES),
@@ -184,7 +196,11 @@ def dyck_language_errors(
     data = errors_data(settings, shots, style, dataset_path(dataset))
     return Task(
         dataset=data.dataset,
-        setup=[few_shot_turns("errors", data.shot_sequences, cot, style.template), check_provider()],
+        setup=[
+            few_shot_turns("errors", data.shot_sequences, cot, style.template),
+            check_reader(reader),
+            check_provider(),
+        ],
         solver=ask(cot=cot),
         scorer=[error_position(reader), read_as(), sequence()],
         config=GenerateConfig(max_retries=MAX_RETRIES),
@@ -224,7 +240,7 @@ def dyck_trace(
     data = trace_data(settings, Style(cot=cot), dataset_path(dataset))
     return Task(
         dataset=data.dataset,
-        setup=[check_provider()],
+        setup=[check_reader(reader), check_provider()],
         solver=ask(cot=cot),
         scorer=[first_mistake(reader), read_as(), sequence()],
         config=GenerateConfig(max_retries=MAX_RETRIES),
@@ -262,7 +278,7 @@ def dyck_horizon(
     grader = make_grader(reader)
     searching = Task(
         dataset=HorizonSearch(search, style, version.number),
-        setup=[check_provider()],
+        setup=[check_reader(reader), check_provider()],
         solver=ask(cot=cot),
         scorer=grader,
         # Accuracy is near one half by design, so an interval or a floor for it would mislead.
@@ -286,7 +302,7 @@ def dyck_bigbench(*, dataset: str | None = None, reader: Reader = "rules", **oth
     data = bigbench_data(dataset_path(dataset) or public_sets.fetch(public_sets.BIGBENCH_ITEMS))
     return Task(
         dataset=data.dataset,
-        setup=[check_provider()],
+        setup=[check_reader(reader), check_provider()],
         solver=ask(),
         scorer=[multiple_choice_grade(reader), read_as(), sequence()],
         config=GenerateConfig(max_retries=MAX_RETRIES),
@@ -308,7 +324,7 @@ def dyck_bbh(*, dataset: str | None = None, cot: bool = True, reader: Reader = "
     data = bbh_data(path or public_sets.fetch(public_sets.BBH_ITEMS), cot)
     return Task(
         dataset=data.dataset,
-        setup=[bbh_few_shot(public_sets.bbh_preamble(cot, path), cot), check_provider()],
+        setup=[bbh_few_shot(public_sets.bbh_preamble(cot, path), cot), check_reader(reader), check_provider()],
         solver=ask(cot=cot),
         scorer=[closers_match(reader), read_as(), sequence()],
         config=GenerateConfig(max_retries=MAX_RETRIES),
@@ -328,7 +344,7 @@ def dyck_bbeh(*, dataset: str | None = None, reader: Reader = "rules", **others:
     data = bbeh_data(dataset_path(dataset) or public_sets.fetch(public_sets.BBEH_ITEMS))
     return Task(
         dataset=data.dataset,
-        setup=[check_provider()],
+        setup=[check_reader(reader), check_provider()],
         solver=ask(cot=True),
         scorer=[first_mistake(reader), bbeh_match(), read_as(), sequence()],
         config=GenerateConfig(max_retries=MAX_RETRIES),

@@ -18,6 +18,11 @@ from dyck_inspect.kinds.completion.item import BIGBENCH_INSTRUCTION
 from fake_api import FakeApi
 
 ROOT = Path(__file__).parent.parent
+SERVICES = (
+    *("ANTHROPIC", "AZUREAI", "BEDROCK", "CLOUDFLARE", "DEEPSEEK", "FAKE", "FIREWORKS", "GOOGLE", "GROQ"),
+    *("LITELLM_PROXY", "LLAMA_CPP_PYTHON", "META", "MISTRAL", "MOONSHOT", "OLLAMA", "OPENAI", "OPENROUTER"),
+    *("PERPLEXITY", "SAMBANOVA", "SGLANG", "TOGETHER", "VLLM"),
+)
 # Before 8.2, click mixes the two streams unless told not to.
 RUNNER = CliRunner()
 RUNNER.mix_stderr = False
@@ -115,7 +120,7 @@ def server():
 @pytest.fixture
 def api(server, monkeypatch):
     server.reset()
-    for service in ("OPENAI", "FAKE", "TOGETHER", "OLLAMA", "ANTHROPIC", "GOOGLE", "GROQ", "BEDROCK"):
+    for service in SERVICES:
         monkeypatch.setenv(f"{service}_BASE_URL", server.url)
         monkeypatch.setenv(f"{service}_API_KEY", "not-a-key")
     for name in ("ACCESS_KEY_ID", "SECRET_ACCESS_KEY", "DEFAULT_REGION"):

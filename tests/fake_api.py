@@ -1,4 +1,4 @@
-"""A loopback server that speaks six wire formats, and refuses what the hosted APIs refuse. A word is a token."""
+"""A loopback server that speaks seven wire formats, and refuses what the hosted APIs refuse. A word is a token."""
 
 import json
 import re
@@ -37,6 +37,9 @@ class Reply:
     code: str | None = None
     body: dict | None = None
     input_tokens: int = 10
+    output_tokens: int = 2
+    model: str = "m"
+    native_finish: str | None = None
 
 
 class FakeApi:
@@ -111,7 +114,7 @@ def _decoded(reply, call):
     room = None if call.cap is None else max(0, call.cap - len(reply.reasoning.split()))
     tokens = re.findall(r"\s*\S+", text)
     if room is not None and len(tokens) > room:
-        return replace(reply, text="".join(tokens[:room]), finish="length")
+        return replace(reply, text="".join(tokens[:room]), finish="length", output_tokens=call.cap)
     return replace(reply, text=text)
 
 
@@ -129,6 +132,9 @@ def _parse(path, body):
     if path.endswith("/converse"):
         config, turns = body["inferenceConfig"], [_text(turn["content"]) for turn in body["messages"]]
         return Call("bedrock", body, turns, config.get("maxTokens"), config.get("stopSequences"), None)
+    if path.endswith("/conversations"):
+        config, turns = body["completion_args"], [_text(turn["content"]) for turn in body["inputs"]]
+        return Call("mistral", body, turns, config.get("max_tokens"), config.get("stop"), config.get("temperature"))
     if path.endswith("/responses"):
         turns = [body["input"]] if isinstance(body["input"], str) else [_text(t["content"]) for t in body["input"]]
         return Call("responses", body, turns, body.get("max_output_tokens"), body.get("stop"), temperature)
@@ -141,10 +147,28 @@ def _parse(path, body):
     return Call("chat", body, turns, cap, body.get("stop"), temperature)
 
 
+def _usage(reply, read="prompt_tokens", written="completion_tokens", total="total_tokens"):
+    return {read: reply.input_tokens, written: reply.output_tokens, total: reply.input_tokens + reply.output_tokens}
+
+
 def _openai(reply, choice):
-    usage = {"prompt_tokens": reply.input_tokens, "completion_tokens": 2, "total_tokens": reply.input_tokens + 2}
-    choices = [{"index": 0, "finish_reason": reply.finish, **choice}]
-    return {"id": "x", "object": "chat.completion", "created": 0, "model": "m", "choices": choices, "usage": usage}
+    choices = [{"index": 0, "finish_reason": reply.finish, "native_finish_reason": reply.native_finish, **choice}]
+    head = {"id": "x", "object": "chat.completion", "created": 0, "model": reply.model}
+    return head | {"choices": choices, "usage": _usage(reply)}
+
+
+def _chat_stream(reply):
+    """With no stop reason, the stream breaks off before its counts too."""
+    whole = _chat(reply) | {"object": "chat.completion.chunk"}
+    chunks = [whole | {"choices": [{"index": 0, "delta": {"role": "assistant", "content": reply.text}}], "usage": None}]
+    if reply.finish:
+        chunks.append(whole | {"choices": [{"index": 0, "delta": {}, "finish_reason": reply.finish}]})
+    return "".join(f"data: {json.dumps(chunk)}\n\n" for chunk in chunks) + "data: [DONE]\n\n" * bool(reply.finish)
+
+
+def _mistral(reply):
+    outputs = [{"object": "entry", "type": "message.output", "role": "assistant", "content": reply.text}]
+    return {"object": "conversation.response", "conversation_id": "c", "outputs": outputs, "usage": _usage(reply)}
 
 
 def _chat(reply):
@@ -164,7 +188,7 @@ def _responses(reply):
         "status": "incomplete" if reason else "completed" if reply.finish == "stop" else reply.finish,
         "incomplete_details": reason and {"reason": reason},
         "output": [thought] * bool(reply.reasoning) + [message] * bool(reply.text),
-        "usage": {"input_tokens": 10, "output_tokens": 2, "total_tokens": 12, **details},
+        "usage": _usage(reply, "input_tokens", "output_tokens") | details,
     }
 
 
@@ -176,17 +200,26 @@ def _anthropic(reply):
         "stop_reason": {"stop": "end_turn", "length": "max_tokens", "content_filter": "refusal"}.get(
             reply.finish, reply.finish
         ),
-        "usage": {"input_tokens": 10, "output_tokens": 2},
+        "usage": {"input_tokens": reply.input_tokens, "output_tokens": reply.output_tokens},
     }
 
 
-def _anthropic_stream(message):
+def _anthropic_stream(reply):
+    message = _anthropic(reply)
     events = [{"type": "message_start", "message": message | {"content": [], "stop_reason": None}}]
     for index, block in enumerate(message["content"]):
         events.append({"type": "content_block_start", "index": index, "content_block": block})
         events.append({"type": "content_block_stop", "index": index})
     delta = {"stop_reason": message["stop_reason"]}
     events += [{"type": "message_delta", "delta": delta, "usage": message["usage"]}, {"type": "message_stop"}]
+    return _events(events)
+
+
+def _responses_stream(reply):
+    return _events([{"type": "response.completed", "response": _responses(reply)}])
+
+
+def _events(events):
     return "".join(f"event: {event['type']}\ndata: {json.dumps(event)}\n\n" for event in events)
 
 
@@ -195,7 +228,7 @@ def _google(reply):
     finish = {"stop": "STOP", "length": "MAX_TOKENS", "content_filter": "SAFETY"}.get(reply.finish, reply.finish)
     return {
         "candidates": [{"content": {"role": "model", "parts": parts}, "finishReason": finish}],
-        "usageMetadata": {"promptTokenCount": 10, "candidatesTokenCount": 2, "totalTokenCount": 12},
+        "usageMetadata": _usage(reply, "promptTokenCount", "candidatesTokenCount", "totalTokenCount"),
     }
 
 
@@ -203,7 +236,7 @@ def _bedrock(reply):
     return {
         "output": {"message": {"role": "assistant", "content": [{"text": reply.text}]}},
         "stopReason": {"stop": "end_turn", "length": "max_tokens"}.get(reply.finish, reply.finish),
-        "usage": {"inputTokens": 10, "outputTokens": 2, "totalTokens": 12},
+        "usage": _usage(reply, "inputTokens", "outputTokens", "totalTokens"),
         "metrics": {"latencyMs": 1},
     }
 
@@ -215,7 +248,9 @@ _BODIES = {
     "responses": _responses,
     "anthropic": _anthropic,
     "google": _google,
+    "mistral": _mistral,
 }
+_STREAMS = {"anthropic": _anthropic_stream, "chat": _chat_stream, "responses": _responses_stream}
 
 
 class _Handler(BaseHTTPRequestHandler):
@@ -237,11 +272,14 @@ class _Handler(BaseHTTPRequestHandler):
             self._send(reply.status, json.dumps(reply.body))
         elif reply.status != 200 and call.endpoint == "bedrock":
             self._send(reply.status, json.dumps({"__type": "ValidationException", "message": reply.text}))
+        elif reply.status != 200 and self.path.endswith("/invocations"):
+            message = f'Received client error ({reply.status}) from primary with message "{reply.text}".'
+            self._send(424, json.dumps({"__type": "ModelError", "Message": message}))
         elif reply.status != 200:
             error = {"message": reply.text, "type": "invalid_request_error", "code": reply.code or reply.status}
             self._send(reply.status, json.dumps({"type": "error", "error": error}))
         elif body.get("stream"):
-            self._send(200, _anthropic_stream(_anthropic(reply)), "text/event-stream")
+            self._send(200, _STREAMS[call.endpoint](reply), "text/event-stream")
         else:
             self._send(200, json.dumps(_BODIES[call.endpoint](reply)))
 

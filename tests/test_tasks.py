@@ -138,3 +138,27 @@ def test_run_configs(config, inspect, tmp_path):
     assert log.plan.config.max_retries >= 6
     assert log.plan.config.attempt_timeout is None
     assert log.eval.task_args_passed.keys() <= log.eval.task_args.keys()
+
+
+@pytest.mark.parametrize(
+    ("name", "hint"), [("total_lenght", "Did you mean total_length?"), ("zzz", "It takes n_types")]
+)
+def test_a_misspelt_argument_stops_the_run(inspect, api, capsys, name, hint):
+    assert inspect("eval", "dyck_inspect/dyck_language_errors", "--model", "openai/gpt-4o", "-T", f"{name}=200") == 1
+    said = capsys.readouterr().err
+    assert hint in said
+    assert "separately" in said
+    assert not api.calls
+
+
+def test_another_tasks_argument_is_only_warned_of(run, dyck, warnings):
+    log = run("dyck_language_chat", args={"num_test_instances": 2, "total_length": 30})
+    assert warnings == ["dyck_language_chat ignores total_length, which only other tasks take."]
+    assert "total_length" not in dyck("report", log.location, "--json").stdout
+
+
+@pytest.mark.parametrize("task", ["dyck_language_errors", "dyck_horizon"])
+def test_the_second_reader_needs_its_role_before_any_request(run, api, task):
+    log = run(task, "openai/gpt-4o", {"reader": "model"}, status="error", limit=1)
+    assert "--model-role grader=" in log.error.message
+    assert not api.calls

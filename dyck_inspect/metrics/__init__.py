@@ -72,6 +72,7 @@ def replies() -> Metric:
             "accuracy": figures.correct / replies,
             "no_answer": figures.no_answer,
             "read_from_prose": figures.read_from_prose,
+            "read_by_model": figures.read_by_model,
             "n_correct": figures.correct,
             "n_wrong": replies - figures.correct - sum(figures.no_answer_reasons.values()),
             **{f"n_{reason}": count for reason, count in sorted(reasons.items())},

@@ -5,7 +5,7 @@ import re
 from inspect_ai.model import ModelCall, ModelOutput, StopReason
 
 _REFUSED = (400, 413, 422)
-_REFUSED_BY_NAME = re.compile("ValidationException|ParamValidationError|INVALID_ARGUMENT")
+_REFUSED_IN_WORDS = re.compile(r"ValidationException|ParamValidationError|INVALID_ARGUMENT|client error \(400\)")
 _QUOTA = re.compile(r"per (?:min|hour|day)|\b[TR]P[MD]\b|rate.?limit|quota|tokens_limit_reached|please wait", re.I)
 _CUT_OFF = re.compile(r"max_tokens or model output limit was reached", re.I)
 _FILTERED = re.compile(r"\binvalid_prompt\b")
@@ -44,11 +44,16 @@ class Refusal(RuntimeError):
         return "model_length" if _OVERFLOW.search(words) else None
 
 
-def is_refusal(error: Exception) -> bool:
-    """Tell whether an error of any provider's client says that the request itself was at fault."""
-    # Google's client calls the status `code`. Bedrock's and Grok's have names in place of one.
-    status = getattr(error, "status_code", None) or getattr(error, "code", None)
-    return isinstance(error, Refusal) or status in _REFUSED or bool(_REFUSED_BY_NAME.search(f"{error!r} {status}"))
+def refusal_in(error: Exception) -> Refusal | None:
+    """Return the refusal, if an error of any provider's client says that the request itself was at fault."""
+    if isinstance(error, Refusal):
+        return error
+    # Google's client gives the status as `code`, and OpenAI's a name for the cause. The clients for AWS and Grok
+    # have neither.
+    status, code = getattr(error, "status_code", None), getattr(error, "code", None)
+    if (status or code) not in _REFUSED and not _REFUSED_IN_WORDS.search(repr(error)):
+        return None
+    return Refusal(f"{error} ({code})" if isinstance(code, str) and code not in str(error) else str(error))
 
 
 def raise_if_refused(output: ModelOutput, call: ModelCall | None) -> None:

@@ -21,7 +21,7 @@ from dyck_inspect.providers.endings import EmptyReply, ProviderFailure, check_en
 from dyck_inspect.providers.local import fitted_to_local_model, set_local_stop_reason
 from dyck_inspect.providers.models import is_local
 from dyck_inspect.providers.record import Try
-from dyck_inspect.providers.refusals import Refusal, is_refusal, raise_if_refused
+from dyck_inspect.providers.refusals import Refusal, raise_if_refused, refusal_in
 from dyck_inspect.reading import repeated_end
 
 _HIGHEST_CAP, _CAP_FACTOR = 32_768, 4
@@ -142,10 +142,10 @@ class Request:
             if isinstance(error, TypeError) and "'NoneType' object is not iterable" in str(error):
                 raise ProviderFailure("the response holds no reply") from error
             # Each provider's client has its own errors. Inspect retries those that may pass.
-            if not is_refusal(error) or self.model.api.should_retry(error):
+            if not (refusal := refusal_in(error)) or self.model.api.should_retry(error):
                 raise
             attempt.ending = "refused"
-            raise Refusal(str(error)) from None
+            raise refusal from None
         attempt.usage = output.usage
         check_ending(output, call, sent.max_tokens)
         if is_local(self.model):

@@ -41,6 +41,7 @@ _REMEDIES = {
     "filtered": "Check the provider's content filter settings.",
     "refusal": "Read the refusals in `inspect view`; a --system-message may help.",
 }
+_SECOND_READER = "With -T reader=model --model-role grader=MODEL, a model reads the answers that the rules miss."
 _HELM_REMEDY = "HELM's protocol suits base models. For a chat or reasoning model, run dyck_inspect/dyck_language_chat."
 
 
@@ -49,7 +50,7 @@ class Advice:
 
     def __init__(self, model: Model, helm_protocol: bool = False) -> None:
         self._model, self._helm_protocol = model, helm_protocol
-        self._replies, self._said = 0, False
+        self._replies, self._said, self._has_grader = 0, False, False
         self._reasons: Counter[str] = Counter()
         self._records: list[Record] = []
 
@@ -57,6 +58,7 @@ class Advice:
         """Count a reply, given its score and its sample's metadata."""
         self._records.append(Record.of_sample(metadata))
         self._replies += 1
+        self._has_grader = "grader" in (score.metadata or {})
         if score.reason and outcome_of(score.reason) == "no_answer":
             self._reasons[score.reason] += 1
         if self._replies >= _EARLY_REPLIES:
@@ -90,6 +92,8 @@ class Advice:
         remedy = _REMEDIES.get(commonest, _FORMAT)
         if self._helm_protocol and commonest not in ("context_overflow", "filtered", "sample_limit"):
             remedy = _HELM_REMEDY
+        elif "invalid_response_format" in self._reasons and not self._helm_protocol and not self._has_grader:
+            remedy += f" {_SECOND_READER}"
         # A cap costs answers even where it is not the commonest reason.
         if "cut_off" in self._reasons and "--max-tokens" not in remedy:
             remedy += f" {_REMEDIES['cut_off']}"

@@ -1,5 +1,7 @@
 """No failure or limit of a provider changes a score. The real clients talk to a loopback server."""
 
+import json
+import locale
 import re
 from collections import Counter
 from pathlib import Path
@@ -9,6 +11,7 @@ import pytest
 from inspect_ai import Task, eval_retry
 from inspect_ai.dataset import Sample
 from inspect_ai.model import CachePolicy, get_model
+from inspect_ai.solver import generate, self_critique, solver
 
 from conftest import metrics, write_jsonl
 from dyck_inspect.kinds.completion.item import CompletionItem
@@ -18,15 +21,20 @@ from fake_api import Reply
 CHAT, RESPONSES, CLAUDE = "openai/gpt-4o-mini", "openai/gpt-5", "anthropic/claude-haiku-4-5"
 GEMINI, COMPATIBLE, RAW = "google/gemini-2.5-flash", "openai-api/fake/model", "openai-api-completions/fake/model"
 BEDROCK = "bedrock/meta.llama3-1-8b-instruct-v1:0"
-TWO = {"num_test_instances": 2}
+ONE, TWO = {"num_test_instances": 1}, {"num_test_instances": 2}
+VALID = {"num_of_data": 1, "valid_fraction": 1}
 QUOTA = Reply("Request too large for model `m` on tokens per minute (TPM): Limit 6000, Requested 14810.", status=413)
+EMPTY = Reply("", output_tokens=0)
 HALF_A_CHOICE = {"index": 0, "finish_reason": "stop", "message": {"role": "assistant", "content": ")"}}
 NO_CONTENT = {"role": "assistant", "content": None}
-DEATHS = [
+FAILURES = [
     *((COMPATIBLE, Reply(")", finish)) for finish in ("error", "abort", "insufficient_system_resource")),
     (COMPATIBLE, Reply(body={"error": {"message": "Upstream died.", "code": 502}})),
     (COMPATIBLE, Reply(body={"choices": [], "model": "m"})),
     (COMPATIBLE, Reply(body={"choices": [HALF_A_CHOICE], "model": "m", "error": {"message": "Upstream died."}})),
+    (COMPATIBLE, EMPTY),
+    (GEMINI, EMPTY),
+    ("openrouter/lab/model", Reply(")", native_finish="network_error")),
     (RAW, Reply("", "abort")),
     (RESPONSES, Reply(")", "cancelled")),
     (GEMINI, Reply(")", "OTHER")),
@@ -50,7 +58,7 @@ def failing(api, failure, times):
     api.script = script
 
 
-@pytest.mark.parametrize(("model", "failure"), DEATHS)
+@pytest.mark.parametrize(("model", "failure"), FAILURES)
 def test_a_failure_that_passes_leaves_a_perfect_score(run, api, model, failure):
     failing(api, failure, times=1)
     log = run("dyck_language_chat", model, TWO, log_model_api=False)
@@ -69,7 +77,7 @@ def test_a_failure_that_lasts_is_an_error_and_the_cache_does_not_keep_it(run, ap
     assert len(api.calls) == 5
 
 
-def test_a_death_that_another_task_left_in_the_cache(run, api, tmp_path):
+def test_a_failure_that_another_task_left_in_the_cache(run, api, tmp_path):
     failing(api, Reply(">", "error"), times=1)
     cache = CachePolicy(scopes={"study": "a"})
     other = run(Task([Sample(CompletionItem("(").question(Style()))]), COMPATIBLE, cache=cache)
@@ -98,6 +106,7 @@ def test_an_unusual_stop_reason_is_graded_and_asked_once(run, api, finish):
         (COMPATIBLE, Reply("`inputs` tokens + `max_new_tokens` must be <= 4096.", status=422), "context_overflow"),
         (RAW, Reply("`inputs` must have less than 4096 tokens. Given: 5000", status=422), "context_overflow"),
         (COMPATIBLE, Reply("", "sensitive"), "filtered"),
+        ("together/model", Reply("Invalid prompt.", status=400, code="invalid_prompt"), "filtered"),
         (GEMINI, Reply("", "ESCALATION"), "filtered"),
         (COMPATIBLE, Reply(body={"choices": [HALF_A_CHOICE | {"message": NO_CONTENT}], "model": "m"}), "no_response"),
         (GEMINI, Reply(body={"candidates": [{"content": {"role": "model"}, "finishReason": "STOP"}]}), "no_response"),
@@ -116,11 +125,16 @@ def test_each_refusal_and_blank_has_its_meaning(run, api, model, reply, reason):
     [
         "`max_tokens` must be less than or equal to `8`, the `context_window`",
         "max_tokens=9 cannot be greater than max_model_len=max_total_tokens=8. Please request fewer output tokens.",
+        "This model's maximum context length is 16384 tokens. However, you requested 32864 tokens (96 in the messages, "
+        "32768 in the completion)",
+        "'max_tokens' or 'max_completion_tokens' is too large: 8192. This model's maximum context length is 8192 tokens",
+        "`inputs` tokens + `max_new_tokens` must be <= 8.",
     ],
 )
-def test_a_cap_too_large_for_the_model_is_no_overflow(run, api, refusal):
-    api.script = lambda call: Reply(refusal, status=400)
-    run("dyck_language_chat", COMPATIBLE, {"num_test_instances": 1}, status="error", max_tokens=9)
+@pytest.mark.parametrize(("model", "code"), [(COMPATIBLE, None), (CHAT, "context_length_exceeded")])
+def test_a_cap_too_large_for_the_model_is_no_overflow(run, api, refusal, model, code):
+    api.script = lambda call: Reply(refusal, status=400, code=code)
+    run("dyck_language_chat", model, {"num_test_instances": 1}, status="error", max_tokens=9)
     assert len(api.calls) == 1
 
 
@@ -145,12 +159,83 @@ def test_reasoning_effort_gets_room_to_think(run, api):
     assert [call.cap > call.body["thinking"]["budget_tokens"] for call in api.calls] == [True, True]
 
 
-@pytest.mark.parametrize(("counted", "is_cut"), [(100, True), (400, False)])
-def test_a_prompt_that_ollama_cut(run, api, warnings, counted, is_cut):
-    api.script = lambda call: Reply(call.answer, input_tokens=counted)
-    log = run("dyck_horizon", "ollama/model", {"sizes": [300], "budget": 2})
-    assert sum("OLLAMA_CONTEXT_LENGTH" in warning for warning in warnings) == is_cut
-    assert ("prompt_cut" in log.samples[0].metadata) == is_cut
+@pytest.mark.parametrize(
+    ("task", "args", "status"), [("dyck_language_errors", VALID, "error"), ("dyck_language", ONE, "success")]
+)
+def test_an_empty_reply_that_lasts_gets_no_credit_and_is_not_cached(run, api, task, args, status):
+    failing(api, EMPTY, times=4)
+    log = run(task, COMPATIBLE, args, status=status, cache=True)
+    assert "C" not in [score.value for score in (log.samples[0].scores or {}).values()]
+    assert metrics(run(task, COMPATIBLE, args, cache=True))["accuracy"] == 1
+    assert len(api.calls) == 5
+
+
+def test_a_blank_with_no_counts_says_valid(run, api):
+    api.script = lambda call: Reply("", input_tokens=0, output_tokens=0)
+    assert metrics(run("dyck_language_errors", COMPATIBLE, VALID))["accuracy"] == 1
+
+
+def test_a_blank_that_used_up_the_cap_is_cut_off(run, api):
+    api.script = lambda call: Reply("", output_tokens=call.cap)
+    assert metrics(run("dyck_language_errors", COMPATIBLE, VALID, max_tokens=64))["n_cut_off"] == 1
+
+
+def test_a_filter_sets_a_horizon_as_a_limit_would(run, api):
+    refusal = Reply("Invalid prompt.", status=400, code="invalid_prompt")
+    api.script = lambda call: refusal if len(call.item.symbols) > 100 else Reply(call.answer)
+    figures = metrics(run("dyck_horizon", CHAT, {"budget": 40}))
+    assert figures["set_by_token_limits"]
+
+
+def test_each_model_that_answered_is_named(run, api, warnings):
+    api.script = lambda call: Reply(call.answer, model="fallback" if len(api.calls) == 1 else "first-choice")
+    run("dyck_language_chat", COMPATIBLE, {"num_test_instances": 3})
+    (warning,) = warnings
+    assert "first-choice (2), fallback (1)" in warning
+
+
+def test_tries_that_failed_are_counted_even_after_inspect_starts_the_sample_again(run, api, dyck):
+    failing(api, Reply(")", "error", output_tokens=100), times=5)
+    log = run("dyck_language_chat", COMPATIBLE, ONE, retry_on_error=1)
+    assert [one["ending"] for one in log.samples[0].metadata["request_tries"]] == ["failed"] * 5 + ["stop"]
+    reported = json.loads(dyck("report", log.location, "--json").stdout)["tables"][0]["runs"][0]
+    assert reported["output_tokens"] == 502
+
+
+@pytest.mark.parametrize("by_role", [False, True])
+def test_a_critics_replies_are_checked_and_stay_out_of_the_record(run, api, by_role):
+    @solver
+    def critique():
+        async def solve(state, generate):
+            return await self_critique(model=get_model(role="critic") if by_role else CHAT)(state, generate)
+
+        return solve
+
+    replies = [Reply(")"), Reply("Half a crit", "error"), Reply("A whole critique."), Reply(")")]
+    api.script = lambda call: replies[len(api.calls) - 1]
+    log = run("dyck_language", COMPATIBLE, ONE, solver=[generate(), critique()], model_roles={"critic": CHAT})
+    assert "A whole critique." in api.calls[-1].turns[-1]
+    assert [call.cap for call in api.calls] == [5, None, None, 5]
+    assert len(log.samples[0].metadata["request_tries"]) == 2
+
+
+@pytest.mark.parametrize(
+    "failure",
+    [
+        Reply("请求无效", status=400),
+        Reply("密钥无效", status=401),
+        Reply(body={"choices": [HALF_A_CHOICE], "error": "上游出错"}),
+    ],
+)
+def test_an_error_in_chinese_where_the_system_does_not_use_utf_8(run, api, failure):
+    api.script = lambda call: failure
+    before = locale.setlocale(locale.LC_CTYPE)
+    locale.setlocale(locale.LC_CTYPE, "C")
+    try:
+        log = run("dyck_language_chat", COMPATIBLE, ONE, fail_on_error=False)
+    finally:
+        locale.setlocale(locale.LC_CTYPE, before)
+    assert "UnicodeEncodeError" not in log.samples[0].error.message
 
 
 def test_inspects_token_limit_sets_the_horizon(run):
@@ -172,5 +257,6 @@ def test_failures_that_are_let_pass_give_a_range(run, api, warnings):
 def test_what_we_lean_on_and_inspect_does_not_document(api):
     assert get_model(RESPONSES).api.uses_responses_api([], get_model(RESPONSES).config)
     source = (Path(inspect_ai.__file__).parent / "model/_providers/hf.py").read_text(encoding="utf-8")
-    for name in ("chat_template", "tokenizer", "do_sample", "model"):
+    for name in ("chat_template", "use_chat_template", "tokenizer", "do_sample", "model"):
         assert re.search(rf"self\.{name}\b[^=\n]* = ", source), name
+    assert "chat = self.hf_chat(input, tools)" in source

@@ -4,9 +4,9 @@ from collections import Counter
 
 import pytest
 from inspect_ai import eval_retry, eval_set
-from inspect_ai.log import read_eval_log
+from inspect_ai.log import read_eval_log, write_eval_log
 
-from conftest import metrics
+from conftest import ROOT, metrics
 from fake_api import Reply
 
 MODEL = "openai-api/fake/model"
@@ -81,3 +81,15 @@ def test_shards_merge(run, inspect, tmp_path):
     merged = tmp_path / "run.eval"
     inspect("log", "merge-shards", merged, "--task", f"dyck_inspect/{task}", "--model", model, "--sample-count", 10)
     assert metrics(read_eval_log(merged)) == pytest.approx(metrics(run(task, model, limit=10)))
+
+
+@pytest.mark.parametrize("name", ["dyck-language-errors", "dyck-horizon"])
+def test_a_retry_of_another_version_stops(api, tmp_path, name):
+    (path,) = (ROOT / "tests/data/version3/study").glob(f"*_{name}_*.eval")
+    old = read_eval_log(path)
+    old.status, old.samples, old.eval.model = "error", old.samples[:-1], MODEL
+    write_eval_log(old, tmp_path / "old.eval")
+    (log,) = eval_retry(str(tmp_path / "old.eval"))
+    assert log.status == "error"
+    assert "a retry would mix the two" in log.error.message
+    assert not api.calls

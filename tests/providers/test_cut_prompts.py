@@ -1,0 +1,60 @@
+"""A server that cuts long prompts is seen by its counts, and an honest one is not accused."""
+
+import random
+
+import pytest
+
+from conftest import metrics
+from dyck_inspect.providers.cut_prompts import cut_prompts
+from dyck_inspect.providers.record import Record
+from fake_api import Reply
+
+LADDER = [8, 16, 64, 256, 1024, 2048, 3444, 3756, 4096, 4096, 4096]
+
+
+def flagged(sizes, count):
+    records = [Record(prompt_bytes=2 * size + 300, counted_prompt_tokens=count(size)) for size in sizes]
+    return [size for size, is_cut in zip(sizes, cut_prompts(records), strict=True) if is_cut]
+
+
+@pytest.mark.parametrize(
+    ("sizes", "count", "cut"),
+    [
+        (LADDER, lambda size: min(size + 60, 4096), [4096] * 3),
+        ([500, 4200, 4500], lambda size: min(size + 60, 4096), [4200, 4500]),
+        (LADDER, lambda size: size + 60 if size < 4000 else 2050, [4096] * 3),
+        (LADDER, lambda size: size + 60, []),
+        (LADDER, lambda size: 5000, []),
+        (LADDER, lambda size: min(size + 60, 999), []),
+        ([8, 16, 4096, 4096], lambda size: (2 * size + 301) // 3, []),
+    ],
+    ids=["one size", "two sizes", "cut by half", "honest", "never varied", "below any window", "rounded"],
+)
+def test_a_count_that_stops_rising(sizes, count, cut):
+    assert flagged(sizes, count) == cut
+
+
+def test_a_noisy_tokeniser_is_not_accused():
+    chance = random.Random(0)
+    runs = [flagged(LADDER, lambda size: round(chance.gauss(size / 2, size**0.5 / 3)) + 60) for _ in range(500)]
+    assert not any(runs)
+
+
+@pytest.mark.parametrize(("counted", "is_cut"), [(100, True), (400, False)])
+def test_one_prompt_that_ollama_cut(run, api, warnings, counted, is_cut):
+    api.script = lambda call: Reply(call.answer, input_tokens=counted)
+    log = run("dyck_horizon", "ollama/model", {"sizes": [300], "budget": 2})
+    assert sum("OLLAMA_CONTEXT_LENGTH" in warning for warning in warnings) == is_cut
+    assert ("prompt_cut" in log.samples[0].metadata) == is_cut
+
+
+def test_a_window_sets_a_perfect_models_horizon(run, api, warnings):
+    def script(call):
+        tokens = len(call.turns[-1].split())
+        return Reply(call.answer if tokens <= 1024 else ")", input_tokens=min(tokens, 1024))
+
+    api.script = script
+    figures = metrics(run("dyck_horizon", "openai-api/fake/model", {"max_size": 1024, "budget": 80}))
+    assert figures["set_by_token_limits"]
+    assert not figures["set_by_length"]
+    assert sum("cut them to fit" in warning for warning in warnings) == 1
