@@ -7,7 +7,9 @@ from inspect_ai.viewer import TaskSamplesColumn, TaskSamplesView, ViewerConfig
 from dyck_inspect.outcome import outcome_of
 from dyck_inspect.validation import excerpt
 
-_WIDEST_CELL = 48
+_WIDEST_CELL = 36
+# The viewer makes a column as wide as its title, up to a limit.
+_TITLES = {"sequence": "sequence asked", "read_as": "read_as, or why not"}
 
 
 @scorer(metrics=[])
@@ -46,5 +48,6 @@ def sample_list(*graders: str) -> ViewerConfig:
         *map(TaskSamplesColumn.score, ["read_as", *graders]),
         *(TaskSamplesColumn(id=name, visible=False) for name in ("input", "answer")),
     ]
+    view = TaskSamplesView(name="Dyck", columns=columns, score_labels=_TITLES)
     # Rendered as Markdown, `[]()` would vanish.
-    return ViewerConfig(trust_content=False, task_samples_view=TaskSamplesView(name="Dyck", columns=columns))
+    return ViewerConfig(trust_content=False, task_samples_view=view)

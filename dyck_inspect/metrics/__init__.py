@@ -3,7 +3,7 @@
 from collections.abc import Callable, Hashable, Mapping
 from typing import Any
 
-from inspect_ai.scorer import Metric, SampleScore, Score, Value, metric, value_to_float
+from inspect_ai.scorer import Metric, MetricProtocol, SampleScore, Score, Value, metric, value_to_float
 
 from dyck_inspect.kinds import KINDS as KINDS
 from dyck_inspect.kinds import kind_of_sample as kind_of_sample
@@ -14,6 +14,7 @@ from dyck_inspect.outcome import REASONS
 from dyck_inspect.tally import Figures, Result, tally
 
 _to_float = value_to_float()
+_BEYOND_COUNTER = ("beyond_counter", "beyond_counter_n", "beyond_counter_lower", "beyond_counter_upper")
 
 
 def result_of(score: Score, sample: Hashable, metadata: Mapping[str, Any]) -> Result:
@@ -31,6 +32,19 @@ def result_of(score: Score, sample: Hashable, metadata: Mapping[str, Any]) -> Re
         slip=noted.get("slip"),
         counter_passes=noted.get("counter_passes"),
     )
+
+
+@metric
+def beside_accuracy() -> Metric:
+    """All the figures of a task's first scorer. The viewer's header has room for the accuracy and the first four."""
+    names = ["wilson_lower", "wilson_upper", "no_answer", "counter_floor", "blind_floor", "stderr", *_BEYOND_COUNTER]
+
+    def compute(scores: list[SampleScore]) -> Value:
+        # Of epochs that differ, Inspect keeps neither answer nor reason. Then only `replies` knows this share.
+        knows_no_answer = all(score.score.answer is not None or score.score.reason for score in scores)
+        return _named(*(name for name in names if knows_no_answer or name != "no_answer"))(scores)
+
+    return compute
 
 
 @metric
@@ -52,7 +66,7 @@ def blind_floor() -> Metric:
 @metric
 def counter() -> Metric:
     """The score of `dyck/counter` on the same items, and the model's accuracy on those that the counter fails."""
-    return _named("counter_floor", "beyond_counter", "beyond_counter_n", "beyond_counter_lower", "beyond_counter_upper")
+    return _named("counter_floor", *_BEYOND_COUNTER)
 
 
 @metric
@@ -81,11 +95,11 @@ def replies() -> Metric:
     return _showing(counts)
 
 
-def _named(*names: str) -> Metric:
+def _named(*names: str) -> MetricProtocol:
     return _showing(lambda figures, _: {name: value for name in names if (value := getattr(figures, name)) is not None})
 
 
-def _showing(part: Callable[[Figures, int], dict[str, float]]) -> Metric:
+def _showing(part: Callable[[Figures, int], dict[str, float]]) -> MetricProtocol:
     def compute(scores: list[SampleScore]) -> Value:
         results = [result_of(score.score, score.sample_id, score.sample_metadata or {}) for score in scores]
         return part(tally(results), len(results)) if results else {}

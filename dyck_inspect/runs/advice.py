@@ -75,7 +75,8 @@ class Advice:
             remarks.append(describe_cut_prompts(str(self._model)))
         if failures:
             remarks.append(
-                f"For {self._model}, {failures}. `inspect eval-retry` on the log asks only for what is missing."
+                f"For {self._model}, {failures}. `inspect eval-retry` on the log, or `dyck run --resume`, keeps the "
+                "replies so far and asks for the rest."
             )
         for remark in remarks:
             logger.warning(remark)
