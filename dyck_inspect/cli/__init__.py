@@ -39,6 +39,8 @@ def main() -> None:
         on_ctrl_c = signal.getsignal(signal.SIGINT)
         (on_ctrl_c if callable(on_ctrl_c) else signal.default_int_handler)(signal.SIGINT, frame)
 
+    # A job in the background starts with Ctrl-C ignored, and then asyncio would not stop Inspect's tasks in order.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     signal.signal(signal.SIGTERM, interrupt)
     try:
         dyck()

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import click
 
 from dyck_inspect.cli.common import force_option
-from dyck_inspect.cli.locations import location, save
+from dyck_inspect.cli.locations import Location, is_remote, save
 from dyck_inspect.files.writing import output, refuse_existing, refuse_inputs
 from dyck_inspect.validation import InputError
 
@@ -18,16 +18,16 @@ if TYPE_CHECKING:
 
 
 @click.command()
-@click.argument("logs", nargs=-1, required=True, type=location)
+@click.argument("logs", nargs=-1, required=True, type=Location())
 @click.option("--json", is_flag=True, help="Print JSON.")
 @click.option("--csv", is_flag=True, help="Print CSV.")
 @click.option("--markdown", is_flag=True, help="Print Markdown.")
 @click.option("--latex", is_flag=True, help="Print LaTeX tables, for booktabs.")
 @click.option("--overview", is_flag=True, help="Print only the overview, the methods and the gate's verdicts.")
-@click.option("--html", type=location, metavar="FILE", help="Also write a self-contained page with plots.")
-@click.option("--plots", "plot_folder", type=location, metavar="FOLDER", help="Also save each plot: SVG, PNG and PDF.")
+@click.option("--html", type=Location(), metavar="FILE", help="Also write a self-contained page with plots.")
+@click.option("--plots", "plot_folder", type=Location(), metavar="FOLDER", help="Also save each plot as SVG, PNG, PDF.")
 @click.option(
-    "--baseline", multiple=True, type=location, metavar="LOGS", help="Fail if a run there is worse or missing here."
+    "--baseline", multiple=True, type=Location(), metavar="LOGS", help="Fail if a run there is worse or missing here."
 )
 @click.option(
     "--margin",
@@ -109,7 +109,7 @@ def _save_files(
     for path in files:
         with storage_errors(path):
             may_replace = force or page.is_own_page(path)
-        refuse_inputs(path, [one for one in inputs if type(one) is type(path)])
+        refuse_inputs(path, [log for log in inputs if is_remote(log) == is_remote(path)])
         refuse_existing(path, may_replace)
     for path, content in files.items():
-        save(path, content, force=True)
+        save(path, content)

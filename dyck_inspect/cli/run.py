@@ -9,7 +9,7 @@ import click
 from filelock import FileLock, Timeout
 from platformdirs import user_cache_path
 
-from dyck_inspect.cli.locations import is_remote, location
+from dyck_inspect.cli.locations import Location, is_remote
 from dyck_inspect.cli.suites import SUITES, load_suite
 from dyck_inspect.files.writing import output
 from dyck_inspect.kinds.base import fingerprint
@@ -37,7 +37,7 @@ class _WithInspectsOptions(click.Command):
 @click.option("--suite", "suite_name", default="standard", help=f"{', '.join(SUITES)}, or a file. Default: standard.")
 @click.option(
     "--log-dir",
-    type=location,
+    type=Location(),
     metavar="FOLDER",
     envvar="INSPECT_EVAL_LOG_DIR",
     help="For the logs and the page, on disk or at s3://. Default: logs/SUITE.",

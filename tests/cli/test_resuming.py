@@ -124,7 +124,10 @@ def test_an_unfinished_run_goes_on_only_when_asked(study, api, tmp_path):
 def test_what_inspects_retry_got_is_not_asked_again(study, api, tmp_path, refused, folder):
     refuse_calls(api, *refused)
     study(*ONCE, tasks=[errors(4)], fails=True)
-    eval_retry(str(logs_in(tmp_path)[0]), log_dir=str(tmp_path / folder))
+    (first_try,) = logs_in(tmp_path)
+    eval_retry(str(first_try), log_dir=str(tmp_path / folder))
+    if folder == "study":
+        first_try.unlink()
     assert "add --resume" in study(tasks=[errors(4)], fails=True).stderr
     assert [run["n"] for run in runs_in(study("--resume", "--json", tasks=[errors(4)]))] == [4]
     assert list(times_served(api).values()) == [1] * 4
@@ -158,7 +161,8 @@ def test_a_run_that_a_signal_ended_goes_on(study, api, tmp_path, ending):
 
     api.script = script
     flags = f"run --suite own.yaml --log-dir study --model {MODEL} --max-samples 1 --log-buffer 4"
-    command = [Path(sys.executable).with_name("dyck"), *flags.split()]
+    # A job in the background, as in CI, starts with Ctrl-C ignored.
+    command = ["sh", "-c", 'trap "" INT; exec "$0" "$@"', Path(sys.executable).with_name("dyck"), *flags.split()]
     with subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.PIPE, text=True) as process:
         assert reached.wait(120)
         process.send_signal(ending)

@@ -43,6 +43,8 @@ def test_a_weekly_check(study, dyck, api, bucket, tmp_path):
     assert "is worse" in dyck("report", f"s3://{bucket.name}", "--baseline", old, fails=True).stderr
     assert "is better" in dyck("report", old, "--baseline", new, "--html", f"{old}/report.html").stderr
     assert sorted(path.name for path in tmp_path.iterdir()) == ["cache", "own.yaml"]
+    for _ in range(2):
+        dyck("report", old, "--html", "page.html")
 
 
 def test_a_run_goes_on_and_nothing_is_replaced(study, dyck, api, bucket):

@@ -12,10 +12,10 @@ from inspect_ai.solver import Solver
 
 from dyck_inspect.cli.running.options import Options
 from dyck_inspect.cli.suites import Suite
-from dyck_inspect.horizon.search import search_from
 from dyck_inspect.kinds.base import fingerprint
 from dyck_inspect.providers.models import address_id, takes_raw_text
 from dyck_inspect.runs.arguments import defaults_of
+from dyck_inspect.runs.description import facts_in
 from dyck_inspect.runs.record import contestant_of, setting_of
 from dyck_inspect.solvers import check_provider
 from dyck_inspect.tasks import TASKS
@@ -41,9 +41,11 @@ def plan_runs(suite: Suite, model: Model, roles: Mapping[str, Sequence[Model]], 
             raise InputError(f"In the suite {suite.name}, {name} has reader=model. Add --model-role grader=MODEL.")
         task = TASKS[name](**args)
         run_id = _run_id(name, args, task, model, roles, options)
+        # We find a run again by its metadata, which `inspect eval-retry` keeps.
+        facts_in(task.metadata)["run_id"] = run_id
         # An eval set ignores the address and the items, but does hash a solver's arguments. So we pass our id as one.
         setup = [*cast(list[Solver], task.setup)[:-1], check_provider(run_id)]
-        most_items = search_from(args).budget if name == "dyck_horizon" else len(task.dataset)
+        most_items = facts_in(task.metadata).get("budget", len(task.dataset))
         planned.append(PlannedRun(run_id, task_with(task, model=model, setup=setup), args, most_items))
     return planned
 

@@ -18,9 +18,13 @@ _SECONDS_BETWEEN_LINES = 30
 @contextmanager
 def showing_progress(runs: Sequence[PlannedRun], options: Options) -> Iterator[None]:
     """Count the runs' samples, unless one of Inspect's displays is on. A resumed run stays below its total."""
+    if options.evaluation["display"] != "none":
+        yield
+        return
     counts = "{task.completed:,.0f} asked, of at most {task.total:,.0f}"
     columns = TextColumn("{task.description}", markup=False), BarColumn(20), counts, TimeElapsedColumn()
-    progress = Progress(*columns, console=Console(stderr=True), disable=options.evaluation["display"] != "none")
+    console = Console(stderr=True)
+    progress = Progress(*columns, console=console, transient=True, disable=not console.is_terminal)
     for model in dict.fromkeys(run.task.model for run in runs):
         own = [run for run in runs if run.task.model is model]
         total = sum(run.most_items for run in own) * options.evaluation.get("epochs", 1)
@@ -38,7 +42,7 @@ def _sample_counter(progress: Progress, model: str, total: int) -> Callable[[Tas
     async def count(state: TaskState) -> None:
         nonlocal due
         progress.advance(line)
-        if not progress.disable and not progress.console.is_terminal and monotonic() >= due:
+        if not progress.console.is_terminal and monotonic() >= due:
             # A file or a pipe cannot be redrawn.
             due = monotonic() + _SECONDS_BETWEEN_LINES
             progress.console.print(progress.make_tasks_table([progress.tasks[line]]))

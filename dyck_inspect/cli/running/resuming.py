@@ -22,6 +22,7 @@ from inspect_ai.log import (
 from dyck_inspect.cli.running.failures import is_finished
 from dyck_inspect.cli.running.plan import PlannedRun
 from dyck_inspect.report.logs import UnreadableLog, is_shard, reading_errors, storage_errors
+from dyck_inspect.runs.description import facts_in
 from dyck_inspect.validation import InputError
 
 
@@ -48,16 +49,9 @@ def find_earlier(log_dir: Path, planned: Sequence[PlannedRun]) -> Earlier:
             "Merge them with inspect log merge-shards --delete-shards, or choose another --log-dir."
         )
     headers = _oldest_first(listed)
-    # `inspect eval-retry` builds the task again without our id, but keeps the task id of the log that it retries.
-    run_ids = {
-        log.eval.task_id: step.params["run_id"]
-        for log in headers
-        for step in log.plan.steps
-        if step.params.get("run_id")
-    }
-    wanted = {run.run_id for run in planned}
-    newest = {run_ids[log.eval.task_id]: log for log in headers if run_ids.get(log.eval.task_id) in wanted}
-    return Earlier(newest, has_unreadable_file=len(headers) < len(listed))
+    newest = {facts_in(log.eval.metadata).get("run_id"): log for log in headers}
+    logs = {run.run_id: newest[run.run_id] for run in planned if run.run_id in newest}
+    return Earlier(logs, has_unreadable_file=len(headers) < len(listed))
 
 
 def describe_run(log: EvalLog) -> str:
@@ -128,6 +122,7 @@ def _copy_as_unfinished(header: EvalLog, run: PlannedRun, copy: str) -> None:
         log = read_eval_log(source)
     log.status, log.eval.task_args_passed = "error", dict(run.args)
     for step in log.plan.steps:
+        # `inspect eval-retry` builds the task again, without the id in its plan.
         if "run_id" in step.params:
             step.params["run_id"] = step.params_passed["run_id"] = run.run_id
     write_eval_log(log, copy)

@@ -123,5 +123,5 @@ def _report(task_ids: Collection[str], log_dir: Path, as_json: bool) -> None:
         file.write(formats.as_json(written) if as_json else formats.as_text(replace(written.overview(), methods="")))
     whole = tables.build_tables(runs)
     html = page.page(document.document(whole, notices), plots.plots(whole))
-    save(log_dir / _PAGE, html.encode(errors="backslashreplace"), force=True)
+    save(log_dir / _PAGE, html.encode(errors="backslashreplace"))
     click.echo(f"\nThe full report, on every run in the folder, is in {log_dir / _PAGE}.", err=True)
