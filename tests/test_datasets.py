@@ -1,11 +1,12 @@
 """Tasks on the user's files and on the frozen public sets."""
 
+import gzip
 import json
 
 import pytest
 
 from conftest import OWN_ITEMS, metrics, read_jsonl, write_jsonl
-from dyck_inspect import InputError, tasks
+from dyck_inspect import InputError, tasks, validation
 from dyck_inspect.files import public_sets
 from dyck_inspect.kinds.completion.item import BIGBENCH_INSTRUCTION, bbh_question
 from dyck_inspect.kinds.prompting import sequence_in
@@ -59,13 +60,59 @@ def test_questions_are_kept_and_labels_recomputed(run, tmp_path):
 
 def test_a_question_about_another_sequence(tmp_path):
     path = write_jsonl(tmp_path / "s.jsonl", [{"question": "Position? Sequence: []", "bracket_string": "(]"}])
-    with pytest.raises(InputError, match="line 1: the question does not show"):
+    with pytest.raises(InputError, match="row 1: the question does not show"):
         tasks.dyck_language_errors(dataset=str(path))
 
 
 def test_an_answer_outside_the_choices(tmp_path):
-    with pytest.raises(InputError, match=r"line 1: .* not among the 84 choices"):
+    with pytest.raises(InputError, match=r"row 1: .* not among the 84 choices"):
         tasks.dyck_bigbench(dataset=str(write_jsonl(tmp_path / "s.jsonl", [{"input": "(((("}])))
+
+
+@pytest.mark.parametrize(
+    ("task", "args"),
+    [
+        ("dyck_language_errors", {"num_of_data": 10**7}),
+        ("dyck_language_errors", {"num_of_data": 60_000, "language": "both"}),
+        ("dyck_language_errors", {"num_of_data": 1000, "total_length": 10**6}),
+        ("dyck_language_errors", {"num_of_data": 10_000, "shots": 1000}),
+        ("dyck_language_errors", {"num_of_data": 1, "total_length": 10**6, "shots": 1, "cot": True}),
+        ("dyck_language_errors", {"num_of_data": 10_000, "template": "Close it. " * 10_000 + "{sequence}"}),
+        ("dyck_language", {"num_test_instances": 10**7}),
+        ("dyck_language_chat", {"num_test_instances": 10_000, "shots": 1000}),
+        ("dyck_trace", {"num_of_data": 150_000, "length": 10}),
+        ("dyck_trace", {"num_of_data": 2000, "length": 1000, "language": "both"}),
+    ],
+    ids=lambda value: str(value)[:60],
+)
+def test_more_than_a_task_holds(task, args):
+    with pytest.raises(InputError, match=r"more than a \w+ holds: the limit is .* Lower"):
+        getattr(tasks, task)(**args)
+
+
+@pytest.mark.parametrize(
+    ("task", "rows", "args"),
+    [
+        ("dyck_language", 11, {}),
+        ("dyck_bigbench", 11, {}),
+        ("dyck_language_errors", 6, {"language": "both"}),
+        ("dyck_language_errors", 10, {"shots": 1000, "total_length": 100_000}),
+        ("dyck_language_chat", 1, {"shots": 4}),
+    ],
+)
+def test_a_file_that_is_more_than_a_task_holds(tmp_path, monkeypatch, task, rows, args):
+    monkeypatch.setattr(validation, "MAX_TASK_QUESTIONS", 10)
+    (path := tmp_path / "items.txt").write_text("( [\n" * rows)
+    with pytest.raises(InputError, match="more than a task holds"):
+        getattr(tasks, task)(dataset=str(path), **args)
+
+
+@pytest.mark.parametrize("pack", [bytes, gzip.compress])
+def test_a_file_with_more_text_than_a_task_holds(tmp_path, monkeypatch, pack):
+    monkeypatch.setattr(validation, "MAX_TASK_CHARACTERS", 1000)
+    (path := tmp_path / "items.csv").write_bytes(pack(b"sequence,notes\n(]," + b"x" * 1000))
+    with pytest.raises(InputError, match="1,000 characters"):
+        tasks.dyck_language_errors(dataset=str(path))
 
 
 def test_the_synlogic_sample(shared):
@@ -113,7 +160,7 @@ def test_the_constant_reply_scores_zero(run, api, pinned, task):
     assert metrics(run(task, "openai-api/fake/model"))["accuracy"] == 0
 
 
-def test_list_choices(run, pinned):
+def test_the_prompt_lists_the_choices(run, pinned):
     sample = run("dyck_bigbench").samples[0]
     assert set(sample.choices) < set(sample.messages[0].text.splitlines())
     assert sample.scores["multiple_choice_grade"].value == "C"
@@ -124,7 +171,8 @@ def test_the_frozen_sets(run, shared, task, name, count):
     path = shared / name / "dyck_languages.json"
     assert getattr(public_sets, f"{name.upper()}_ITEMS").is_copy(path.read_bytes())
     log = run(task, args={"dataset": str(path)}, limit=5)
-    assert (metrics(log)["n_correct"], log.eval.dataset.samples) == (5, count)
+    assert metrics(log)["n_correct"] == 5
+    assert log.eval.dataset.samples == count
     assert "wrong_labels" not in log.eval.metadata
 
 

@@ -20,7 +20,7 @@ from dyck_inspect.files.rows.opening import STANDARD_INPUT
 from dyck_inspect.files.verdicts import VerdictWriter
 from dyck_inspect.files.writing import output, refuse_inputs
 from dyck_inspect.kinds import KINDS
-from dyck_inspect.reading import READERS, Reader
+from dyck_inspect.reading import READERS, Reader, check_reader_needs_no_model
 from dyck_inspect.tally import describe_beyond, describe_failures
 from dyck_inspect.validation import InputError, excerpt
 
@@ -36,7 +36,11 @@ from dyck_inspect.validation import InputError, excerpt
     "else closers_match.",
 )
 @click.option(
-    "--reader", type=click.Choice(READERS), default="rules", help="`certain` reads bare and marked answers only."
+    "--reader",
+    type=click.Choice(READERS),
+    default="rules",
+    metavar="[rules|certain]",
+    help="`certain` reads bare and marked answers only.",
 )
 @click.option("--sequence-column", "sequence", help="The column with the sequence, or with a prompt that ends in it.")
 @click.option("--reply-column", "reply", help="The column with the model's reply.")
@@ -69,6 +73,7 @@ def score(
 
     A file is JSONL, JSON, CSV, TSV, Parquet or Excel, and may be packed with gzip.
     """
+    check_reader_needs_no_model(reader)
     _check_inputs([*files, items] if items else files, verdicts)
     columns = Columns(**column_names)
     options = ReadOptions(

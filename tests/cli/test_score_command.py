@@ -157,6 +157,10 @@ def test_flags_override(score):
     assert "does not grade errors" in score(FORMS["csv"], "--scorer", "strict_match", fails=True)
 
 
+def test_no_model_reads_the_replies(score):
+    assert "inspect score" in score(FORMS["jsonl"], "--reader", "model", fails=True)
+
+
 def test_null_and_cut_off_replies_are_not_valid(score):
     data = [{"sequence": "()", "reply": None}, {"sequence": "()", "reply": "", "finish_reason": "length"}]
     assert score(lines(data))["no_answer_reasons"] == {"no_response": 1, "cut_off": 1}

@@ -18,6 +18,7 @@ from dyck_inspect.files import row_writers
 from dyck_inspect.horizon.curve import Trial
 from dyck_inspect.horizon.items import HORIZON_KINDS, Pool
 from dyck_inspect.horizon.search import HorizonSettings, next_probes, possible_sizes, search_from
+from dyck_inspect.samples import TaskData
 
 KEEP = "--keep-tests"
 COMMANDS = {
@@ -27,7 +28,7 @@ COMMANDS = {
     "horizon": ["horizon", "--size", 8, "--size", 16, "--num-of-data", 10],
 }
 GENERATED_TASKS = ["dyck_language", "dyck_language_chat", "dyck_language_errors", "dyck_trace"]
-NO_DATA = datasets.TaskData([Sample("(", target=")")], "", {"types": 1, "shots": 0})
+NO_DATA = TaskData([Sample("(", target=")")], "", {"types": 1, "shots": 0})
 
 
 @pytest.fixture(scope="module")
@@ -64,7 +65,8 @@ def test_all_that_the_fixed_sets_ask_or_show_is_held_out(tests, monkeypatch):
         if name in GENERATED_TASKS:
             getattr(tasks, name).__wrapped__(**args)
     # Building a sample takes longer than drawing its item.
-    monkeypatch.setattr(datasets, "to_sample", lambda item, *_, **__: item)
+    for builder in ("to_sample", "error_sample"):
+        monkeypatch.setattr(datasets, builder, lambda item, *_: item)
     assert len(requests) > 10
     for loader, given in requests:
         data = getattr(datasets, loader)(*given)

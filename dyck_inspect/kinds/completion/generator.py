@@ -65,6 +65,10 @@ class CompletionSettings:
             return self.min_seq_train_length, self.max_seq_train_length
         return self.min_seq_test_length, self.max_seq_test_length
 
+    def longest(self, split: Split) -> int:
+        """Return a bound on the symbols in an item of a split."""
+        return min(self.lengths(split)[1], _MAX_WORD_LENGTH)
+
 
 def generate_completion(
     settings: CompletionSettings, extra_train: int = 0, *, excluded: Container[str] = ()
@@ -106,6 +110,11 @@ def generate_completion(
                 if prefix not in excluded:
                     found += 1
                     yield split, CompletionItem(prefix)
+
+
+def pick_shots(train: Sequence[Item], shots: int) -> list[Item]:
+    """Put HELM's choice among the first three before the rest, so that more shots only add to fewer."""
+    return [*order_shots(train[:TRAIN_ITEMS], shots), *train[TRAIN_ITEMS:shots]]
 
 
 def order_shots(train: Sequence[Item], shots: int) -> list[Item]:

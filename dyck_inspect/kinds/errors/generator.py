@@ -10,7 +10,7 @@ from numpy.random import RandomState
 
 from dyck_inspect.brackets import OPENERS
 from dyck_inspect.kinds.errors.item import WORDINGS, ErrorItem
-from dyck_inspect.kinds.prompting import LANGUAGES, Language
+from dyck_inspect.kinds.prompting import LANGUAGES, Language, Style, language_of, valid_answer_asked
 from dyck_inspect.outcome import VALID
 from dyck_inspect.sampling import TYPES, Ints, draw_shapes, paint, seeded, seen_key, spell, valid_words
 from dyck_inspect.validation import (
@@ -98,6 +98,14 @@ def error_shots(settings: ErrorSettings, shots: int, tests: Iterable[str]) -> li
     """Draw demonstrations, none of which has one of the `tests` sequences."""
     taken = {seen_key(sequence) for sequence in tests}
     return list(islice(_distinct_items(settings, _SHOT_STREAM, taken, f"shots={shots}"), shots))
+
+
+def fitted_to_template(settings: ErrorSettings, style: Style) -> tuple[ErrorSettings, Style]:
+    """Let a template decide the language, and the answer that is asked for a valid sequence."""
+    if not style.template:
+        return settings, style
+    valid_answer = "-1" if valid_answer_asked(style.template) == "-1" else style.valid_answer
+    return replace(settings, language=language_of(style.template)), replace(style, valid_answer=valid_answer)
 
 
 def phrase(items: Iterable[ErrorItem], settings: ErrorSettings) -> Iterator[ErrorItem]:

@@ -11,7 +11,8 @@ from numpy.random import RandomState
 
 from dyck_inspect.brackets import CLOSER_OF, OPENERS, stack_after, stacks
 from dyck_inspect.kinds.prompting import LANGUAGES, Language
-from dyck_inspect.kinds.trace.item import TraceItem, Working, written_out
+from dyck_inspect.kinds.trace.item import TraceItem
+from dyck_inspect.kinds.trace.wording import Working, written_out
 from dyck_inspect.sampling import MAX_ATTEMPTS, first_new, paint, seeded, spell
 from dyck_inspect.validation import MAX_ROWS, MAX_SEED, InputError, check_choice, check_fraction, check_whole
 
