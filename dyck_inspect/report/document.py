@@ -2,94 +2,24 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import takewhile
 
-from dyck_inspect.horizon.estimate import describe_cause, describe_figure
-from dyck_inspect.outcome import LIMITS, MISTAKES
+from dyck_inspect.outcome import MISTAKES
+from dyck_inspect.report import terms
+from dyck_inspect.report.blocks import Cell, Grid, Rows, Section
 from dyck_inspect.report.gate import Check
+from dyck_inspect.report.grouping import grouped
 from dyck_inspect.report.logs import Notice
-from dyck_inspect.report.methods import describe_baselines, methods
-from dyck_inspect.report.paired import APART
-from dyck_inspect.report.runs import DEFAULT_CAP, Run
-from dyck_inspect.report.tables import FLOOR_LABELS, LANGUAGE_NAMES, Table
-from dyck_inspect.tally import Figures, describe_beyond, describe_failures, tally
+from dyck_inspect.report.methods import methods
+from dyck_inspect.report.names import task_names
+from dyck_inspect.report.overview import describe_accuracy, floor_rows, headline, overview
+from dyck_inspect.report.paired import Comparison
+from dyck_inspect.report.runs import Run, unfinished_run_of
+from dyck_inspect.report.tables import LANGUAGE_NAMES, Table
+from dyck_inspect.report.variants import Variant, variants
+from dyck_inspect.tally import describe_beyond, tally
 
 _MOST_RUNS_WITH_ALL_PAIRS = 3
-_SPENDING = {"tokens": "{:,.0f}", "output_tokens": "{:,.0f}", "reasoning_tokens": "{:,.0f}", "cost": "${:,.4f}"}
-
-_ACCURACY = (
-    "A percentage is the share of items answered rightly, and brackets hold its 95% interval. The blind floor is the "
-    "score of the best constant answer. The counter floor is the score of a solver that only counts each type of "
-    "bracket: a score up to it does not show that a model tracks nesting."
-)
-_HORIZON = (
-    "A horizon is the size of item, in symbols (length) or levels of nesting (depth), at which a model is halfway "
-    "between guessing and perfect. Where the sizes tried do not show it, only a bound is known: at least and at most "
-    "are the ends of its 95% interval. Set by length, depth or answer: items that are hard in that way alone are "
-    "enough to make the model fail."
-)
-_LEADERS = (
-    "* marks the best in a column, and those that cannot be told from it. A column in which all are at the bottom has "
-    "no best. The columns are not averaged."
-)
-_BEYOND = "Beyond the counter: the accuracy on the items that the counting solver gets wrong, with their number."
-_REPLIES = (
-    "No answer: replies that commit to nothing, such as refusals and cut-off replies; they count as wrong. From prose: "
-    "replies whose answer was read out of a sentence, and not from a bare or marked answer."
-)
-_LANGUAGES = "Unless they are compared below, the two languages were asked different items."
-_SLIPS = "A first faulty step is named only where a reply writes out its stack of open brackets step by step."
-_PAIRS = (
-    "The difference is the first minus the second: in percentage points on the same items, or for horizons in "
-    "doublings of size. p is the chance of so large a difference between equal models, corrected for the number of "
-    "comparisons (Holm). Below 0.05 the two differ. The 95% interval is not corrected, so it can leave out zero "
-    "where p finds no difference. Not distinguishable does not mean equal: the interval shows how large a difference "
-    "could have been missed."
-)
-
-
-@dataclass(frozen=True)
-class Cell:
-    """A figure, with its interval and any warnings."""
-
-    text: str
-    interval: str = ""
-    is_leader: bool = False
-    flags: Sequence[str] = ()
-    note: str = ""
-    """What sets a horizon, where that is no warning."""
-    is_top: bool = False
-
-    def __str__(self) -> str:
-        interval = f" ({self.interval})" if self.interval else ""
-        remarks = "; ".join(filter(None, [*self.flags, self.note]))
-        flags = f" [{remarks}]" if remarks else ""
-        return f"{self.text}{'*' if self.is_leader else ''}{interval}{flags}"
-
-
-Rows = list[Sequence[str | Cell]]
-
-
-@dataclass(frozen=True)
-class Grid:
-    """A header row and the rows below it. The first column names the rows."""
-
-    rows: Rows
-    caption: str = ""
-    terms: tuple[str, ...] = ()
-    """Explanations of the grid's terms. Each is shown where it first appears."""
-    is_folded: bool = False
-
-
-@dataclass(frozen=True)
-class Section:
-    """The overview, or one setting."""
-
-    title: str
-    grids: Sequence[Grid]
-    warnings: Sequence[str] = ()
-    details: str = ""
-    table: Table | None = None
+_SPENDING = {"tokens": "{:,}", "output_tokens": "{:,}", "reasoning_tokens": "{:,}", "cost": "${:,.4f}"}
 
 
 @dataclass(frozen=True)
@@ -98,74 +28,48 @@ class Document:
 
     sections: Sequence[Section]
     methods: str
-    how_made: Sequence[Sequence[str]] = ()
-    """Where runs differ, the methods' rows of model, settings and options. They are also the last section."""
     tables: Sequence[Table] = ()
+    variants: Sequence[Variant] = ()
     notices: Sequence[Notice] = ()
     checks: Sequence[Check] = ()
+
+    @property
+    def key(self) -> list[str]:
+        """Each term that the sections use, once."""
+        return list(dict.fromkeys(term for section in self.sections for grid in section.grids for term in grid.terms))
+
+    @property
+    def verdicts(self) -> list[str]:
+        """What the gate found."""
+        return [f"{'ok' if check.passes else 'FAIL'}: {check.run}: {check.finding}." for check in self.checks]
 
     def overview(self) -> "Document":
         """Return only the overview, with its warnings, the methods and the gate's verdicts."""
         return replace(self, sections=self.sections[:1])
 
-    def terms_of(self, grid: Grid) -> str:
-        """Return a grid's explanations, less those that an earlier grid has given."""
-        grids = (other for section in self.sections for other in section.grids)
-        given = {term for other in takewhile(lambda other: other is not grid, grids) for term in other.terms}
-        return " ".join(term for term in grid.terms if term not in given)
-
 
 def document(tables: Sequence[Table], notices: Sequence[Notice], checks: Sequence[Check] = ()) -> Document:
-    """Put the overview first, then the accuracies, then the horizons."""
+    """Put the overview first, then any variants, the accuracies and the horizons."""
     ordered = sorted(tables, key=lambda table: table.is_horizon)
-    sections = [_overview(ordered), *map(_section, ordered)]
-    paragraph, how_made = methods(ordered)
-    if how_made:
-        sections.append(
-            Section("Methods of each run", [Grid([["model", "on", "used"], *how_made], "Where runs differ")])
-        )
-    return Document(sections, paragraph, how_made, tables, notices, checks)
+    unfinished = [unfinished_run_of(notice.unfinished) for notice in notices if notice.unfinished]
+    groups = list(variants([run for table in tables for run in table.runs]))
+    compared = [variant for group in groups for variant in group]
+    sections = [overview(ordered, unfinished)]
+    sections += [Section("Variants of the prompt", list(map(_variants, groups)))] if groups else []
+    sections += map(_section, ordered)
+    return Document(sections, methods(ordered, compared), tables, compared, notices, checks)
 
 
-def headline(table: Table, run: Run) -> Cell:
-    """Return a run's cell in the overview."""
-    found, has_rivals = run.horizon, len(table.runs) > 1
-    text, interval = describe_figure(found) if found else _accuracy(run.figures)
-    flags = [flag for flag, _ in _troubles(run)]
-    cause = describe_cause(found)[0] if found else ""
-    is_leader, is_top = (has_rivals and run.label in labels for labels in (table.leaders, table.top))
-    return Cell(text, interval, is_leader, flags, "" if cause in flags else cause, is_top)
+def _variants(group: Sequence[Variant]) -> Grid:
+    run, model = group[0].run, group[0].comparison.second
+    rows: Rows = [["variant", "reference", "doublings" if run.horizon else "points", "p", "verdict"]]
+    rows += [[one.variant, one.reference, *_outcome(one.comparison)] for one in group]
+    axis = f" by {run.described.get('axis')}" if run.horizon else ""
+    return Grid(rows, f"{task_names(run.setting.task)[0]}{axis}, {model}", (terms.VARIANTS, *terms.PAIRS))
 
 
-def _overview(tables: Sequence[Table]) -> Section:
-    columns = [{run.label: headline(table, run) for run in table.runs} for table in tables]
-    labels = dict.fromkeys(label for column in columns for label in column)
-    rows: Rows = [["model", *(table.column for table in tables)]]
-    rows += [[label, *(column.get(label, "not run") for column in columns)] for label in labels]
-    rows += _floor_rows(tables)
-    terms = [_ACCURACY if not tables[0].is_horizon else "", _HORIZON if tables[-1].is_horizon else "", _LEADERS]
-    terms.append(describe_baselines(run.contestant.model for table in tables for run in table.runs))
-    warnings = []
-    for table in tables:
-        for run in table.runs:
-            warnings += [f"{run.label}, {table.column}: {sentence}." for _, sentence in _troubles(run)]
-        warnings += [
-            f"{table.column}: {pair.first} and {pair.second} {pair.verdict}."
-            for pair in table.comparisons[: len(table.runs) - 1]
-            if pair.finding == APART
-        ]
-    return Section("Overview", [Grid(rows, terms=tuple(filter(None, terms)))], warnings)
-
-
-def _floor_rows(tables: Sequence[Table]) -> list[list[str]]:
-    rows = [
-        [label, *(_shown(table.floors[name], "{:.1%}") for table in tables)] for name, label in FLOOR_LABELS.items()
-    ]
-    return [row for row in rows if any(row[1:])]
-
-
-def _shown(number: float | None, form: str) -> str:
-    return "" if number is None else form.format(number)
+def _outcome(pair: Comparison) -> list[str | Cell]:
+    return [Cell(*pair.shown_difference), pair.shown_p, pair.verdict]
 
 
 def _section(table: Table) -> Section:
@@ -174,27 +78,62 @@ def _section(table: Table) -> Section:
     details = (
         f"{setting.task} v{setting.version}: {setting.description}; {items} [{setting.items_id}]; {setting.scorer}"
     )
-    grids = [_runs(table), _languages(table), *_comparisons(table), _mistakes(table), _spending(table)]
-    return Section(table.title, [grid for grid in grids if len(grid.rows) > 1], (), details, table)
+    grids = [_runs(table), _controls(table), _languages(table), *_comparisons(table), _mistakes(table), _costs(table)]
+    return Section(table.title, [grid for grid in grids if len(grid.rows) > 1], details=details, table=table)
 
 
 def _runs(table: Table) -> Grid:
-    figures = ["horizon", "items"] if table.is_horizon else ["accuracy", "beyond the counter"]
-    rows: Rows = [["model", *figures, "no answer", "from prose"]]
-    for run in table.runs:
-        counted = run.figures
-        second = f"{counted.n:,}" if table.is_horizon else describe_beyond(counted.numbers())
-        shares = f"{counted.no_answer:.1%}", f"{counted.read_from_prose:.1%}"
-        rows.append([run.label, headline(table, run), second, *shares])
-    rows += [[*row, "", "", ""] for row in _floor_rows([table])]
-    return Grid(rows, terms=(_REPLIES,) if table.is_horizon else (_BEYOND, _REPLIES))
+    records = [_record(table, run) for run in table.runs]
+    names = [name for name in records[0] if any(record.get(name) for record in records)]
+    rows: Rows = [names, *([record.get(name, "") for name in names] for record in records)]
+    rows += [[*row, *[""] * (len(names) - len(row))] for row in floor_rows([table])]
+    return Grid(rows, terms=(terms.CONTROLS if table.is_horizon else terms.BEYOND, terms.NO_ANSWER, terms.FROM_PROSE))
 
 
-def _spending(table: Table) -> Grid:
-    """Give the totals that any log holds, and the number that orders the runs."""
-    forms = {table.against: "{:,.10g}"} | _SPENDING if table.against else _SPENDING
-    names = [name for name in forms if any(run.number(name) is not None for run in table.runs)]
-    rows = [[one.label, *(_shown(one.number(name), forms[name]) for name in names)] for one in table.runs]
+def _record(table: Table, run: Run) -> dict[str, str | Cell]:
+    """Return a run's cells by their columns."""
+    figures, cell = run.figures, headline(table, run)
+    record: dict[str, str | Cell] = {"model": run.label}
+    if run.horizon:
+        controls = len({trial.item for trial in run.trials if trial.control})
+        record |= {"horizon": cell, "fitted items": f"{run.horizon.fitted_items:,}", "controls": f"{controls:,}"}
+    else:
+        record |= {"accuracy": cell, "beyond the counter": describe_beyond(figures.numbers())}
+    record |= {
+        "no answer": f"{figures.no_answer:.1%}",
+        "from prose": f"{figures.read_from_prose:.1%}",
+        "output tokens a reply": _per_reply(run.usage["all"]["output_tokens"], len(run.results)),
+    }
+    if table.against and table.against.source != "argument":
+        record[f"against: {table.against.name}"] = "" if run.place is None else f"{run.place:,.10g}"
+    return record
+
+
+def _per_reply(tokens: int | None, replies: int) -> str:
+    return "" if tokens is None else f"{tokens / replies:,.0f}"
+
+
+def _controls(table: Table) -> Grid:
+    """Give a row for each round of controls."""
+    judged = [(run, run.horizon.controls) for run in table.runs if run.horizon]
+    names = list(dict.fromkeys(score.name for _, scores in judged for score in scores))
+    rows: Rows = [["model", "as hard as size", *(f"{name} control" for name in names)]]
+    for run, scores in judged:
+        for of_round in grouped(scores, lambda score: score.round):
+            shown = {score.name: f"{score.accuracy:.0%} of {score.items:,}" for score in of_round}
+            rows.append([run.label, f"{of_round[0].size:,}", *(shown.get(name, "") for name in names)])
+    return Grid(rows, "Accuracy on the controls")
+
+
+def _costs(table: Table) -> Grid:
+    totals = {run.label: run.usage["all"] for run in table.runs}
+    if all(total["cost"] is None for total in totals.values()):
+        return Grid([])
+    names = [name for name in _SPENDING if any(total[name] is not None for total in totals.values())]
+    rows = [
+        [label, *("" if total[name] is None else _SPENDING[name].format(total[name]) for name in names)]
+        for label, total in totals.items()
+    ]
     return Grid([["model", *(name.replace("_", " ") for name in names)], *rows], "What each score cost, in all")
 
 
@@ -203,32 +142,25 @@ def _languages(table: Table) -> Grid:
     for run in table.runs:
         cells = []
         for code, results in run.languages().items():
-            figures, tokens = tally(results), run.usage[code]["output_tokens"]
-            note = f"{figures.n:,} items"
-            if tokens is not None:
-                note += f"; output tokens a reply: {tokens / len(results):,.0f}"
-            cells.append(Cell(*_accuracy(figures), note=note))
+            figures, tokens = tally(results), _per_reply(run.usage[code]["output_tokens"], len(results))
+            note = f"{figures.n:,} items{tokens and f'; output tokens a reply: {tokens}'}"
+            cells.append(Cell(*describe_accuracy(figures), note=note))
         rows += [[run.label, *cells]] if cells else []
-    return Grid(rows, "Accuracy in each language", (_LANGUAGES,))
+    return Grid(rows, "Accuracy in each language" + ("" if table.language_pairs else ", on different items"))
 
 
 def _comparisons(table: Table) -> Iterator[Grid]:
-    labels = {run.label for run in table.runs}
-    runs = [pair for pair in table.comparisons if pair.first in labels]
-    is_few = len(labels) <= _MOST_RUNS_WITH_ALL_PAIRS
+    is_few = len(table.runs) <= _MOST_RUNS_WITH_ALL_PAIRS
+    shown = [pair for pair in table.pairs if is_few or table.best.label in (pair.first, pair.second)]
     parts = {
-        "Each pair" if is_few else f"The {'best' if table.top else 'first'} against each other model": [
-            pair for pair in runs if is_few or pair.first == runs[0].first
-        ],
-        "English against Chinese": [pair for pair in table.comparisons if pair.first not in labels],
-        "The other pairs": [pair for pair in runs if not is_few and pair.first != runs[0].first],
+        "Each pair" if is_few else f"The {'best' if table.top else 'first'} model against each other run": shown,
+        "English against Chinese": list(table.language_pairs.values()),
+        "The other pairs": [pair for pair in table.pairs if pair not in shown],
     }
     header = ["model", "against", "doublings" if table.is_horizon else "points", "p", "verdict"]
     for caption, pairs in parts.items():
-        rows: Rows = [
-            [pair.first, pair.second, Cell(*pair.shown_difference), pair.shown_p, pair.verdict] for pair in pairs
-        ]
-        yield Grid([header, *rows], caption, (_PAIRS,), is_folded=caption == "The other pairs")
+        rows: Rows = [[pair.first, pair.second, *_outcome(pair)] for pair in pairs]
+        yield Grid([header, *rows], caption, terms.PAIRS, is_folded=caption == "The other pairs")
 
 
 def _mistakes(table: Table) -> Grid:
@@ -237,44 +169,9 @@ def _mistakes(table: Table) -> Grid:
     rows = [[run.label, *(_counts(getattr(run.figures, name)) for name in seen)] for run in table.runs]
     header = ["model", *map(names.__getitem__, seen)]
     made = {name for run in table.runs for name in run.figures.mistakes}
-    terms = (*(describe_mistake(name) for name in MISTAKES if name in made), *([_SLIPS] if "slips" in seen else []))
-    return Grid([header, *(row for row in rows if any(row[1:]))], "What went wrong, in replies", terms)
-
-
-def describe_mistake(name: str) -> str:
-    """Define a kind of mistake."""
-    return f"{name.replace('_', ' ').capitalize()}: {MISTAKES.get(name, 'no credit')}."
+    used = (*(terms.mistake(name) for name in MISTAKES if name in made), *([terms.SLIPS] if "slips" in seen else []))
+    return Grid([header, *(row for row in rows if any(row[1:]))], "What went wrong, in replies", used)
 
 
 def _counts(counts: Mapping[str, int]) -> str:
     return ", ".join(f"{count:,} {name.replace('_', ' ')}" for name, count in counts.items())
-
-
-def _accuracy(figures: Figures) -> tuple[str, str]:
-    return f"{figures.accuracy:.1%}", f"{100 * figures.wilson_lower:.1f} to {100 * figures.wilson_upper:.1f}"
-
-
-def _troubles(run: Run) -> Iterator[tuple[str, str]]:
-    """Yield what makes a figure say less about the model, as a flag and as a sentence."""
-    figures = run.figures
-    if figures.failed:
-        left_out = f"{figures.failed:,} of the samples failed and are not in the fit"
-        yield f"{figures.failed:,} failed", left_out if run.horizon else describe_failures(figures.numbers())
-    if limited := {reason: count for reason, count in figures.no_answer_reasons.items() if reason in LIMITS}:
-        sentence = f"a limit ended some replies, which count as wrong ({_counts(limited)})"
-        if DEFAULT_CAP in run.conduct:
-            sentence += (
-                f". Inspect's default cap of {run.conduct[DEFAULT_CAP]:,} tokens applied; raise it with --max-tokens"
-            )
-        yield f"{sum(limited.values()):,} capped", sentence
-    if run.prompts_cut:
-        yield (
-            f"{run.prompts_cut:,} prompts cut",
-            f"the server cut {run.prompts_cut:,} prompts to fit its context window",
-        )
-    if found := run.horizon:
-        is_by_another = found.cause and found.cause != run.described.get("axis")
-        if is_by_another or found.poor_fit or found.set_by_limits or found.set_by_failures:
-            yield describe_cause(found)
-        if {"hold_depth", "hold_answer"} & run.args.keys() and (figures.counter_floor or 0) > 0.5:
-            yield "counting suffices", f"counting alone gets {figures.counter_floor:.0%} of these held items"

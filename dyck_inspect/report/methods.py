@@ -1,94 +1,159 @@
-"""The methods: what the runs were asked and how, in words that let a colleague repeat them."""
+"""The methods: what the runs were asked and how, in sentences that let a colleague repeat them."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
-from dyck_inspect.report.names import TASK_NAMES
-from dyck_inspect.report.runs import FIXED_RULES, Run, spelt
+from dyck_inspect.providers.record import TRACED_SETTINGS
+from dyck_inspect.report.grouping import grouped
+from dyck_inspect.report.header import FIXED_RULES
+from dyck_inspect.report.names import name_of, task_names
+from dyck_inspect.report.runs import Run
 from dyck_inspect.report.tables import Table
+from dyck_inspect.report.variants import Variant
+from dyck_inspect.report.wording import (
+    SETTING_OF_ARGUMENT,
+    as_argument,
+    in_words,
+    listed,
+    settings_in_words,
+    with_name,
+)
+from dyck_inspect.runs.requests import describe_answering
 
 
-def methods(tables: Sequence[Table]) -> tuple[str, list[list[str]]]:
-    """Return a paragraph to paste into a paper and, unless all runs were made alike, rows that say how each was."""
+def methods(tables: Sequence[Table], variants: Sequence[Variant]) -> str:
+    """Return a paragraph to paste into a paper."""
     runs = [run for table in tables for run in table.runs]
     software = " and ".join(
-        f"{name} {_listed([version for run in runs if (version := run.versions[name])])}".strip()
+        f"{name} {listed(version for run in runs if (version := run.versions[name]))}".strip()
         for name in runs[0].versions
     )
-    models = [run.contestant.model for run in runs]
-    sentences = [f"We evaluated {_listed(models)} with {software}.", describe_baselines(models)]
-    sentences += map(_task, tables)
-    made, failed = defaultdict(list), []
-    for table in tables:
-        for run in table.runs:
-            made[run.label, _how_made(run, table)].append(table.column)
-            if run.figures.failed:
-                failed.append(f"{run.figures.failed:,} of {run.label} on {table.column}")
-    rows = [[label, "; ".join(names), how] for (label, how), names in made.items()]
-    if len({how for _, how in made}) == 1:
-        sentences.append(f"Every run used {rows[0][2]}.")
-        rows = []
+    sentences = [f"We evaluated {listed(run.contestant.model for run in runs)} with {software}."]
+    if baselines := listed(run.contestant.model for run in runs if run.is_baseline):
+        sentences.append(f"The built-in baselines are programs and not language models: {baselines}.")
+    sentences += [sentence for same in grouped(tables, lambda one: one.setting.task) for sentence in _task(same)]
+    sentences += _how_runs_were_made(tables)
     sentences.append("A reply with no answer, such as one that a token cap cut off, counts as wrong.")
-    sentences.append(
-        f"Failed samples are left out of the scores: {_listed(failed)}." if failed else "No sample failed."
-    )
-    return " ".join(filter(None, [*sentences, *_statistics(tables)])), rows
+    sentences += _what_happened(tables)
+    return " ".join([*sentences, *_statistics(tables, variants)])
 
 
-def describe_baselines(models: Iterable[str]) -> str:
-    """Say which of some models are ours."""
-    names = _listed([name for name in models if name.startswith("dyck/")])
-    return names and f"Built-in baselines, which are programs and not language models: {names}."
+def _task(tables: Sequence[Table]) -> Iterator[str]:
+    task = tables[0].setting.task
+    _, title, source = task_names(task)
+    if source:
+        yield f"The task {task}, after {source}, asks the model to {title[0].lower()}{title[1:]}."
+    yield from map(_setting, tables)
 
 
-def _task(table: Table) -> str:
+def _setting(table: Table) -> str:
     run, setting = table.fullest, table.setting
     counts = sorted({run.planned for run in table.runs})
     items = " to ".join(f"{count:,}" for count in dict.fromkeys([counts[0], counts[-1]]))
     items += " items a model, of sizes chosen for each run" if table.is_horizon else " items"
-    source = TASK_NAMES.get(setting.task, [""])[-1]
-    read = FIXED_RULES.get(setting.scorer, f"reader: {run.described['reader'] or 'rules'}")
-    parts = [
-        f"task {setting.task}, version {setting.version}, {items}",
-        f"{run.described['shots']}-shot" if "shots" in run.described else "",
-        source and f"after {source}",
-        *(f"{name}={spelt(value)}" for name, value in _shared_args(table).items()),
-        f"scored by {setting.scorer} ({read})",
-    ]
-    return f"{table.title}: {', '.join(filter(None, parts))}."
+    if 0 < run.planned_in_chinese < run.planned and not table.is_horizon:
+        items += f", {run.planned_in_chinese:,} of them in Chinese and the rest in English"
+    words = settings_in_words(run)
+    if "seed" in run.all_args:
+        words["seed"] = in_words("seed", run.all_args["seed"])
+    words |= {
+        SETTING_OF_ARGUMENT.get(name, name): with_name(name, value) for name, value in _shared_args(table).items()
+    }
+    reading = words.pop("reader", None) or FIXED_RULES.get(setting.scorer) or in_words("reader", "rules")
+    return (
+        f'"{table.column}" is {setting.task}, version {setting.version}, on {items}'
+        f"{': ' if words else ''}{', '.join(words.values())}. It was scored by {setting.scorer}: {reading}."
+    )
 
 
 def _shared_args(table: Table) -> dict[str, Any]:
-    """Return the seed, and the arguments that all of a table's runs were given."""
-    run = table.fullest
-    shared = {name: value for name, value in run.args.items() if all(one.args.get(name) == value for one in table.runs)}
-    return shared if run.seed is None or "seed" in run.args else shared | {"seed": run.seed}
+    """Return the arguments that all of a table's runs were given."""
+    args = table.fullest.args
+    return {name: value for name, value in args.items() if all(one.args.get(name) == value for one in table.runs)}
 
 
-def _how_made(run: Run, table: Table) -> str:
-    shared = _shared_args(table)
-    words = [f"{name} {value if name == 'solver' else spelt(value)}" for name, value in run.conduct.items()]
-    words += [f"{name}={spelt(value)}" for name, value in run.args.items() if name not in shared]
-    if "label" in run.contestant.metadata:
-        words.insert(0, f"model {run.contestant.model}")
-    return ", ".join(words) or "the provider's default decoding"
+def _how_runs_were_made(tables: Sequence[Table]) -> Iterator[str]:
+    """Say once what all runs share, and then what the others used, on which tasks."""
+    used = {(run.label, table.column): list(_used(run, table)) for table in tables for run in table.runs}
+    first, *others = used.values()
+    if common := [words for words in first if all(words in other for other in others)]:
+        yield f"Every run used {listed(common)}."
+    columns_by_choice = defaultdict(list)
+    for (label, column), all_words in used.items():
+        if own := listed(words for words in all_words if words not in common):
+            columns_by_choice[label, own].append(column)
+    labels_by_choice = defaultdict(list)
+    for (label, own), columns in columns_by_choice.items():
+        is_everywhere = len(columns) == sum(label == other for other, _ in used)
+        where = "" if is_everywhere else " on " + listed(f'"{column}"' for column in columns)
+        labels_by_choice[own + where].append(label)
+    yield from (f"{listed(labels)} {'also ' if common else ''}used {how}." for how, labels in labels_by_choice.items())
+    yield "Any setting that is not named was left to Inspect and the provider."
 
 
-def _statistics(tables: Sequence[Table]) -> Iterator[str]:
+def _used(run: Run, table: Table) -> Iterator[str]:
+    who, shared = run.contestant, _shared_args(table)
+    if name_of(who) != who.model:
+        yield f"the model {who.model}"
+    yield from _options(run)
+    yield from (with_name(name, value) for name, value in run.args.items() if name not in shared)
+    yield from (f"the model argument {as_argument(name, value)}" for name, value in who.model_args.items())
+    yield from (f"the metadata {as_argument(name, value)}" for name, value in who.metadata.items() if name != "label")
+
+
+def _options(run: Run) -> Iterator[str]:
+    """Describe the decoding. Where the log has a record of the requests, that decides what was sent."""
+    requests = run.requests
+    for name, values in (requests.sent or {}).items():
+        yield " or ".join(with_name(name, value) for value in values)
+    for name, value in run.contestant.options.items():
+        if requests.sent is None or name not in TRACED_SETTINGS:
+            yield with_name(name, value)
+    yield from (f"no {name} (one was given, and not sent)" for name in requests.not_sent or ())
+    if requests.changes:
+        yield f"a request that was changed to suit the provider ({requests.changes})"
+    if requests.default_cap:
+        yield f"Inspect's default cap of {requests.default_cap:,} tokens"
+    if run.reducers:
+        yield f"the mean of the epochs in place of the run's own reducer ({listed(run.reducers)})"
+
+
+def _what_happened(tables: Sequence[Table]) -> Iterator[str]:
+    failed = []
+    for table in tables:
+        for run in table.runs:
+            whose = f'of {run.label} on "{table.column}"'
+            failed += [f"{run.figures.failed:,} {whose}"] if run.figures.failed else []
+            if grader := run.described["grader"]:
+                share = run.figures.read_by_model
+                count = f"{round(share * len(run.results)):,} of the {len(run.results):,} replies"
+                yield f"The grader model {grader} read the answer in {count} ({share:.1%}) {whose}."
+            if answering := describe_answering(run.requests):
+                yield f"In the run {whose}, {answering}."
+    yield f"Samples that failed at the provider are left out: {listed(failed)}." if failed else "No sample failed."
+
+
+def _statistics(tables: Sequence[Table], variants: Sequence[Variant]) -> Iterator[str]:
     if not all(table.is_horizon for table in tables):
         yield "Accuracies have 95% Wilson intervals; the epochs and translations of an item count as one cluster."
-    if any(table.is_horizon for table in tables):
+    if horizons := [run.horizon for table in tables for run in table.runs if run.horizon]:
         yield (
             "A horizon is the size at which a model is halfway between guessing and perfect: the posterior median of "
-            "a logistic fit against log size, with its central 95% interval. Its cause is the first kind of control, "
-            "as long, as deep or with as long an answer as the items that the model fails, of which it gets at most "
-            "half."
+            "a logistic fit against log size, with its central 95% interval, which reaches the neighbouring sizes "
+            "where the results fall in one step. Its cause comes from control items that are hard in one way only "
+            "(length, depth, or the number of closers to recall and write) and are kept out of the fit: it is the "
+            "first of these on which the model gets at most half, at a size where it mostly fails."
         )
-    if tests := [f"the {pair.figures.test} test" for table in tables for pair in table.comparisons if pair.figures]:
-        yield f"Comparisons use {_listed(tests)}, two-sided, with Holm's correction within each setting at 0.05."
-
-
-def _listed(names: Sequence[str]) -> str:
-    distinct = list(dict.fromkeys(names))
-    return " and ".join(filter(None, [", ".join(distinct[:-1]), *distinct[-1:]]))
+        if any(score.round > 1 for found in horizons for score in found.controls):
+            yield "Where the model passes them all, a second, harder round names a cause only if it singles one out."
+    families = {
+        "Comparisons use {}, two-sided, with Holm's correction within each setting at 0.05.": [
+            pair for table in tables for pair in table.comparisons
+        ],
+        "Each variant of a prompt is compared with its reference by {}, two-sided, with Holm's correction over the "
+        "variants of that model and task.": [variant.comparison for variant in variants],
+    }
+    for sentence, pairs in families.items():
+        if tests := listed(f"the {pair.figures.test} test" for pair in pairs if pair.figures):
+            yield sentence.format(tests)

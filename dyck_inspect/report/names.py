@@ -1,12 +1,14 @@
 """Names settings and runs, by what tells each from the others."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
 from dyck_inspect.kinds.base import fingerprint
 from dyck_inspect.report.runs import Run
+from dyck_inspect.report.wording import settings_in_words
+from dyck_inspect.runs.record import Contestant
 from dyck_inspect.validation import excerpt
 
 _HELM = "HELM (Liang et al., 2023)"
@@ -33,93 +35,94 @@ TASK_NAMES = {
     "dyck_horizon": ("Horizon", "How large an item the model can handle", ""),
 }
 """Each task's short name, its title, and the benchmark that it follows. CITATION.cff has the references."""
-_ANY = object()
-_PHRASES: dict[str, dict[Any, str]] = {
-    "types": {1: "1 bracket type", _ANY: "{} bracket types"},
-    "shots": {0: "no examples", 1: "1 example", _ANY: "{} examples"},
-    "length": {_ANY: "{} symbols"},
-    "language": {"both": "in English and Chinese", "en": "in English", "zh": "in Chinese"},
-    "valid": {_ANY: "valid written as {}"},
-    "cot": {True: "step by step"},
-    "kind": {"completion": "closing brackets", "errors": "finding errors"},
-    "axis": {_ANY: "by {}"},
-    "hold_depth": {_ANY: "at most {} deep"},
-    "hold_answer": {_ANY: "at most {} left open"},
-    "template": {_ANY: "own wording {}"},
-    "reader": {"certain": "only bare and marked answers read"},
-}
 _SEARCH_ARGUMENTS = ("budget", "max_size", "sizes", "limit")
 _LONGEST_VALUE = 40
 
 
+def task_names(task: str) -> tuple[str, str, str]:
+    """Return a task's entry in `TASK_NAMES`. Another package's task goes by its own name."""
+    return TASK_NAMES.get(task, (task, task, ""))
+
+
 def titles(run: Run, all_settings: Sequence[Run]) -> tuple[str, str]:
     """Return the title of a run's setting, and a short one for its column. One run stands for each setting."""
-    rivals = [other for other in all_settings if other.setting.task == run.setting.task]
-    phrases = _phrases(run)
-    telling = [one for one in phrases if one.startswith("by ") or any(one not in _phrases(other) for other in rivals)]
-    extra = _tie_breaks(run, [other for other in rivals if _phrases(other) == phrases])
-    short, long, _ = TASK_NAMES.get(run.setting.task, (run.setting.task,) * 3)
-    details = ", ".join(phrases + extra)
-    return f"{long} ({details})" if details else long, ", ".join([short, *telling, *extra])
+    words = settings_in_words(run)
+    rivals = [(other, settings_in_words(other)) for other in all_settings if other.setting.task == run.setting.task]
+    # A figure is misread without its axis, or without knowing that some items are in Chinese.
+    always = {"axis", "language"} if run.planned_in_chinese else {"axis"}
+    differing = [one for name, one in words.items() if name in always or any(its.get(name) != one for _, its in rivals)]
+    extra = _tie_breaks(run, [other for other, its in rivals if its == words])
+    short, long, _ = task_names(run.setting.task)
+    details = ", ".join([*words.values(), *extra])
+    return f"{long} ({details})" if details else long, ", ".join([short, *differing, *extra])
 
 
-def _phrases(run: Run) -> list[str]:
-    phrases = []
-    for name, value in run.described.items():
-        if value is not None and value is not False:
-            forms = _PHRASES.get(name, {})
-            form = forms.get(str(value) if isinstance(value, list) else value) or forms.get(_ANY)
-            phrases.append(form.format(value) if form else f"{name.replace('_', ' ')} {value}")
-    return phrases
-
-
-def _tie_breaks(run: Run, twins: Sequence[Run]) -> list[str]:
+def _tie_breaks(run: Run, namesakes: Sequence[Run]) -> list[str]:
     """Tell apart settings that have the same arguments."""
 
     def details(one: Run) -> tuple[str, ...]:
         size = "" if one.horizon else f"{one.planned:,} items"
         return f"task version {one.setting.version}", f"graded by {one.setting.scorer}", size
 
-    telling = [detail for detail in details(run) if any(detail not in details(twin) for twin in twins)]
-    alike = [twin.setting for twin in twins if details(twin) == details(run)]
-    return telling if len(alike) == 1 else [*telling, f"item set {alike.index(run.setting) + 1}"]
+    differing = [detail for detail in details(run) if any(detail not in details(other) for other in namesakes)]
+    alike = [other.setting for other in namesakes if details(other) == details(run)]
+    return differing if len(alike) == 1 else [*differing, f"item set {alike.index(run.setting) + 1}"]
 
 
 def labelled(runs: Sequence[Run], all_runs: Sequence[Run]) -> list[Run]:
-    """Name each run by its model or its `label`, and by all in which it differs from other runs of that name."""
+    """Name one table's runs, so that a model has the same name in every table."""
     named = []
     seen: Counter[str] = Counter()
     for run in runs:
-        name, who = _name(run), run.contestant
-        rivals = [_traits(other, run) for other in all_runs if _name(other) == name]
-        # A built-in model's name says too little without its arguments.
-        always = who.model_args if name.startswith("dyck/") else ()
-        telling = [
-            f"{key}={_short(value)}"
-            for key, value in sorted(_traits(run, run).items())
-            if value is not None and (key in always or any(rival.get(key) != value for rival in rivals))
-        ]
-        label = f"{name} ({', '.join(telling)})" if telling else name
+        # Searches are told apart only within a table.
+        rivals = [(_as_sent(one), _search(one if one.setting == run.setting else run)) for one in all_runs]
+        label = label_of(_as_sent(run), _search(run), rivals)
         seen[label] += 1
         named.append(replace(run, label=label if seen[label] == 1 else f"{label}, run {seen[label]}"))
     return named
 
 
-def _name(run: Run) -> str:
-    return str(run.contestant.metadata.get("label") or run.contestant.model)
-
-
-def _traits(run: Run, beside: Run) -> dict[str, Any]:
-    """Return what may tell a run from the one `beside` it. An unknown address does not, nor another table's search."""
-    who, search = run.contestant, run.args if run.setting == beside.setting else beside.args
-    return {
-        **who.metadata,
-        **who.model_args,
-        **who.options,
-        **{name: search.get(name) for name in _SEARCH_ARGUMENTS if beside.horizon},
-        "model": who.model,
-        "address": who.address_id or beside.contestant.address_id,
+def label_of(who: Contestant, args: Mapping[str, Any], rivals: Sequence[tuple[Contestant, Mapping[str, Any]]]) -> str:
+    """Name a run by its model or its `label`, and by all in which it differs from its rivals of that name."""
+    name, own = name_of(who), traits_of(who, args)
+    namesakes = [(rival.address_id, traits_of(rival, its)) for rival, its in rivals if name_of(rival) == name]
+    # A built-in model's name says too little without its arguments.
+    always = who.model_args if name.startswith("dyck/") else ()
+    shown = {
+        key: value for key, value in own.items() if key in always or any(its.get(key) != value for _, its in namesakes)
     }
+    # A digest of an address means nothing to a reader, so it is the last resort.
+    if who.address_id and any(its == own and address not in (None, who.address_id) for address, its in namesakes):
+        shown["address"] = who.address_id
+    return with_traits(name, shown)
+
+
+def name_of(who: Contestant) -> str:
+    """Return the user's label for a model, or else its name."""
+    return str(who.metadata.get("label") or who.model)
+
+
+def traits_of(who: Contestant, args: Mapping[str, Any]) -> dict[str, Any]:
+    """Return what may tell one run from another. The user's metadata keeps a name that an option has too."""
+    traits = {**who.model_args, **who.options, **args, "model": who.model}
+    traits |= {f"metadata.{key}" if key in traits else key: value for key, value in who.metadata.items()}
+    return {key: value for key, value in traits.items() if value is not None}
+
+
+def with_traits(name: str, traits: Mapping[str, Any]) -> str:
+    """Put traits in brackets after a name."""
+    return f"{name} ({', '.join(f'{key}={_short(traits[key])}' for key in sorted(traits))})" if traits else name
+
+
+def _as_sent(run: Run) -> Contestant:
+    """Mark the options that did not reach the provider, so that no label claims them."""
+    who, not_sent = run.contestant, run.requests.not_sent or ()
+    marked = {name: f"{who.options[name]} not sent" for name in not_sent if name in who.options}
+    return replace(who, options={**who.options, **marked}) if marked else who
+
+
+def _search(run: Run) -> dict[str, Any]:
+    return {name: run.args.get(name) for name in _SEARCH_ARGUMENTS if run.horizon}
 
 
 def _short(value: object) -> str:

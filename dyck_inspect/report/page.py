@@ -1,18 +1,19 @@
 """One self-contained page. `page.html` lays it out, and Jinja escapes everything that comes from a log."""
 
 from base64 import b64encode
-from collections import defaultdict
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from inspect_ai.log import EvalSample, read_eval_log_sample
+from inspect_ai.log import EvalSample
 from jinja2 import Template
 from markupsafe import Markup
 
 from dyck_inspect.kinds import KINDS, item_of_sample
-from dyck_inspect.report.document import Document, describe_mistake
-from dyck_inspect.report.logs import DAMAGE
-from dyck_inspect.report.plots import Plots
+from dyck_inspect.report.document import Document
+from dyck_inspect.report.grouping import grouped
+from dyck_inspect.report.logs import UnreadableLog, read_sample
+from dyck_inspect.report.plots import Plot
 from dyck_inspect.report.runs import Run
 from dyck_inspect.report.tables import Table
 from dyck_inspect.runs.record import question_of
@@ -24,7 +25,7 @@ _START = _LAYOUT.partition("<meta http-equiv")[0].encode()
 _SYMBOLS_SHOWN = 240
 
 
-def page(report: Document, plots: Plots) -> str:
+def page(report: Document, plots: Sequence[Plot]) -> str:
     """Return the page."""
     layout: Template = Template(_LAYOUT, autoescape=True, trim_blocks=True)
     return layout.render(report=report, plots=plots, examples=_examples, b64encode=b64encode)
@@ -37,16 +38,15 @@ def is_own_page(path: Path) -> bool:
 
 def _examples(table: Table) -> Iterator[dict[str, str] | str]:
     """Show each kind of mistake on its shortest item, which is the easiest to take in."""
-    made = defaultdict(list)
-    for run in table.runs:
-        for result in run.results:
-            if result.failure:
-                made[result.failure].append((run, result))
-    for name in sorted(made, key=lambda name: -len(made[name])):
-        run, result = min(made[name], key=lambda one: one[1].sizes.get("length", 0))
+    wrong = [(run, result) for run in table.runs for result in run.results if result.failure]
+    for cases in sorted(grouped(wrong, lambda case: case[1].failure), key=len, reverse=True):
+        # No answer has several reasons, and a rare one would mislead.
+        reasons = Counter(result.reason for _, result in cases)
+        run, result = min(cases, key=lambda case: (-reasons[case[1].reason], case[1].sizes.get("length", 0)))
+        name = f"no answer: {result.reason}" if result.failure == "no_answer" else str(result.failure)
         try:
-            sample = read_eval_log_sample(run.path, str(result.sample), result.epoch, resolve_attachments=True)
-        except DAMAGE as error:
+            sample = read_sample(run.path, str(result.sample), result.epoch)
+        except UnreadableLog as error:
             yield f"Cannot read a sample of {run.path}: {error}"
         else:
             yield _example(name, run, sample)
@@ -55,7 +55,7 @@ def _examples(table: Table) -> Iterator[dict[str, str] | str]:
 def _example(mistake: str, run: Run, sample: EvalSample) -> dict[str, str]:
     score = (sample.scores or {})[run.setting.scorer]
     return {
-        "mistake": describe_mistake(mistake),
+        "mistake": mistake.replace("_", " ").capitalize(),
         "source": f"{run.label}, sample {sample.id}",
         "asked": _asked(sample, score.answer),
         "reply": excerpt(sample.output.completion, 400),

@@ -1,6 +1,6 @@
 """The one comparison of two runs, which the stars, the pairs and the gate all use, and its statistics."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from math import hypot, sqrt
 from statistics import NormalDist, fmean
@@ -10,6 +10,7 @@ from scipy import special
 
 from dyck_inspect.horizon.curve import Fit
 from dyck_inspect.report.runs import Logged, Run
+from dyck_inspect.report.troubles import describe_limited
 from dyck_inspect.tally import Z_95
 
 LEVEL = 0.05
@@ -41,11 +42,19 @@ class Comparison:
     """None if there was nothing to test."""
     n: int | None = None
     p_corrected: float | None = None
+    first_limited: str = ""
+    second_limited: str = ""
+    """The replies of each that limits ended, in words."""
 
     @property
     def verdict(self) -> str:
-        """The finding, and what it rests on."""
-        return f"{self.finding} {self.basis}"
+        """The finding and what it rests on. A lead may be due to limits on the other run, so those are named."""
+        caveat = ""
+        if self.finding == "better" and self.second_limited:
+            caveat = f", but the other had {self.second_limited}"
+        if self.finding == "worse" and self.first_limited:
+            caveat = f", but it had {self.first_limited}"
+        return f"{self.finding} {self.basis}{caveat}"
 
     @property
     def shown_difference(self) -> tuple[str, str]:
@@ -66,26 +75,6 @@ class Comparison:
         return "<0.001" if self.p_corrected < 0.001 else f"{self.p_corrected:.3f}"
 
 
-def compare(first: Run, second: Run) -> Comparison:
-    """Compare two horizons as far as they are known, and any other two runs on the samples that both finished."""
-    ours, theirs, names = first.horizon, second.horizon, (first.label, second.label)
-    if not ours or not theirs:
-        return on_shared_samples(first, second)
-    if ours.value and theirs.value:
-        return Comparison(*names, TIED, "at these budgets", horizon_difference(ours.fit, theirs.fit))
-    if ours.low >= theirs.high or ours.high <= theirs.low:
-        finding, side = ("better", "above") if ours.low >= theirs.high else ("worse", "below")
-        return Comparison(*names, finding, f"as its horizon lies wholly {side} the other's")
-    for label, own, other in (first.label, ours, theirs), (second.label, theirs, ours):
-        if own.poor_fit:
-            return Comparison(*names, APART, f"as {label} has a poor fit, and so no horizon")
-        if own.set_by_failures:
-            return Comparison(*names, APART, f"as failures hide the horizon of {label}")
-        if own.above_largest and own.largest < other.value_or_bound:
-            return Comparison(*names, APART, f"as {label} was not tried above {own.largest:,}")
-    return on_shared_samples(first, second)
-
-
 def on_shared_samples(first: Run, second: Run) -> Comparison:
     """Pair the samples, and only then average by sequence, so that a sample that one run lost counts for neither."""
     shared = set.intersection(*({result.question for result in one.results} for one in (first, second)))
@@ -98,8 +87,45 @@ def on_shared_samples(first: Run, second: Run) -> Comparison:
     return Comparison(first.label, second.label, TIED, basis, by_sequence(ours, theirs), count)
 
 
+def on_shared_sequences(first: Run, second: Run) -> Comparison:
+    """Pair the sequences, for runs that put them in different words."""
+    shared = {result.key for result in first.results} & {result.key for result in second.results}
+    if not shared:
+        return Comparison(first.label, second.label, APART, "as they finished none of the same sequences")
+    ours, theirs = ([result for result in one.results if result.key in shared] for one in (first, second))
+    count, is_whole = len(shared), shared == first.sequences == second.sequences
+    basis = f"on these {count:,} sequences" if is_whole else f"on the {count:,} sequences that both finished"
+    return Comparison(first.label, second.label, TIED, basis, by_sequence(ours, theirs), count)
+
+
+def compare(first: Run, second: Run, paired: Callable[[Run, Run], Comparison] = on_shared_samples) -> Comparison:
+    """Compare two horizons as far as they are known, and any other two runs on what both finished."""
+    found = _by_horizon(first, second) or paired(first, second)
+    return replace(found, first_limited=describe_limited(first), second_limited=describe_limited(second))
+
+
+def _by_horizon(first: Run, second: Run) -> Comparison | None:
+    """Return None where the horizons settle nothing, so that the items have to."""
+    ours, theirs, names = first.horizon, second.horizon, (first.label, second.label)
+    if not ours or not theirs:
+        return None
+    if ours.value and theirs.value:
+        return Comparison(*names, TIED, "at these budgets", horizon_difference(ours.fit, theirs.fit))
+    if ours.low >= theirs.high or ours.high <= theirs.low:
+        finding, side = ("better", "above") if ours.low >= theirs.high else ("worse", "below")
+        return Comparison(*names, finding, f"as its horizon lies wholly {side} the other's")
+    for label, own, other in (first.label, ours, theirs), (second.label, theirs, ours):
+        if own.poor_fit:
+            return Comparison(*names, APART, f"as {label} has a poor fit, and so no horizon")
+        if own.set_by_failures:
+            return Comparison(*names, APART, f"as failures at the provider hide the horizon of {label}")
+        if own.above_largest and own.largest < other.value_or_bound:
+            return Comparison(*names, APART, f"as {label} was not tried above {own.largest:,}")
+    return None
+
+
 def by_sequence(first: Sequence[Logged], second: Sequence[Logged]) -> Difference:
-    """Compare results on the same sequences. A sequence's epochs, and then its twins, are averaged."""
+    """Compare results on the same sequences. A sequence's epochs, and then its languages, are averaged."""
 
     def scores(results: Sequence[Logged]) -> list[float]:
         values: dict[str, dict[object, list[float]]] = {}

@@ -1,15 +1,15 @@
 """Groups the runs that may be ranked together, and ranks them."""
 
-from collections import defaultdict
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
 from itertools import combinations
 
+from dyck_inspect.report.against import Against, find_against
+from dyck_inspect.report.grouping import grouped
 from dyck_inspect.report.names import labelled, titles
-from dyck_inspect.report.paired import APART, TIED, Comparison, by_sequence, compare, corrected
+from dyck_inspect.report.paired import APART, Comparison, compare, corrected, on_shared_sequences
 from dyck_inspect.report.runs import Run
 from dyck_inspect.runs.record import Setting
-from dyck_inspect.validation import InputError
 
 FLOOR_LABELS = {"blind_floor": "blind floor (best constant answer)", "counter_floor": "counter floor (counting alone)"}
 LANGUAGE_NAMES = {"en": "English", "zh": "Chinese"}
@@ -27,18 +27,27 @@ class Table:
     """What the overview calls the setting."""
     runs: Sequence[Run]
     """Best first, or else from low to high in the number that `against` names."""
-    against: str | None
-    comparisons: Sequence[Comparison]
-    """Each pair, with the higher in rank first."""
+    against: Against | None
+    best: Run
+    """The first in rank. It is a built-in baseline only if all the runs are."""
+    pairs: Sequence[Comparison]
+    """Each pair of runs, with the higher in rank first."""
+    language_pairs: Mapping[str, Comparison]
+    """English against Chinese, by the label of each run that asked the same sequences in both."""
     top: Collection[str]
     """The runs with the top score, if one can be called the best."""
     leaders: Collection[str]
-    """Those, and the runs that cannot be told from the best."""
+    """Those, and the other runs that none is significantly better than."""
 
     @property
     def is_horizon(self) -> bool:
         """Whether the runs are ranked by their horizons, and not by accuracy."""
         return self.fullest.horizon is not None
+
+    @property
+    def comparisons(self) -> list[Comparison]:
+        """All the tests, which are corrected together."""
+        return [*self.pairs, *self.language_pairs.values()]
 
     @property
     def floors(self) -> dict[str, float | None]:
@@ -47,46 +56,67 @@ class Table:
 
 
 def build_tables(runs: Sequence[Run], against: str | None = None) -> list[Table]:
-    """Return one table for each setting. A contestant has the same name in all of them."""
-    if against and all(run.number(against) is None for run in runs):
-        raise InputError(
-            f"No run has a number for {against!r}. --against takes reasoning_tokens, output_tokens, cost, or a key "
-            "that was given with --metadata, where the logs hold it."
-        )
-    groups = defaultdict(list)
-    for run in runs:
-        groups[run.setting].append(run)
+    """Return one table for each setting, of runs that are given from the oldest."""
+    axis = find_against(against, runs) if against else None
+    runs = [replace(run, order=order, place=axis.place_of(run) if axis else None) for order, run in enumerate(runs)]
+    groups = {group[0].setting: group for group in grouped(runs, lambda run: run.setting)}
     fullest = [max(groups[setting], key=lambda run: run.figures.n) for setting in sorted(groups)]
-    return [_table(one, titles(one, fullest), labelled(groups[one.setting], runs), against) for one in fullest]
+    if axis and axis.source == "argument":
+        fullest.sort(key=lambda run: (run.setting.task, run.place or 0))
+    return [_table(one, labelled(groups[one.setting], runs), axis, fullest) for one in fullest]
 
 
-def _table(fullest: Run, names: tuple[str, str], runs: list[Run], against: str | None) -> Table:
-    runs.sort(key=lambda one: (-_score(one), -one.figures.accuracy, one.label))
-    pairs = [compare(*pair) for pair in combinations(runs, 2)]
-    comparisons = corrected([*pairs, *filter(None, map(_language_pair, runs))])
-    best, its_pairs = runs[0], comparisons[: len(runs) - 1]
-    is_hidden = best.horizon and best.horizon.set_by_failures
-    top, leaders = set(), set()
+def candidates(runs: Sequence[Run]) -> Sequence[Run]:
+    """Return the runs that may be called the best. A built-in baseline is no rival to a language model."""
+    return [run for run in runs if not run.is_baseline] or runs
+
+
+def _table(fullest: Run, runs: list[Run], against: Against | None, all_settings: Sequence[Run]) -> Table:
+    runs.sort(key=lambda one: (-_score(one), -one.figures.accuracy, one.is_baseline, one.label))
+    by_runs = [compare(*pair) for pair in combinations(runs, 2)]
+    by_language = {run.label: pair for run in runs if (pair := _language_pair(run))}
+    tested = corrected([*by_runs, *by_language.values()])
+    pairs, rivals = tested[: len(by_runs)], candidates(runs)
+    leaders = _leaders(rivals, pairs)
+    title, column = titles(fullest, all_settings)
+    return Table(
+        setting=fullest.setting,
+        fullest=fullest,
+        title=title,
+        column=column,
+        runs=sorted(runs, key=lambda one: (one.place is None, one.place or 0)),
+        against=against,
+        best=rivals[0],
+        pairs=pairs,
+        language_pairs=dict(zip(by_language, tested[len(by_runs) :], strict=True)),
+        top={one.label for one in rivals if one.label in leaders and _score(one) == _score(rivals[0])},
+        leaders=leaders,
+    )
+
+
+def _leaders(rivals: Sequence[Run], pairs: Sequence[Comparison]) -> set[str]:
+    best, labels = rivals[0], {run.label for run in rivals}
+    pairs = [pair for pair in pairs if pair.first in labels and pair.second in labels]
+    apart = {pair.second for pair in pairs if pair.first == best.label and pair.finding == APART}
     # Nobody is best if all are at the bottom, or if the first is a mere bound that another may exceed.
-    if _score(best) > 0 and not (is_hidden and any(pair.finding == APART for pair in its_pairs)):
-        leaders = {best.label, *(pair.second for pair in its_pairs if pair.finding in (TIED, "worse"))}
-        top = {one.label for one in runs if one.label in leaders and _score(one) == _score(best)}
-    if against:
-        runs.sort(key=lambda one: (one.number(against) is None, one.number(against) or 0))
-    return Table(fullest.setting, fullest, *names, runs, against, comparisons, top, leaders)
+    if _score(best) <= 0 or (best.horizon and best.horizon.set_by_failures and apart):
+        return set()
+    beaten = {pair.second for pair in pairs if pair.finding == "better"}
+    beaten |= {pair.first for pair in pairs if pair.finding == "worse"}
+    return labels - apart - beaten
 
 
 def _score(run: Run) -> float:
+    """Return what a run is ranked by. Samples that failed must not raise it above a run that answered them."""
     if not run.horizon:
-        return run.figures.accuracy
+        return run.figures.accuracy_min
     return -1 if run.horizon.poor_fit else run.horizon.value_or_bound
 
 
 def _language_pair(run: Run) -> Comparison | None:
-    parts = run.languages().values()
-    both = parts and set.intersection(*({result.key for result in part} for part in parts))
-    if not both:
-        return None
-    figures = by_sequence(*([result for result in part if result.key in both] for part in parts))
-    first, second = (f"{run.label} in {name}" for name in LANGUAGE_NAMES.values())
-    return Comparison(first, second, TIED, f"on these {len(both):,} sequences", figures, len(both))
+    sides = [
+        replace(run, label=f"{run.label} in {LANGUAGE_NAMES[code]}", results=results)
+        for code, results in run.languages().items()
+    ]
+    pair = on_shared_sequences(*sides) if sides else None
+    return pair if pair and pair.figures else None

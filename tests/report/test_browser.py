@@ -48,8 +48,9 @@ def test_the_viewer_shows_brackets_and_chinese_as_they_are(logs, tmp_path):
         body = page.locator("body")
         expect(body).to_contain_text("0000-zh-valid", timeout=60_000)
         for sequence in EATEN_BY_MARKDOWN:
-            expect(body).to_contain_text(f"序列：{sequence}")
+            expect(page.get_by_role("gridcell", name=sequence, exact=True)).to_be_visible()
         page.get_by_text("0004-zh-wrong_closer").click()
+        expect(body).to_contain_text("序列：([)]")
         page.get_by_role("tab", name="Scoring").click()
         expect(body).to_contain_text("the ) at position 3 does not close the [ at position 2")
 

@@ -48,14 +48,17 @@ def test_averaged_scores_get_a_t_test():
 
 def test_two_horizons_get_a_z_test():
     found = horizon_difference(Fit(7.4, 7.1, 7.7, 3, 3, 1, 0), Fit(7, 6.6, 7.4, 3, 3, 1, 0))
-    assert (found.difference, found.lower, found.upper) == pytest.approx((0.4, -0.1, 0.9))
+    assert found.difference == pytest.approx(0.4)
+    assert (found.lower, found.upper) == pytest.approx((-0.1, 0.9))
     assert found.p_value == pytest.approx(2 * stats.norm.sf(0.4 / (0.5 / 1.959964)))
 
 
 def test_the_correction_decides_the_finding_and_leaves_the_interval_alone():
     found = paired_difference([1] * 12 + [0] * 3 + [1] * 85, [0] * 12 + [1] * 3 + [1] * 85)
     alone, among_five = (corrected([Comparison("a", "b", TIED, "", found, 100)] * count)[0] for count in (1, 5))
-    assert (alone.finding, among_five.finding, among_five.figures) == ("better", TIED, found)
+    assert alone.finding == "better"
+    assert among_five.finding == TIED
+    assert among_five.figures == found
 
 
 def test_holm():
@@ -80,24 +83,26 @@ def test_different_settings_are_never_ranked_together(run, report):
     for args in ({}, {"shots": 2}, {"seed": 1}, {"num_parenthesis_pairs": 2}, {"num_test_instances": 2}):
         log = run("dyck_language", args={"num_test_instances": 1} | args)
     run("dyck_language_chat", args={"num_test_instances": 1})
-    log.eval.task_version, log.eval.task_id = 2, "another"
+    log.eval.task_version, log.eval.task_id = 99, "another"
     write_eval_log(log, log.location.replace(".eval", "-v2.eval"))
     run("dyck_language_chat", args={"num_test_instances": 1, "reader": "certain"})
     found = report()
     assert [len(table["runs"]) for table in found["tables"]] == [1] * 8
-    assert (
-        len({table["title"] for table in found["tables"]}) == len({cell["setting"] for cell in found["overview"]}) == 8
-    )
+    assert len({table["title"] for table in found["tables"]}) == 8
+    assert len(set(re.findall('"(.*?)" is dyck_', found["methods"]))) == 8
 
 
 def test_languages_are_paired(run, api, report):
     api.script = lambda call: Reply(call.answer if call.turns[-1].isascii() else "不知道")
     run("dyck_language_errors", FAKE, {"num_of_data": 10, "language": "both"})
     (pair,) = report()["tables"][0]["comparisons"]
-    assert (pair["model"], pair["difference"]) == (f"{FAKE} in English", 1)
-    assert (pair["p_value"], pair["verdict"]) == (2 / 2**10, "better on these 10 sequences")
+    assert pair["model"] == f"{FAKE} in English"
+    assert pair["difference"] == 1
+    assert pair["p_value"] == 2 / 2**10
+    assert pair["verdict"] == "better on these 10 sequences"
     languages = report()["tables"][0]["runs"][0]["languages"]
-    assert (languages["en"]["accuracy"], languages["zh"]["accuracy"], languages["zh"]["no_answer"]) == (1, 0, 1)
+    assert [languages[code]["accuracy"] for code in ("en", "zh")] == [1, 0]
+    assert languages["zh"]["no_answer"] == 1
 
 
 def test_bad_logs_are_named_and_a_retry_counts_once(run, api, report, tmp_path):
@@ -143,9 +148,9 @@ def test_limits_are_named(run, report):
 def test_ties_stand_in_the_order_of_their_names(run, report):
     for model in ("dyck/counter", "dyck/oracle", "dyck/bounded"):
         run("dyck_language_errors", model, {"n_types": 1, "total_length": 6, "num_of_data": 2})
-    assert [(cell["model"], cell["score"][:4]) for cell in report()["overview"]] == [
-        (f"dyck/{name}", "100.") for name in ("bounded", "counter", "oracle")
-    ]
+    rows = report()["tables"][0]["runs"]
+    assert [row["accuracy"] for row in rows] == [1, 1, 1]
+    assert [row["model"] for row in rows] == ["dyck/bounded", "dyck/counter", "dyck/oracle"]
 
 
 def test_a_poor_fit_and_cut_prompts_are_flagged(run, api, dyck, tmp_path):
@@ -161,7 +166,8 @@ def test_a_sample_that_was_scored_despite_its_error_counts_as_failed(ten_models,
     log.samples[1].scores = None
     write_eval_log(log, tmp_path / "logs/0.eval")
     (row,) = report()["tables"][0]["runs"]
-    assert (row["n"], row["failed"]) == (28, 2)
+    assert row["n"] == 28
+    assert row["failed"] == 2
 
 
 def test_nothing_to_report(dyck, tmp_path):
@@ -181,12 +187,11 @@ def test_horizons(run, report, dyck, tmp_path):
     ]
     text = dyck("report", tmp_path / "logs", "--plots", tmp_path / "plots").stdout
     assert "of sizes chosen for each run" in report()["methods"]
-    assert ("above 512, the largest tried*" in text, "No answer:" in text, "Beyond the counter" in text) == (
-        True,
-        True,
-        False,
-    )
+    assert "above 512, the largest tried*" in text
+    assert "No answer:" in text
+    assert "Beyond the counter" not in text
     assert (tmp_path / "plots/1-dyck_horizon-horizon.png").read_bytes().startswith(b"\x89PNG")
+    assert (tmp_path / "plots/1-dyck_horizon-horizon.pdf").read_bytes().startswith(b"%PDF")
 
 
 def test_names_and_replies_stay_text(run, api, dyck, tmp_path):
@@ -226,19 +231,21 @@ def test_a_run_with_a_failed_sample_is_still_paired(run, api, dyck, report, tmp_
     assert table["comparisons"][0]["verdict"] == "not distinguishable on the 3 items that both finished"
     assert sorted((row["accuracy_min"], row["accuracy_max"]) for row in table["runs"]) == [(0.75, 1), (1, 1)]
     overview = dyck("report", tmp_path / "logs").stdout.partition("Find the first")[0]
-    assert "[1 failed]" in overview
+    assert "[1 failed at the provider]" in overview
     assert "which could be 75.0% to 100.0%" in " ".join(overview.split())
 
 
 def test_the_overview_comes_first_and_marks_the_leaders(ten_models, dyck, report):
     found = report(ten_models)
-    assert [cell["best"] for cell in found["overview"]] == [True] * 4 + [False] * 6
-    assert next(iter(found)) == "overview"
-    assert next(csv.DictReader(io.StringIO(dyck("report", ten_models, "--csv").stdout)))["row"] == "overview"
+    assert [row["best"] for row in found["tables"][0]["runs"]] == [True] * 4 + [False] * 6
     text = dyck("report", ten_models).stdout
     assert text.startswith("Overview")
-    assert "| model | Errors |\n| --- | --- |\n| lab/model_0 |" in dyck("report", ten_models, "--markdown").stdout
+    assert (
+        "| model | Errors, about half in Chinese |\n| --- | --- |\n| lab/model_0 |"
+        in dyck("report", ten_models, "--markdown").stdout
+    )
     assert re.search(r"lab/model_3 +70.0%\* \(52.1 to 83.3\)\n  lab/model_4 +60.0% \(", text)
-    assert (text.count("on these 30 items"), text.count("Holm)")) == (9, 1)
-    for words in ("dyck_language_errors, version 4, 30 items, 0-shot", "reader: rules", "No sample failed", "McNemar"):
+    assert text.count("on these 30 items") == 9
+    assert text.count("(Holm)") == 1
+    for words in ("dyck_language_errors, version 5, on 30 items", "read by rules", "No sample failed", "McNemar"):
         assert words in found["methods"]

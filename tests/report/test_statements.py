@@ -1,94 +1,139 @@
-"""What the report says is true of the runs. Most cases edit a stored log, which is quicker than a run."""
+"""What the report says is true of the runs."""
 
-import json
 import re
-from base64 import b64decode
-from itertools import count
 
 import pytest
 from inspect_ai import Epochs, task_with
-from inspect_ai.log import EvalError, write_eval_log
 from inspect_ai.model import ModelUsage
 from inspect_ai.solver import generate, use_tools
 from inspect_ai.tool import tool
+from log_edits import crashed, everything, first, is_chinese, shortened, unanswered, with_notes, with_options
 
 from conftest import ROOT
 from dyck_inspect import dyck_language_errors
 
-DIED = EvalError(message="died", traceback="", traceback_ansi="")
+pytest_plugins = ["stored_logs"]
 
 
-@pytest.fixture(scope="module")
-def originals(tmp_path_factory):
-    from inspect_ai import eval
-
-    options = {"log_dir": str(tmp_path_factory.mktemp("originals")), "display": "log", "log_realtime": False}
-    tasks = {"errors": {"num_of_data": 12, "language": "both"}, "horizon": {"budget": 48, "max_size": 128}}
-    names = {"errors": "dyck_inspect/dyck_language_errors", "horizon": "dyck_inspect/dyck_horizon"}
-    return {key: eval(names[key], "dyck/oracle", task_args=args, **options)[0] for key, args in tasks.items()}
-
-
-@pytest.fixture
-def stored(originals, tmp_path):
-    """Store a perfect model's log as another's, with some samples wrong or failed."""
-    numbers = count()
-
-    def store(model, task="errors", wrong=None, failed=None, edit=None, folder="logs", **metadata):
-        log = originals[task].model_copy(deep=True)
-        log.eval.model, log.eval.task_id = model, f"run{next(numbers)}"
-        log.eval.metadata |= metadata
-        for place, sample in enumerate(log.samples):
-            if wrong and wrong(place, sample):
-                score = next(iter(sample.scores.values()))
-                score.value, score.metadata["mistake"] = "I", "off_by_one" if place % 3 else "false_alarm"
-            if failed and failed(place, sample):
-                sample.error, sample.scores = DIED, None
-        if edit:
-            edit(log)
-        write_eval_log(log, path := tmp_path / folder / f"{log.eval.task_id}.eval")
-        return path
-
-    return store
-
-
-@pytest.fixture
-def report(dyck, tmp_path):
-    return lambda *flags: json.loads(dyck("report", tmp_path / "logs", "--json", *flags).stdout)
-
-
-def is_chinese(_, sample):
-    return sample.metadata["language"] == "zh"
-
-
-def everything(*_):
-    return True
-
-
-def shortened(log):
-    log.eval.task_args["max_size"] = 16
-    log.samples = [sample for sample in log.samples if sample.metadata["size"] <= 16]
+def best_in(found):
+    return [row["model"] for table in found["tables"] for row in table["runs"] if row["best"]]
 
 
 def test_lost_samples_make_no_difference_between_equal_replies(stored, report):
     stored("lab/whole", wrong=is_chinese)
     stored("lab/lossy", wrong=is_chinese, failed=lambda place, sample: place < 20 and is_chinese(place, sample))
     pair = report()["tables"][0]["comparisons"][0]
-    assert (pair["difference"], pair["verdict"]) == (0, "not distinguishable on the 14 items that both finished")
+    assert pair["difference"] == 0
+    assert pair["verdict"] == "not distinguishable on the 14 items that both finished"
 
 
 def test_a_short_search_is_not_tied_for_best(stored, report):
-    stored("lab/long", "horizon")
-    stored("lab/short", "horizon", edit=shortened)
+    stored("lab/long", task="horizon")
+    stored("lab/short", shortened, task="horizon")
     found = report()
-    assert [cell["best"] for cell in found["overview"]] == [True, False]
+    assert best_in(found) == ["lab/long"]
     assert found["tables"][0]["comparisons"][0]["verdict"] == "cannot be compared as lab/short was not tried above 16"
 
 
-def test_a_column_at_the_bottom_has_no_best(stored, report):
+def test_a_column_at_the_bottom_has_no_best(stored, report, printed):
     for model in ("lab/a", "lab/b"):
         stored(model, wrong=everything)
-        stored(model, "horizon", wrong=everything)
-    assert [(cell["best"], "*" in cell["score"]) for cell in report()["overview"]] == [(False, False)] * 4
+        stored(model, task="horizon", wrong=everything)
+    assert best_in(report()) == []
+    assert "*" not in printed()
+
+
+def test_failures_do_not_raise_a_run_or_spread_its_stars(stored, report):
+    stored("lab/lossy", failed=lambda place, _: place >= 4)
+    stored("lab/strong", wrong=lambda place, _: place == 23)
+    stored("lab/weak", wrong=everything)
+    assert best_in(report()) == ["lab/strong", "lab/lossy"]
+
+
+def test_a_baseline_is_not_the_best_beside_a_language_model(stored, report, printed):
+    stored("dyck/oracle")
+    assert best_in(report()) == ["dyck/oracle"]
+    for model, mistakes in {"lab/good": 2, "lab/poor": 24, "lab/bad": 24}.items():
+        stored(model, wrong=first(mistakes))
+    assert best_in(report()) == ["lab/good"]
+    assert "lab/good lab/bad +91.7" in printed().partition("The best model against")[2]
+
+
+def test_a_crashed_run_has_a_row_in_the_overview_alone(stored, report, printed):
+    stored("lab/a", step=1)
+    stored("lab/a", crashed, step=2)
+    stored("lab/b", crashed, task="horizon")
+    stored("lab/c", failed=everything)
+    overview, _, rest = printed().partition("Find the first wrong bracket (")
+    assert "lab/a (step=2) no score [the run crashed]" in overview
+    assert "lab/c no score [the run failed at the provider on every sample]" in overview
+    assert re.search(r"lab/b, Horizon[^:]*: the run crashed", overview)
+    assert not re.search("step=2|lab/b|lab/c", rest)
+    assert [row["model"] for table in report()["tables"] for row in table["runs"]] == ["lab/a"]
+
+
+def test_a_crash_that_a_later_run_made_good_has_no_row(stored, printed):
+    stored("lab/a", crashed)
+    stored("lab/a")
+    assert "crashed" not in printed()
+
+
+def test_a_gap_between_the_languages_is_flagged_in_the_cell(stored, printed):
+    stored("lab/gap", wrong=is_chinese)
+    stored("lab/even", wrong=lambda place, sample: place < 4 and is_chinese(place, sample))
+    overview = printed("--overview")
+    assert re.search(r"lab/gap 50.0% \(.*?\) \[100.0% in English, 0.0% in Chinese\]", overview)
+    assert overview.count("the languages differ") == 1
+    assert "language=both would" not in overview
+
+
+def test_languages_on_different_items_are_named_and_not_compared(ten_models, dyck):
+    overview = " ".join(dyck("report", ten_models / "0.eval", "--overview").stdout.split())
+    assert "model Errors, about half in Chinese" in overview
+    assert "on 30 items, 15 of them in Chinese and the rest in English" in overview
+    assert "not compared where they had different items. language=both would compare them" in overview
+
+
+@pytest.mark.parametrize(
+    ("reason", "cause"),
+    [
+        ("cut_off", "cut off at the token cap"),
+        ("context_overflow", "too long for the context window"),
+        ("filtered", "stopped by a content filter"),
+    ],
+)
+def test_a_lead_over_a_limited_run_names_the_limit(stored, report, printed, reason, cause):
+    stored("lab/free")
+    stored("lab/limited", unanswered(reason, first(20)))
+    verdict = report()["tables"][0]["comparisons"][0]["verdict"]
+    assert verdict == f"better on these 24 items, but the other had 20 replies {cause}"
+    assert f"{cause}, and counted as wrong. The lead of lab/free may be due to the limit" in printed("--overview")
+
+
+def test_an_address_is_shown_only_where_nothing_else_tells_runs_apart(stored, report):
+    for address, step in (("aaaa", 1), ("bbbb", 2), ("cccc", 2)):
+        stored("lab/a", with_notes(address_id=address), step=step)
+    assert [row["model"] for row in report()["tables"][0]["runs"]] == [
+        "lab/a (address=bbbb, step=2)",
+        "lab/a (address=cccc, step=2)",
+        "lab/a (step=1)",
+    ]
+
+
+def test_the_overview_alone_is_one_float_with_the_methods_and_the_verdicts(stored, dyck):
+    old, new = stored("lab/a"), stored("lab/a", unanswered("cut_off", everything))
+    latex = dyck("report", new, "--baseline", old, "--overview", "--latex", fails=True).stdout
+    assert latex.count(r"\begin{table}") == 1
+    assert r"\label{tab:dyck-overview}" in latex
+    assert re.findall(r"\\paragraph\{(.*?)\}", latex) == ["Warnings.", "Against the baseline.", "Methods."]
+    markdown = dyck("report", new, "--baseline", old, "--overview", "--markdown", fails=True).stdout
+    assert re.findall("### (.*)", markdown) == ["Overview", "Methods", "Against the baseline"]
+    assert "FAIL: lab/a, Errors, in English and Chinese: lab/a is worse" in markdown
+
+
+def test_numbers_that_json_lacks_are_null(stored, report):
+    stored("lab/a", loss=float("nan"), history=[{"norm": float("inf")}])
+    assert report()["tables"][0]["runs"][0]["metadata"] == {"loss": None, "history": [{"norm": None}]}
 
 
 def test_the_methods_hold_all_that_made_a_run(run, report):
@@ -108,76 +153,97 @@ def test_the_methods_hold_all_that_made_a_run(run, report):
     run(task, epochs=Epochs(2, "max"), temperature=0.5, model_args={})
     found = report()
     for words in (
-        "seed=7",
-        "num_of_data=1",
+        "seed 7 (seed=7)",
+        "(num_of_data=1)",
         "abacus()",
         "temperature 0.5",
         "epochs 2",
-        'reducer ["max"]',
+        "own reducer (max)",
         "Liu et al.",
     ):
         assert words in found["methods"]
     (row,) = found["tables"][0]["runs"]
-    assert (row["args"], row["metadata"], row["cost"]) == ({"num_of_data": 1, "seed": 7}, {}, None)
+    assert row["args"] == {"num_of_data": 1, "seed": 7}
+    assert row["metadata"] == {}
+    assert row["cost"] is None
     assert re.fullmatch(r"use_tools\(.*abacus.*\), generate\(\)", row["solver"])
 
 
 def test_each_decoding_is_said_of_its_own_runs(stored, report):
     for model, task, temperature in [("a", "errors", 0), ("b", "errors", 1), ("a", "horizon", 1), ("b", "horizon", 0)]:
-        stored(f"lab/{model}", task, edit=lambda log, value=temperature: setattr(log.plan.config, "temperature", value))
-    assert set(report()["methods"].splitlines()[1:]) == {
-        *(
-            "lab/a (temperature=0.0) on Errors used temperature 0.0.",
-            "lab/b (temperature=1.0) on Errors used temperature 1.0.",
-        ),
-        "lab/a (temperature=1.0) on Horizon, by length used temperature 1.0.",
-        "lab/b (temperature=0.0) on Horizon, by length used temperature 0.0.",
-    }
+        stored(f"lab/{model}", with_options(temperature=temperature), task=task)
+    methods = report()["methods"]
+    assert "lab/a (temperature=0) and lab/b (temperature=0) used temperature 0" in methods.replace(".0", "")
+    assert "lab/b (temperature=1) and lab/a (temperature=1) used temperature 1" in methods.replace(".0", "")
+
+
+def test_the_methods_keep_what_differs_between_runs(stored, report):
+    stored("lab/a", with_options(top_k=5, max_tokens=64, reasoning_effort="low"), step=100)
+    stored("lab/b", with_options(top_k=5, max_tokens=900, reasoning_effort="high"), step=200)
+    methods = report()["methods"]
+    assert "Every run used top_k 5." in methods
+    assert (
+        "lab/b also used a cap of 900 tokens (max_tokens=900), high reasoning effort (reasoning_effort=high) and the "
+        "metadata step=200."
+    ) in methods
+
+
+def test_a_template_with_a_comma_is_printed_as_it_was_typed(stored, report):
+    stored("lab/a", lambda log: log.eval.task_args.update(template=["Look", " then answer {sequence}"]))
+    assert 'own wording (template="Look, then answer {sequence}")' in report()["methods"]
+
+
+def test_a_setting_that_was_not_sent_is_never_claimed(stored, report):
+    stored("lab/a", with_options(temperature=0.5), with_notes(settings_sent={}, settings_not_sent=["temperature"]))
+    stored("lab/a")
+    found = report()
+    assert found["tables"][0]["runs"][1]["not_sent"] == ["temperature"]
+    assert "lab/a (temperature=0.5 not sent) used no temperature (one was given, and not sent)." in found["methods"]
+
+
+def test_each_model_that_answered_is_named(stored, report, printed):
+    stored("lab/a", with_notes(answered_by="main"), lambda log: log.samples[0].metadata.update(answered_by="spare"))
+    assert report()["tables"][0]["runs"][0]["answered_by"] == {"main": 23, "spare": 1}
+    assert "main (23), spare (1)" in report()["methods"]
+    assert "[2 models answered]" in printed("--overview")
+
+
+def test_each_grader_is_named_with_what_it_read_and_ranked_apart(stored, report):
+    def graded_by(grader):
+        def edit(log):
+            for place, sample in enumerate(log.samples):
+                notes = sample.scores["error_position"].metadata
+                notes |= {"grader": grader, "rule": "model" if place < 6 else notes["rule"]}
+
+        return edit
+
+    stored("lab/a", graded_by("lab/small"))
+    stored("lab/b", graded_by("lab/large"))
+    found = report()
+    assert len(found["tables"]) == 2
+    assert "The grader model lab/small read the answer in 6 of the 24 replies (25.0%) of lab/a" in found["methods"]
 
 
 def test_every_model_is_named(stored, report):
     for number in range(12):
-        stored(f"lab/m{number:02d}", edit=lambda log: setattr(log, "samples", log.samples[:1]))
+        stored(f"lab/m{number:02d}", lambda log: setattr(log, "samples", log.samples[:1]))
     assert all(f"lab/m{number:02d}" in report()["methods"] for number in (0, 11))
 
 
-def test_what_a_score_cost(stored, report, dyck, tmp_path):
+def test_what_a_score_cost(stored, report, printed):
     def spend(log):
         for sample in log.samples:
             tokens = 18 if is_chinese(0, sample) else 200
             sample.model_usage = {"m": ModelUsage(output_tokens=tokens, reasoning_tokens=10, total_cost=0.25)}
 
-    stored("lab/a", edit=spend)
-    (row,) = report()["tables"][0]["runs"]
+    stored("lab/b")
+    assert "What each score cost" not in printed()
+    stored("lab/a", spend)
+    row = report()["tables"][0]["runs"][0]
     assert [row[name] for name in ("output_tokens", "reasoning_tokens", "cost")] == [12 * 218, 240, 6]
     assert row["languages"]["zh"]["output_tokens"] == 12 * 18
-    text = dyck("report", tmp_path / "logs").stdout
-    assert all(words in text for words in ("12 items; output tokens a reply: 200]", "a reply: 18]", "$6.0000"))
-
-
-def test_runs_are_ordered_and_plotted_against_a_number(stored, report, dyck, tmp_path):
-    long = "lab/" + "x" * 30 + "{}" + "y" * 30
-    stored(long.format(1), step=1000)
-    stored(long.format(2), step=200, wrong=lambda place, _: place % 2)
-    stored("lab/a", step=30, label="early", wrong=lambda place, _: place > 20)
-    stored("dyck/oracle")
-    found = report("--against", "step", "--html", tmp_path / "page.html")
-    assert [row["model"] for row in found["tables"][0]["runs"]] == [
-        "early",
-        long.format(2),
-        long.format(1),
-        "dyck/oracle",
-    ]
-    assert [cell["best"] for cell in found["overview"]] == [True, False, True, True]
-    page = (tmp_path / "page.html").read_text(encoding="utf-8")
-    assert page.partition("What each column")[0].count('class="top"') == 2
-    assert "programs and not language models: dyck/oracle" in page
-    assert re.findall("<article><b>(.*?):", page) == ["Off by one", "False alarm"]
-    assert "Off by one: the position or step next to the right one" in page.partition("<article>")[0]
-    charts = {name: b64decode(svg).decode() for name, svg in re.findall(r'alt="(.*?)" src="[^,]*,(.*?)"', page)}
-    assert "early" in charts["Against step"]
-    assert ("x1y" in charts["Accuracy"], "x2y" in charts["Accuracy"]) == (True, True)
-    assert "No run has a number for 'cost'" in dyck("report", tmp_path / "logs", "--against", "cost", fails=True).stderr
+    for words in ("12 items; output tokens a reply: 200]", "a reply: 18]", "$6.0000"):
+        assert words in printed()
 
 
 def test_a_horizon_that_another_cause_sets_is_flagged(run, dyck):
