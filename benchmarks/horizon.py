@@ -4,14 +4,16 @@ import random
 import sys
 from collections import Counter
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import product
 from math import exp, log2, sqrt
-from statistics import mean
+from statistics import mean, median
+from typing import NamedTuple
 
 from dyck_inspect.brackets import max_depth
 from dyck_inspect.horizon.curve import Trial
 from dyck_inspect.horizon.estimate import describe_horizon, estimate_horizon
-from dyck_inspect.horizon.items import CONTROLS, Pool, Probe
+from dyck_inspect.horizon.items import CONTROLS, Pool
 from dyck_inspect.horizon.search import HorizonSettings, next_probes
 
 RUNS = 400
@@ -23,6 +25,8 @@ WEAKNESSES = {
     ("errors", "length"): {"length": [24, 100, 400, 1500], "depth": [8, 12, 16]},
     ("errors", "depth"): {"length": [100, 200, 300, 2000], "depth": [8, 16, 64, 200]},
 }
+# Models that fail only where an item is past both limits, so that no single cause is true.
+JOINT_LIMITS = [{"length": 100, "depth": 12}, {"length": 64, "depth": 8}, {"length": 400, "depth": 16}]
 
 
 @dataclass(frozen=True)
@@ -51,14 +55,30 @@ class Flat:
         return self.share
 
 
+class Accuracy(NamedTuple):
+    """How well many searches found their horizons. The error and the width are in doublings."""
+
+    error: float
+    coverage: float
+    width: float
+
+
+@lru_cache(maxsize=20_000)
+def measures(pool, probe):
+    """Return an item's length, its depth and the length of its answer."""
+    item = pool.item(probe)
+    return {"length": len(item.symbols), "depth": max_depth(item.symbols), "answer": len(item.target.split())}
+
+
 def run_search(settings, is_right):
     """Run one whole search, and return its trials."""
-    asked, trials = [], []
+    pool, asked, trials = settings.pool, [], []
     while probes := next_probes(settings, asked, trials):
         asked += probes
         for probe in probes:
-            floor = settings.pool.chance_level(probe)
-            trials.append(Trial(probe.size, is_right(probe, floor), floor, control=probe.control))
+            floor = pool.chance_level(probe)
+            length = measures(pool, probe)["length"] if probe.control else pool.usual_shape(probe.size).length
+            trials.append(Trial(probe.size, is_right(probe, floor), floor, control=probe.control, length=length))
     return trials
 
 
@@ -71,8 +91,7 @@ def search_weak_model(limits, curve, chance, settings):
     """Search a model that looks at each item, and loses track only where that passes all of its limits."""
 
     def is_right(probe, floor):
-        item = settings.pool.item(probe)
-        sizes = {"length": len(item.symbols), "depth": max_depth(item.symbols), "answer": len(item.target.split())}
+        sizes = measures(settings.pool, probe)
         tracks = max(curve.tracks(sizes[name], limit) for name, limit in limits.items())
         return chance.random() < tracks + (1 - tracks) * floor
 
@@ -102,37 +121,33 @@ def report_causes():
             f"budget {budget}, {total.total()} searches:",
             {name: f"{n / total.total():.1%}" for name, n in total.items()},
         )
-    for kind, axis in WEAKNESSES:
-        named = causes_named(kind, axis, {"length": 100, "depth": 12}, 10)
-        print(f"{kind} by {axis}, weak only past both length 100 and depth 12: {dict(named)}", flush=True)
+    for limits in JOINT_LIMITS:
+        for kind, axis in WEAKNESSES:
+            named = causes_named(kind, axis, limits, 10)
+            print(f"{kind} by {axis}, weak only past both of {limits}: {dict(named)}", flush=True)
     for hold in (None, 8):
         found = search_weak_model({"depth": 16}, Curve(None), random.Random(0), HorizonSettings(Pool(hold_depth=hold)))
         print(f"A stack of 16, with hold_depth={hold}: {describe_horizon(found)}")
 
 
 def simulate(curve, runs, kind="completion"):
-    """Return the root-mean-square error in doublings and the coverage, over horizons from 20 to 1,000."""
+    """Search horizons from 20 to 1,000. Return the root-mean-square error, the coverage and the median width."""
     chance = random.Random(0)
-    errors, covered = [], []
+    errors, covered, widths = [], [], []
     for _ in range(runs):
         horizon = 20 * 50 ** chance.random()
         found = estimate_horizon(search(curve, horizon, chance, HorizonSettings(Pool(kind))))
         errors.append(found.fit.centre - log2(horizon))
         # A poor fit leaves the interval wide open, which is no success here.
         covered.append(found.low <= horizon <= found.high and not found.poor_fit)
-    return sqrt(mean(error**2 for error in errors)), mean(covered)
+        widths.append(found.fit.high - found.fit.low)
+    return Accuracy(error=sqrt(mean(error**2 for error in errors)), coverage=mean(covered), width=median(widths))
 
 
 def symbols_sent(curve, runs):
     """Return the symbols that each search sends at a true horizon of 128."""
-    chance, settings = random.Random(0), HorizonSettings()
-
-    def length(trial):
-        if not trial.control:
-            return trial.size
-        return len(settings.pool.item(Probe(trial.size, 0, trial.control)).symbols)
-
-    return [sum(map(length, search(curve, 128, chance, settings))) for _ in range(runs)]
+    chance = random.Random(0)
+    return [sum(trial.length for trial in search(curve, 128, chance, HorizonSettings())) for _ in range(runs)]
 
 
 def poor_fits(share, runs, kind="completion"):
@@ -142,14 +157,16 @@ def poor_fits(share, runs, kind="completion"):
     return mean(estimate_horizon(trials).poor_fit for trials in searches)
 
 
+def describe(accuracy):
+    return f"error {accuracy.error:.3f}, coverage {accuracy.coverage:.1%}, width {accuracy.width:.3f}"
+
+
 def report_estimates():
     print(f"{RUNS} searches a row; a sweep sends {SWEEP_SYMBOLS:,} symbols")
     for curve in [Curve(6), Curve(3), Curve(1.5), Curve(1), Curve(None), Curve(3, 0.9), Curve(3, 0.75)]:
-        error, coverage = simulate(curve, RUNS)
-        sent = symbols_sent(curve, RUNS // 4)
-        print(f"{curve}: error {error:.3f}, coverage {coverage:.1%}, symbols {mean(sent):,.0f} (most {max(sent):,})")
-    error, coverage = simulate(Curve(3), RUNS, "errors")
-    print(f"kind=errors, {Curve(3)}: error {error:.3f}, coverage {coverage:.1%}")
+        accuracy, sent = simulate(curve, RUNS), symbols_sent(curve, RUNS // 4)
+        print(f"{curve}: {describe(accuracy)}, symbols {mean(sent):,.0f} (most {max(sent):,})", flush=True)
+    print(f"kind=errors, {Curve(3)}: {describe(simulate(Curve(3), RUNS, 'errors'))}")
     for share in (0.05, 0.3, 0.5, 0.75, 0.95):
         print(f"{Flat(share)}: poor fit {poor_fits(share, RUNS // 4):.0%}")
 

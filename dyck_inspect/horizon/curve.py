@@ -9,7 +9,8 @@ grid. Unlike a maximum-likelihood fit, it has an answer and an interval when the
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from math import exp
+from itertools import pairwise
+from math import exp, log2
 from statistics import fmean
 from typing import NamedTuple
 
@@ -27,6 +28,8 @@ _COARSE_STEP = 1 / 8
 _FINE_POINTS = 80
 # The grid runs this many doublings past the sizes tried, so that a horizon outside them can show.
 _GRID_MARGIN = 3
+# A fall is a step if the curve is above 95% of its height at one size, and below 5% at the next.
+_LOG_ODDS_AT_A_STEP = 3
 # The rival of the curve: one level at every size, as a share of the way from the floor to perfect.
 _LEVELS = np.linspace(0.0025, 0.9975, 200)
 _IS_MIDDLING = (_LEVELS > 0.15) & (_LEVELS < 0.825)
@@ -34,17 +37,21 @@ _IS_MIDDLING = (_LEVELS > 0.15) & (_LEVELS < 0.825)
 
 @dataclass(frozen=True)
 class Trial:
-    """One reply. `limited` means that a limit on tokens, time or cost left it without an answer."""
+    """The result of asking one item once."""
 
     size: int
     success: float
     floor: float
+    """The chance of a guess."""
     limited: bool = False
+    """Whether a limit, such as a token cap, the context window or a content filter, cut the prompt or the reply."""
     item: str | None = None
     """Trials of one item, as over epochs, count as one. A trial without a name is an item of its own."""
     control: str | None = None
     failed: bool = False
     """Whether the provider failed it, so that it has no verdict. Neither such a trial nor a control is fitted."""
+    length: int = 0
+    """The item's symbols, whatever the axis."""
 
 
 @dataclass(frozen=True)
@@ -52,12 +59,15 @@ class Fit:
     """The fitted curve, in doublings. It may lie outside the sizes that were tried."""
 
     centre: float
+    """Where the curve crosses the threshold: log2 of the horizon. `low` and `high` are its 95% interval."""
     low: float
     high: float
     slope: float
+    """The fall in log-odds for each doubling."""
     gentlest_slope: float
     """The slope's 10% quantile."""
     ceiling: float
+    """The share of the easiest items that the model gets right."""
     flatness: float
     """The probability that the results do not fall at all, and stay well between the floor and perfect."""
 
@@ -109,14 +119,36 @@ def fit_curve(trials: Sequence[Trial]) -> Fit:
     posterior, log_evidence = _posterior(counts, centres)
     low, centre, high = _quantiles(centres, posterior.sum(axis=(1, 2)), [0.025, 0.5, 0.975])
     slope, gentlest = map(exp, _quantiles(np.log(_SLOPES), posterior.sum(axis=(0, 2)), [0.5, 0.1]))
-    ceiling = float(posterior.sum(axis=(0, 1)) @ _CEILINGS)
-    return Fit(centre, low, high, slope, gentlest, ceiling, _flatness(counts, log_evidence))
+    if step := _step_around(counts, centre, slope):
+        low, high = min(low, step[0]), max(high, step[1])
+    return Fit(
+        centre=centre,
+        low=low,
+        high=high,
+        slope=slope,
+        gentlest_slope=gentlest,
+        ceiling=float(posterior.sum(axis=(0, 1)) @ _CEILINGS),
+        flatness=_flatness(counts, log_evidence),
+    )
+
+
+def _step_around(counts: _Counts, centre: float, slope: float) -> tuple[float, float] | None:
+    """Return the sizes on either side of the crossing, in doublings, if the curve's whole fall lies between them.
+
+    No result then tells one place between them from another, so the interval has to hold them all.
+    """
+    for below, above in pairwise(map(log2, counts.sizes)):
+        if slope * min(centre - below, above - centre) > _LOG_ODDS_AT_A_STEP:
+            return below, above
+    return None
 
 
 def _count(items: Sequence[Trial]) -> _Counts:
     sizes, first, group = np.unique([item.size for item in items], return_index=True, return_inverse=True)
     right = np.bincount(group, weights=[item.success for item in items])
-    columns = sizes, [items[index].floor for index in first], right, np.bincount(group) - right
+    # A metric does not know the floor of an item that failed, and gives it 0.
+    floors = np.maximum.reduceat([item.floor for item in items], first)
+    columns = sizes, floors, right, np.bincount(group) - right
     # Single precision is ample, and several times as quick.
     return _Counts(*np.array(columns, dtype=np.float32))
 

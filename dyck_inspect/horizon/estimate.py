@@ -51,7 +51,7 @@ class Horizon:
     above_largest: bool = False
     below_smallest: bool = False
     set_by_limits: bool = False
-    """Whether limits on tokens, time or cost, and not wrong answers, put the horizon where it is."""
+    """Whether limits, such as a token cap, and not wrong answers, put the horizon where it is."""
     set_by_failures: bool = False
     """Whether so many items failed at the provider that only the interval's lower end is known."""
     poor_fit: bool = False
@@ -109,7 +109,7 @@ def estimate_horizon(trials: Sequence[Trial]) -> Horizon:
         return replace(unknown, poor_fit=True)
 
     def lower_end(fit: Fit) -> float:
-        return 0 if 2**fit.low < smallest else min(2**fit.low, largest)
+        return 0 if _size_at(fit.low) < smallest else min(_size_at(fit.low), largest)
 
     value = 2**fit.centre
     above, below = value > largest, value < smallest
@@ -120,16 +120,17 @@ def estimate_horizon(trials: Sequence[Trial]) -> Horizon:
         if worst.high < fit.low or (above and (2**worst.centre < largest or stopped_by_failures(trials))):
             return replace(unknown, low=lower_end(worst), set_by_failures=True)
     controls = score_controls(trials)
+    at_horizon = min(graded, key=lambda trial: (abs(trial.size - value), trial.size))
     return replace(
         unknown,
         value=None if above or below else value,
         low=lower_end(fit),
-        high=inf if 2**fit.high > largest else max(2**fit.high, smallest),
+        high=inf if _size_at(fit.high) > largest else max(_size_at(fit.high), smallest),
         above_largest=above,
         below_smallest=below,
         set_by_limits=not above and _set_by_limits(graded, fit),
         controls=controls,
-        cause=cause_of(controls),
+        cause=cause_of(controls, at_horizon.length),
     )
 
 
@@ -170,7 +171,7 @@ def describe_cause(found: Horizon) -> tuple[str, str]:
     if found.set_by_failures:
         return "set by failures", "failures at the provider set this bound, and not the model's answers"
     if found.set_by_limits:
-        return "set by limits", "limits on tokens, time or cost set this horizon, and not wrong answers"
+        return "set by limits", "limits on the requests set this horizon, and not wrong answers"
     if found.cause:
         return f"set by {found.cause}", _CAUSES[found.cause]
     if found.controls:
@@ -181,6 +182,11 @@ def describe_cause(found: Horizon) -> tuple[str, str]:
 def describe_size(size: float) -> str:
     """Round a size to the digits that matter."""
     return f"{size:,.1f}".removesuffix(".0") if size < 100 else f"{size:,.0f}"
+
+
+def _size_at(doublings: float) -> float:
+    """Undo log2, without the rounding error that would leave a size that was asked just outside its interval."""
+    return round(2**doublings, 6)
 
 
 def _set_by_limits(trials: Sequence[Trial], fit: Fit) -> bool:

@@ -25,6 +25,11 @@ class Probe(NamedTuple):
     number: int
     control: str | None = None
     """The one way in which a control is as hard as the item with this size and number."""
+    grown_from: int | None = None
+    """For a control of the second round: the size of the first, whose control it enlarges in proportion.
+
+    Taking a larger item's control would not do, since items of growing length soon stop getting deeper.
+    """
 
 
 @dataclass(frozen=True)
@@ -79,6 +84,8 @@ class Pool:
     def name(self, probe: Probe) -> str:
         """Return an id that sorts by size."""
         start = f"control-{probe.control}" if probe.control else self.axis
+        if probe.grown_from:
+            start = f"second-{start}"
         return f"{start}-{probe.size:06d}-{probe.number:03d}"
 
     @property
@@ -86,20 +93,38 @@ class Pool:
         return HORIZON_KINDS[self.kind]
 
     def _recipe(self, probe: Probe) -> Recipe:
-        usual = self._items.of_size(self.axis, probe.size)
-        held = _within(usual.shape, self.hold_depth or MAX_LENGTH, self.hold_answer or MAX_LENGTH)
         if probe.control:
-            return self._items.of_shape(self._control_shape(probe, held), True)
+            return self._items.of_shape(self._control_shape(probe), True)
+        usual = self._items.of_size(self.axis, probe.size)
+        held = self._held(usual.shape)
         return usual if held == usual.shape else self._items.of_shape(held, self.axis == "depth")
 
-    def _control_shape(self, probe: Probe, held: Shape) -> Shape:
-        depth = max_depth(self.item(probe._replace(control=None)).symbols)
+    def _held(self, shape: Shape) -> Shape:
+        return _within(shape, depth=self.hold_depth or MAX_LENGTH, answer=self.hold_answer or MAX_LENGTH)
+
+    def _control_shape(self, probe: Probe) -> Shape:
+        source = Probe(probe.grown_from or probe.size, probe.number)
+        shape = self._recipe(source).shape
+        depth = max_depth(self.item(source).symbols)
+        if probe.grown_from:
+            shape = self._held(_grown(shape._replace(depth=depth), probe.size / probe.grown_from))
+            depth = shape.depth
         if probe.control == "length":
-            return _within(held, min(depth, _EASY_DEPTH), _EASY_ANSWER)
+            return _within(shape, depth=min(depth, _EASY_DEPTH), answer=_EASY_ANSWER)
         if probe.control == "depth":
-            answer = min(held.answer, _EASY_ANSWER)
-            return Shape(2 * depth - answer, depth, answer)
-        return Shape(held.answer, held.answer, held.answer)
+            answer = min(shape.answer, _EASY_ANSWER)
+            return Shape(length=2 * depth - answer, depth=depth, answer=answer)
+        return Shape(length=shape.answer, depth=shape.answer, answer=shape.answer)
+
+
+def _grown(shape: Shape, factor: float) -> Shape:
+    """Multiply a shape's length and depth, and leave all of that depth open if there is an answer to give.
+
+    The answer grows most because its control, a bare run of openers, is the one that learned models find easiest.
+    """
+    # Even numbers, so that the symbols that are not left open pair up.
+    length, depth = (2 * round(measure * factor / 2) for measure in (shape.length, shape.depth))
+    return Shape(length=length, depth=depth, answer=depth if shape.answer else 0)
 
 
 def _within(shape: Shape, depth: int, answer: int) -> Shape:

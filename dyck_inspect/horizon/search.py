@@ -1,19 +1,23 @@
-"""Chooses the items to ask next. The choice depends only on the results so far, so a retry repeats it."""
+"""Chooses the items that a horizon's search asks next. The same results so far always give the same choice."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import cycle, islice
 from math import log2
+from statistics import fmean
 from typing import Any
 
+from dyck_inspect.horizon.controls import needs_second_round, score_controls
 from dyck_inspect.horizon.curve import Fit, Trial, fit_curve, fitted, per_item
-from dyck_inspect.horizon.estimate import Horizon, estimate_horizon, stopped_by_failures
+from dyck_inspect.horizon.estimate import estimate_horizon, stopped_by_failures
 from dyck_inspect.horizon.items import Pool, Probe
-from dyck_inspect.validation import InputError, as_typed, check_whole, settings_from
+from dyck_inspect.validation import InputError, check_whole, settings_from
 
 MIN_BUDGET = 20
 MAX_BUDGET = 100_000
+MAX_GRID_SIZES = 256
+MAX_SYMBOLS_IN_ALL = 100_000_000
 
 # Sizes come from one fixed ladder, so that two models meet the same items wherever they overlap.
 _SIZES_PER_DOUBLING = 8
@@ -23,6 +27,10 @@ _MIN_BATCH = 16
 _ITEMS_PER_CONTROL, _FEWEST_PER_CONTROL = 12, 8
 # Controls are as hard as the items that the fit says the model fails 9 times in 10.
 _LOG_ODDS_OF_FAILING = 2.2
+# The second round of controls is half a doubling harder than the first.
+_GROWTH = 2**0.5
+# Controls wait until the fit has had this many items, or until they are all that the budget has left.
+_ITEMS_BEFORE_CONTROLS = 48
 # The search goes on testing whether the results fall at all until a flat line is less likely than this.
 _FLATNESS_RULED_OUT = 0.02
 
@@ -40,12 +48,32 @@ class HorizonSettings:
         smallest, largest = self.pool.size_range
         check_whole("max_size", self.max_size, smallest + 1, largest)
         if self.sizes is not None:
-            given = [int(part) if part.strip().isdecimal() else part for part in str(as_typed(self.sizes)).split(",")]
-            sizes = tuple(check_whole("each of sizes", size, smallest, largest) for size in given)
-            if len(set(sizes)) < len(sizes):
-                raise InputError(f"sizes must list each size once, not {given}.")
-            object.__setattr__(self, "sizes", sizes)
+            object.__setattr__(self, "sizes", _checked_sizes(self.sizes, smallest, largest))
         check_whole("budget", self.budget, len(self.sizes) if self.sizes else MIN_BUDGET, MAX_BUDGET)
+        symbols = self.budget * fmean(self.pool.usual_shape(size).length for size in self.sizes or [self.max_size])
+        if symbols > MAX_SYMBOLS_IN_ALL:
+            raise InputError(
+                f"budget={self.budget:,} could ask {symbols:,.0f} symbols in all, and the limit is "
+                f"{MAX_SYMBOLS_IN_ALL:,}. Lower budget, or {'sizes' if self.sizes else 'max_size'}."
+            )
+
+    @property
+    def largest(self) -> int:
+        """The largest size that may be asked."""
+        return max(self.sizes or [self.max_size])
+
+
+def _checked_sizes(given: object, smallest: int, largest: int) -> tuple[int, ...]:
+    """Return the sizes of a fixed grid, which may be given as numbers, as text, or as one text with commas."""
+    parts = given if isinstance(given, Collection) and not isinstance(given, str) else str(given).split(",")
+    # One more than the limit is enough to refuse it, however long a range is.
+    texts = [str(part).strip() for part in islice(parts, MAX_GRID_SIZES + 1)]
+    if not 0 < len(texts) <= MAX_GRID_SIZES:
+        raise InputError(f"sizes must list from 1 to {MAX_GRID_SIZES} sizes.")
+    sizes = [check_whole("each of sizes", int(text) if text.isdecimal() else text, smallest, largest) for text in texts]
+    if len(set(sizes)) < len(sizes):
+        raise InputError(f"sizes must list each size once, not {sizes}.")
+    return tuple(sizes)
 
 
 def search_from(arguments: Mapping[str, Any]) -> HorizonSettings:
@@ -63,23 +91,23 @@ def next_probes(settings: HorizonSettings, asked: Sequence[Probe], trials: Seque
     graded = per_item(fitted(trials))
     if not graded or not left:
         return []
-    top = max(probe.size for probe in asked)
+    top = max(probe.size for probe in asked if not probe.control)
     if len(stopped_by_failures(trials)) > 1:
         # One failure may be chance. More are a size that the provider cannot serve, and asking again only costs time.
         top = graded[-1].size
         settings = replace(settings, max_size=max(top, settings.pool.size_range[0] + 1))
 
-    each = min(_ITEMS_PER_CONTROL, settings.budget // 10)
-    kept_back = each * len(settings.pool.controls) if each >= _FEWEST_PER_CONTROL else 0
-    if left == kept_back and (size := _size_for_controls(settings, estimate_horizon(trials))):
-        return [Probe(size, number, control) for control in settings.pool.controls for number in range(each)]
-    room = left - kept_back if left > kept_back else left
-    return _numbered(_next_sizes(settings, top, graded)[:room], asked)
+    stops = _stops_for_controls(settings)
+    if left in stops and (controls := _next_controls(settings, asked, trials)):
+        return controls
+    # Once the controls have been asked, all that is left goes to the fit.
+    kept_back = 0 if any(probe.control for probe in asked) else max((stop for stop in stops if stop < left), default=0)
+    return _numbered(_next_sizes(settings, top, graded)[: left - kept_back], asked)
 
 
 def _numbered(sizes: Iterable[int], asked: Sequence[Probe]) -> list[Probe]:
     """Take the next item of each size that has not been asked."""
-    used = Counter(probe.size for probe in asked)
+    used = Counter(probe.size for probe in asked if not probe.control)
     probes = []
     for size in sizes:
         probes.append(Probe(size, used[size]))
@@ -87,11 +115,31 @@ def _numbered(sizes: Iterable[int], asked: Sequence[Probe]) -> list[Probe]:
     return probes
 
 
-def _size_for_controls(settings: HorizonSettings, found: Horizon) -> int | None:
-    """Return a size at which the model mostly fails, if wrong answers have set a horizon."""
+def _items_per_control(settings: HorizonSettings) -> int:
+    return min(_ITEMS_PER_CONTROL, settings.budget // 10)
+
+
+def _stops_for_controls(settings: HorizonSettings) -> list[int]:
+    """Return how much of the budget is left at each point where a round of controls may start."""
+    if _items_per_control(settings) < _FEWEST_PER_CONTROL:
+        return []
+    one_round = _items_per_control(settings) * len(settings.pool.controls)
+    return [one_round, 2 * one_round] if settings.budget - 2 * one_round >= _ITEMS_BEFORE_CONTROLS else [one_round]
+
+
+def _next_controls(settings: HorizonSettings, asked: Sequence[Probe], trials: Sequence[Trial]) -> list[Probe]:
+    """Return the first round if wrong answers have set a horizon, and the second if the first left the cause open."""
+    if first_round := [probe for probe in asked if probe.control]:
+        size = round(_GROWTH * first_round[0].size)
+        if size > settings.max_size or not needs_second_round(score_controls(trials)):
+            return []
+        return [probe._replace(size=size, grown_from=probe.size) for probe in first_round]
+    found = estimate_horizon(trials)
     if not found.value or found.set_by_limits:
-        return None
-    return _size_near(settings, found.fit.centre + min(2, max(0.5, _LOG_ODDS_OF_FAILING / found.fit.slope)))
+        return []
+    size = _size_near(settings, found.fit.centre + min(2, max(0.5, _LOG_ODDS_OF_FAILING / found.fit.slope)))
+    numbers = range(_items_per_control(settings))
+    return [Probe(size, number, control) for control in settings.pool.controls for number in numbers]
 
 
 def _next_sizes(settings: HorizonSettings, top: int, items: Sequence[Trial]) -> list[int]:

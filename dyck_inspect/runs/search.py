@@ -7,14 +7,15 @@ from inspect_ai import SampleSource
 from inspect_ai.dataset import Sample
 from inspect_ai.log import EvalSample
 from inspect_ai.model import Model
+from inspect_ai.scorer import Score
 
 from dyck_inspect.datasets import to_sample
-from dyck_inspect.horizon.curve import Trial, fitted
+from dyck_inspect.horizon.curve import fitted
 from dyck_inspect.horizon.estimate import describe_horizon, estimate_horizon
 from dyck_inspect.horizon.items import Probe
 from dyck_inspect.horizon.search import HorizonSettings, next_probes
 from dyck_inspect.kinds.prompting import Style
-from dyck_inspect.metrics import trial_of
+from dyck_inspect.metrics.horizon_metric import Metadata, trials_of
 from dyck_inspect.runs.advice import Advice, running_model
 from dyck_inspect.runs.retrying import refuse_another_version
 
@@ -27,11 +28,16 @@ _FAILURES_NOTED = 100
 class _Progress:
     asked: list[Probe]
     advice: Advice
-    trials: dict[tuple[str | int, int], Trial] = field(default_factory=dict)
+    finished: dict[tuple[str | int, int], tuple[Score | None, Metadata]] = field(default_factory=dict)
+    """Each sample's score and metadata, by its id and epoch."""
 
 
 class HorizonSearch(SampleSource):
-    """Asks in batches. Ids name the size and index, so a retry reuses every finished sample."""
+    """Asks in batches, each chosen from the results so far.
+
+    Ids name the size and index, so a retry asks no answered item again. It may ask new ones, since the answers to
+    items that had failed can change the search's course.
+    """
 
     def __init__(self, settings: HorizonSettings, style: Style, task_version: int) -> None:
         self._settings, self._style, self._task_version = settings, style, task_version
@@ -40,7 +46,12 @@ class HorizonSearch(SampleSource):
         self._runs: dict[Model, _Progress] = {}
 
     def initial_samples(self) -> list[Sample]:
-        return [self._sample(probe) for probe in self._first]
+        # A fixed grid is one batch, so no later sample can note its failures. The metric finds them by their places.
+        sizes, budget = self._settings.sizes, self._settings.budget
+        return [
+            self._sample(probe, grid=sizes and {"sizes": list(sizes), "budget": budget, "place": place})
+            for place, probe in enumerate(self._first)
+        ]
 
     async def sample_complete(self, sample: EvalSample) -> None:
         # A source of samples never sees the log's header, but it does see each sample that a retry reuses.
@@ -52,13 +63,13 @@ class HorizonSearch(SampleSource):
         score = None if sample.error else next(iter((sample.scores or {}).values()), None)
         # With neither a score nor an error, the run was told not to score.
         if score or sample.error:
-            progress.trials[sample.id, sample.epoch] = trial_of(score, sample.metadata)
+            progress.finished[sample.id, sample.epoch] = score, sample.metadata
         if score:
             progress.advice.count(score, sample.metadata)
 
     async def next_samples(self) -> list[Sample] | None:
         progress = self._progress()
-        trials = list(progress.trials.values())
+        trials = trials_of(list(progress.finished.values()))
         failed = [trial for trial in trials if trial.failed]
         if probes := next_probes(self._settings, progress.asked, trials):
             progress.asked += probes
@@ -80,5 +91,5 @@ class HorizonSearch(SampleSource):
         pool = self._settings.pool
         item = pool.item(probe)
         notes = {name: value for name, value in (notes | {"control": probe.control}).items() if value}
-        notes |= {"size": probe.size, "chance_level": pool.chance_level(probe)}
+        notes |= {"size": probe.size, "chance_level": pool.chance_level(probe), "max_size": self._settings.largest}
         return to_sample(item, pool.name(probe), item.question(self._style), task_version=self._task_version, **notes)

@@ -26,9 +26,9 @@ def trials(shares, floor=0.0, count=200):
 @pytest.mark.parametrize(("curve", "largest_error"), [(Curve(6), 0.05), (Curve(3, 0.75), 0.25)])
 def test_error_and_coverage(curve, largest_error):
     """A rough check. The benchmark has enough runs to hold the coverage to 95%."""
-    error, coverage = simulate(curve, runs=20)
-    assert error <= largest_error
-    assert coverage >= 0.85
+    accuracy = simulate(curve, runs=20)
+    assert accuracy.error <= largest_error
+    assert accuracy.coverage >= 0.85
 
 
 def test_the_interval_is_closed_when_the_climb_stops_at_the_horizon():
