@@ -7,11 +7,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from benchmarks.horizon import measures
 from benchmarks.shortcuts import beyond_window, rule_scores
 from conftest import checked_by_deletion
 from dyck_inspect import InputError, controlled_item, max_depth
 from dyck_inspect.brackets import heights
-from dyck_inspect.horizon.items import Pool, Probe
+from dyck_inspect.horizon.items import CONTROLS, Pool, Probe
 
 INDEXES = st.integers(0, 10_000)
 KINDS = ["completion", "errors"]
@@ -45,7 +46,8 @@ def test_a_completion_leaves_each_type_open_equally_often(axis, size, index):
 @given(st.sampled_from(["length", "depth"]), st.integers(8, 100), INDEXES)
 def test_an_error_is_a_wrong_closer_that_no_count_shows(axis, size, index):
     item = controlled_item(size, index, kind="errors", axis=axis)
-    assert (item.error_kind, item.target) == ("wrong_closer", checked_by_deletion(item.sequence))
+    assert item.error_kind == "wrong_closer"
+    assert item.target == checked_by_deletion(item.sequence)
     assert item.counter_guess() in ("", str(len(item.sequence) + 1))
 
 
@@ -98,10 +100,13 @@ def test_the_largest_size(kind, axis):
 def test_held_items_keep_their_size_and_their_hold(kind, hold):
     for size in [*range(8, 40), 64, 65, 500]:
         item = controlled_item(size, kind=kind, hold_depth=hold)
-        assert (len(item.symbols), max(heights(item.symbols)) <= hold, bool(item.target)) == (size, True, True)
+        assert len(item.symbols) == size
+        assert max(heights(item.symbols)) <= hold
+        assert item.target
         if kind == "completion":
             long, deep = (controlled_item(size, axis=axis, hold_answer=hold) for axis in ("length", "depth"))
-            assert (len(long.symbols), max_depth(deep.symbols)) == (size, size)
+            assert len(long.symbols) == size
+            assert max_depth(deep.symbols) == size
             assert max(len(long.target.split()), len(deep.target.split())) <= hold
 
 
@@ -110,11 +115,33 @@ def test_held_items_keep_their_size_and_their_hold(kind, hold):
 def test_a_control_is_hard_in_one_way(kind, axis, size):
     pool = Pool(kind, axis)
     usual, long, deep = (pool.item(Probe(size, 0, control)) for control in (None, "length", "depth"))
-    assert (len(long.symbols), max_depth(long.symbols) <= 4) == (len(usual.symbols), True)
+    assert len(long.symbols) == len(usual.symbols)
+    assert max_depth(long.symbols) <= 4
     assert max_depth(deep.symbols) == max_depth(usual.symbols) >= len(deep.symbols) / 2
-    assert len(long.target.split()) <= 2 >= len(deep.target.split())
+    assert len(long.target.split()) <= 2
+    assert len(deep.target.split()) <= 2
     if kind == "completion":
         assert len(pool.item(Probe(size, 0, "answer")).symbols) == len(usual.target.split())
+
+
+@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize(
+    ("axis", "size"), [("length", 8), ("length", 76), ("length", 512), ("depth", 4), ("depth", 19)]
+)
+def test_the_second_round_is_harder_in_each_way_and_has_its_own_ids(kind, axis, size):
+    pool = Pool(kind, axis)
+    for control in pool.controls:
+        second = Probe(round(1.5 * size), 0, control, grown_from=size)
+        assert measures(pool, second)[control] >= 1.25 * measures(pool, Probe(size, 0, control))[control]
+        assert pool.name(second) != pool.name(second._replace(grown_from=None))
+
+
+@pytest.mark.parametrize("control", CONTROLS)
+@pytest.mark.parametrize("hold", [2, 3, 7, 8])
+def test_the_second_round_keeps_the_holds(control, hold):
+    probe = Probe(90, 0, control, grown_from=64)
+    assert measures(Pool(hold_depth=hold), probe)["depth"] <= hold
+    assert measures(Pool(hold_answer=hold), probe)["answer"] <= hold
 
 
 @pytest.mark.parametrize(("kind", "hold"), [("completion", 4), ("completion", 6), ("completion", 8), ("errors", 4)])
