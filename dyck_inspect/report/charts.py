@@ -4,16 +4,16 @@ import textwrap
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import cycle
-from math import nan
+from math import isnan, nan
 from statistics import fmean
 from typing import NamedTuple
 
 import numpy as np
 from matplotlib import colormaps
 from matplotlib.axes import Axes
+from matplotlib.colors import to_hex
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
-from matplotlib.typing import ColorType
 
 from dyck_inspect.horizon.curve import success_curve
 from dyck_inspect.horizon.estimate import Horizon
@@ -30,12 +30,13 @@ from dyck_inspect.tally import tally, wilson
 _WIDTH, LINE_WIDTH = 6.4, 70
 _MAX_POINTS, _MOST_RUNS_WITH_BANDS, _MOST_RUNS_WITH_CURVES = 6, 4, 10
 _SIZE_LABELS = {"target_length": "closers to give", "length": "symbols", "depth": "deepest nesting"}
-_MODEL_COLOURS = [*colormaps["tab10"](range(10)), *colormaps["tab20b"]([*range(0, 20, 4), *range(2, 20, 4)])]
+_MODEL_COLOURS = list(map(to_hex, [*colormaps["tab10"](range(10)), *colormaps["tab20b"](range(0, 20, 2))]))
+_MARKERS = "osDPX*"
 # Paler than the models' colours, so that no kind of mistake looks like a model.
 _MISTAKE_COLOURS = dict(zip(MISTAKES, cycle(colormaps["Set3"]([*range(8), 9, 10, 11])))) | {"no_answer": "silver"}
 _LANGUAGE_STYLES = {"en": "--", "zh": ":"}
 
-Colours = Mapping[str, ColorType]
+Colours = Mapping[str, str]
 """Each run's colour, by its label."""
 
 
@@ -43,7 +44,7 @@ class _Point(NamedTuple):
     score: float
     low: float
     high: float
-    marker: str
+    bound_marker: str = ""
 
 
 def colours_of(tables: Sequence[Table]) -> Colours:
@@ -59,18 +60,16 @@ def scores_against(tables: Sequence[Table], against: Against, colours: Colours) 
     """Plot each score or horizon, with its interval, against a number."""
     figure = _figure()
     axes = figure.subplots()
-    unused = iter([colour for colour in _MODEL_COLOURS if not any(colour is one for one in colours.values())])
-    taken: list[ColorType] = []
+    drawn: Counter[str] = Counter()
     for name, runs in lines([run for table in tables for run in table.runs if run.place is not None], against):
+        # A model that was swept under several prompts keeps its colour, so its lines differ in their markers.
         colour = colours[runs[0].label]
-        # One model has several lines if it was swept under several prompts.
-        colour = next(unused, colour) if any(colour is one for one in taken) else colour
-        taken.append(colour)
-        _draw_line(axes, name, runs, colour, colours)
+        _draw_line(axes, name, runs, colours, marker=_MARKERS[drawn[colour] % len(_MARKERS)])
+        drawn[colour] += 1
     if all(table.floors == tables[0].floors for table in tables):
         _draw_floors(tables[0], axes.axhline)
     axes.set_xlabel(against.name)
-    axes.xaxis.set_major_locator(MaxNLocator(nbins=5, integer=True))
+    axes.xaxis.set_major_locator(MaxNLocator(nbins=5, steps=[1, 2, 5, 10], integer=True))
     if tables[0].is_horizon:
         axes.set_yscale("log", base=2)
         axes.set_ylabel(f"horizon by {tables[0].fullest.described.get('axis')} (a triangle is a bound)")
@@ -80,27 +79,23 @@ def scores_against(tables: Sequence[Table], against: Against, colours: Colours) 
     return _with_legend(figure)
 
 
-def _draw_line(axes: Axes, name: str, runs: Sequence[Run], colour: ColorType, colours: Colours) -> None:
+def _draw_line(axes: Axes, name: str, runs: Sequence[Run], colours: Colours, marker: str) -> None:
     """Join runs, in all and in each language. Where they are of different models, each point names its own."""
-    is_one_model = len({name_of(run.contestant) for run in runs}) == 1
+    is_one_model, colour = len({name_of(run.contestant) for run in runs}) == 1, colours[runs[0].label]
     if not is_one_model:
         name, colour = f"{runs[0].label} to {runs[-1].label}", "dimgrey"
-    places = [run.place or 0 for run in runs]
-    points = list(map(_point, runs))
-    marker = "o" if is_one_model else None
-    axes.plot(
-        places, [point.score for point in points], color=colour, marker=marker, markevery=[], label=_wrapped(name)
-    )
+    places, points = [run.place or 0 for run in runs], list(map(_point, runs))
+    # The line's own marker is for the legend alone, since a point that is a bound has another.
+    scores = [point.score for point in points]
+    axes.plot(places, scores, color=colour, marker=marker, markevery=[], label=_wrapped(name))
     for run, place, point in zip(runs, places, points, strict=True):
         own, label = (colour, None) if is_one_model else (colours[run.label], _wrapped(run.label))
         axes.vlines(place, point.low, point.high, color=own, alpha=0.5)
-        axes.plot(place, point.score, point.marker, color=own, label=label, clip_on=False)
-        if flags := _flags(run):
+        axes.plot(place, point.score, point.bound_marker or marker, color=own, label=label, clip_on=False)
+        if flags := "\n".join(_flags(run)):
             # A poor fit has no height, so its words stand at the foot of the chart.
-            height, unit = (0, "axes fraction") if np.isnan(point.score) else (point.score, "data")
-            axes.annotate(
-                "\n".join(flags), (place, height), (4, 4), ("data", unit), "offset points", color=own, fontsize=8
-            )
+            height, unit = (0, "axes fraction") if isnan(point.score) else (point.score, "data")
+            axes.annotate(flags, (place, height), (4, 4), ("data", unit), "offset points", color=own, fontsize=8)
     for code, style in _LANGUAGE_STYLES.items():
         parts = [run.languages().get(code) for run in runs]
         if any(parts):
@@ -115,7 +110,7 @@ def accuracy_by_model(table: Table, colours: Colours) -> Figure:
     for row, run in enumerate(table.runs):
         point = _point(run)
         axes.hlines(row, point.low, point.high, color=colours[run.label], linewidth=2)
-        axes.plot(point.score, row, point.marker, color=colours[run.label], clip_on=False)
+        axes.plot(point.score, row, "o", color=colours[run.label], clip_on=False)
     _draw_floors(table, axes.axvline)
     figure.legend(loc="outside lower right", ncols=2)
     return figure
@@ -212,7 +207,7 @@ def horizon_curves(table: Table, colours: Colours) -> Figure:
     return _with_legend(figure, len(table.runs))
 
 
-def _draw_curve(axes: Axes, found: Horizon, name: str, colour: ColorType) -> None:
+def _draw_curve(axes: Axes, found: Horizon, name: str, colour: str) -> None:
     sizes = [score.size for score in found.by_size]
     areas = [min(200, 8 + 3 * score.items) for score in found.by_size]
     axes.scatter(
@@ -264,10 +259,10 @@ def _draw_floors(table: Table, draw_line: Callable[..., object]) -> None:
 def _point(run: Run) -> _Point:
     """Return a run's score, with the ends of its interval kept within the sizes tried."""
     if not (found := run.horizon):
-        return _Point(run.figures.accuracy, run.figures.wilson_lower, run.figures.wilson_upper, "o")
+        return _Point(run.figures.accuracy, run.figures.wilson_lower, run.figures.wilson_upper)
     if found.poor_fit:
-        return _Point(nan, nan, nan, "x")
-    marker = "o" if found.value else "v" if found.below_smallest else "^"
+        return _Point(nan, nan, nan)
+    marker = "" if found.value else "v" if found.below_smallest else "^"
     low, high = max(found.low, found.smallest), min(found.high, found.largest)
     return _Point(max(found.value_or_bound, found.smallest), low, high, marker)
 

@@ -20,6 +20,8 @@ _LATEX_SPELLINGS = {symbol: f"\\{symbol}" for symbol in "&%$#_{}"} | {
     "<": r"\textless{}",
     ">": r"\textgreater{}",
     '"': r"\texttt{\char34}",
+    "“": "``",
+    "”": "''",
     "…": r"\ldots{}",
     "`": r"\`{}",
     # After the end of a row, `[` and `*` would be its options.

@@ -62,7 +62,7 @@ def _setting(table: Table) -> str:
     }
     reading = words.pop("reader", None) or FIXED_RULES.get(setting.scorer) or in_words("reader", "rules")
     return (
-        f'"{table.column}" is {setting.task}, version {setting.version}, on {items}'
+        f"“{table.column}” is {setting.task}, version {setting.version}, on {items}"
         f"{': ' if words else ''}{', '.join(words.values())}. It was scored by {setting.scorer}: {reading}."
     )
 
@@ -86,7 +86,7 @@ def _how_runs_were_made(tables: Sequence[Table]) -> Iterator[str]:
     labels_by_choice = defaultdict(list)
     for (label, own), columns in columns_by_choice.items():
         is_everywhere = len(columns) == sum(label == other for other, _ in used)
-        where = "" if is_everywhere else " on " + listed(f'"{column}"' for column in columns)
+        where = "" if is_everywhere else " on " + listed(f"“{column}”" for column in columns)
         labels_by_choice[own + where].append(label)
     yield from (f"{listed(labels)} {'also ' if common else ''}used {how}." for how, labels in labels_by_choice.items())
     yield "Any setting that is not named was left to Inspect and the provider."
@@ -123,7 +123,7 @@ def _what_happened(tables: Sequence[Table]) -> Iterator[str]:
     failed = []
     for table in tables:
         for run in table.runs:
-            whose = f'of {run.label} on "{table.column}"'
+            whose = f"of {run.label} on “{table.column}”"
             failed += [f"{run.figures.failed:,} {whose}"] if run.figures.failed else []
             if grader := run.described["grader"]:
                 share = run.figures.read_by_model

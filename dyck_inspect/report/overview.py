@@ -97,6 +97,8 @@ def _terms(tables: Sequence[Table]) -> Iterator[str]:
     if horizons := [run.horizon for run in runs if run.horizon]:
         yield terms.HORIZON
         yield from (term for cause, term in terms.CAUSES.items() if any(found.cause == cause for found in horizons))
+    if any("cut_off" in run.figures.no_answer_reasons for run in runs):
+        yield terms.CAPPED
     if any(table.leaders and len(candidates(table.runs)) > 1 for table in tables):
         yield terms.LEADERS
     if baselines := listed(run.contestant.model for run in runs if run.is_baseline):

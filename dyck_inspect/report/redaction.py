@@ -9,8 +9,10 @@ from typing import Any
 
 from dyck_inspect.kinds.base import fingerprint
 
-_WEIGHTS = {"model", "revision", "device", "device_map", "dtype", "torch_dtype", "quantization", "axis"}
+_MODELS = {"model", "model_path", "subfolder", "revision", "tokenizer", "tokenizer_path", "axis"}
+_HARDWARE = {"device", "device_map", "dtype", "torch_dtype", "quantization"}
 _PROMPTS = {"template", "prompt", "instructions", "chat_template", "critique_template", "completion_template"}
+_HARMLESS = _MODELS | _HARDWARE | _PROMPTS
 # A longer number may be an account's id.
 _LARGEST_NUMBER_SHOWN = 999_999
 
@@ -25,7 +27,7 @@ def redacted_options(options: Mapping[str, Any]) -> dict[str, Any]:
 def redacted_arguments(arguments: Mapping[str, Any]) -> dict[str, Any]:
     """Hide the arguments of a model, a solver, a tool or another package's task, but for those that repeating needs."""
     return {
-        name: value if name in _WEIGHTS | _PROMPTS and isinstance(value, str) else _redacted(value)
+        name: value if name in _HARMLESS and isinstance(value, str) else _redacted(value)
         for name, value in arguments.items()
     }
 

@@ -8,6 +8,7 @@ HORIZON = (
     "Horizon: the length (in symbols) or depth at which a model is halfway between guessing and perfect, with its 95% "
     "interval. At least and at most are the ends of that interval."
 )
+CAPPED = "Capped: replies that were cut off at the token cap, and count as wrong."
 LEADERS = "Star (*): the best model in a column, and any that a test cannot tell from the best."
 CAUSES = {
     "length": "Set by length: long items are enough to make the model fail, even if they are shallow.",

@@ -89,7 +89,7 @@ def test_different_settings_are_never_ranked_together(run, report):
     found = report()
     assert [len(table["runs"]) for table in found["tables"]] == [1] * 8
     assert len({table["title"] for table in found["tables"]}) == 8
-    assert len(set(re.findall('"(.*?)" is dyck_', found["methods"]))) == 8
+    assert len(set(re.findall("“(.*?)” is dyck_", found["methods"]))) == 8
 
 
 def test_languages_are_paired(run, api, report):
