@@ -20,10 +20,12 @@ DYCK = Path(sys.executable).with_name("dyck")
 REPLIES = ("7", "ANSWER: 12", "The first error is at position 9.", "答案：合法")
 SIZES = 10_000, 100_000
 MEGABYTE = 1 << 20
-# A child starts with its parent's peak memory, so a small process stands between.
+# A child starts with its parent's peak memory, so a small process stands between. It also caps memory at 2 GB.
 MEASURE = """
 import resource, subprocess, sys
-code = subprocess.run(sys.argv[1:], capture_output=True).returncode
+resource.setrlimit(resource.RLIMIT_DATA, (2 << 30, 2 << 30))
+ended = subprocess.run(sys.argv[1:], capture_output=True)
+code = -1 if b"Traceback" in ended.stderr else ended.returncode
 used = resource.getrusage(resource.RUSAGE_CHILDREN)
 print(code, used.ru_utime + used.ru_stime, used.ru_maxrss / 1024)
 """
@@ -72,6 +74,10 @@ def gzip_bomb(path):
     path.write_bytes(gzip.compress(b" " * 64 * MEGABYTE) * 160)
 
 
+def json_bomb(path):
+    path.write_bytes(gzip.compress(b"[") + gzip.compress(b'"(]",' * MEGABYTE) * 100)
+
+
 def excel_bomb(path):
     with ZipFile(path, "w", ZIP_DEFLATED) as archive, archive.open("xl/workbook.xml", "w") as part:
         for _ in range(1024):
@@ -96,7 +102,8 @@ def main(folder):
             seconds, memory = measured(path)
             results.append(f"{size:,} rows {seconds:.1f} s, {memory:.0f} MB")
         print(f"{write.__name__}: {'; '.join(results)}", flush=True)
-    for write, unpacked in ((gzip_bomb, "10 GB"), (excel_bomb, "1 GB"), (parquet_bomb, "100 GB")):
+    bombs = {gzip_bomb: "10 GB", json_bomb: "500 MB", excel_bomb: "1 GB", parquet_bomb: "100 GB"}
+    for write, unpacked in bombs.items():
         write(path)
         seconds, memory = measured(path, exit_code=1)
         print(f"{write.__name__} of {unpacked}: refused in {seconds:.1f} s, {memory:.0f} MB", flush=True)

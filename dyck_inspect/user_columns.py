@@ -28,7 +28,7 @@ def with_user_columns(sample: Sample, cells: Cells) -> Sample:
     """Add a row's columns to its sample. One that has a name of ours gets `row_` before it."""
     metadata = dict(sample.metadata or {})
     ours = OUR_NAMES.union(metadata)
-    row_ids = (text_of(value) or "" for _, value in cells.among(("id", "instance.id", "row_id", *IDS, "doc_id")))
+    row_ids = (text_of(value) or "" for _, value in cells.among(("id", "instance.id", "row_id", *IDS)))
     if row_id := next(filter(None, map(str.strip, row_ids)), None):
         metadata["row_id"] = row_id
     columns = dict(_short_cells(cells.as_saved))

@@ -35,8 +35,8 @@ def joined(requests: Requests, path: Path, encoding: str | None) -> Iterator[tup
 
 
 def id_of(row: Row) -> str:
-    """Return the id by which a row is joined, or a blank."""
-    return (row.cells.get(*IDS) or "").strip()
+    """Return a row's id, or a blank. A table may have turned the id 3 into 3.0."""
+    return (row.cells.get(*IDS) or "").strip().removesuffix(".0")
 
 
 def _needed_id(row: Row) -> str:

@@ -9,7 +9,8 @@ from typing import Literal, TypeVar
 
 import numpy as np
 
-from dyck_inspect.files.harnesses.columns import IDS, TASK_COLUMNS
+from dyck_inspect.files.batches import id_of
+from dyck_inspect.files.harnesses.columns import TASK_COLUMNS
 from dyck_inspect.files.harnesses.entries import Gaps
 from dyck_inspect.files.rows.row import Row, RowError
 
@@ -29,7 +30,7 @@ def rows_that_count(rows: Iterable[tuple[Row, T]], repeats: Repeats | None, gaps
     ids, lines = array("q"), array("q")
     with TemporaryFile() as waiting:
         for row, content in rows:
-            name = (row.cells.get(*IDS, "doc_id") or "").strip()
+            name = id_of(row)
             ids.append(hash((name, repr(row.cells.among(_SAMPLE_MARKS + TASK_COLUMNS)))) if name else len(ids))
             lines.append(row.line)
             if repeats == "last":

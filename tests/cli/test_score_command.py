@@ -42,6 +42,7 @@ FORMS = {
     "joined csv": (table(data=ROWS[:2]) + table(data=ROWS[2:])).encode(),
     "tsv": table("\t").encode(),
     "semicolons": ("sep=;\n" + table(";")).encode(),
+    "decimal commas": table(";").replace(";2;1", ";2,0;1,0").encode(),
     "byte-order mark": codecs.BOM_UTF8 + lines().encode(),
     "utf-16": table("\t").encode("utf-16"),
     "utf-16 unmarked": lines().encode("utf-16-be"),

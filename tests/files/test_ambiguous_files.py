@@ -115,6 +115,10 @@ def test_verdicts_are_those_of_the_rows_that_count(tmp_path):
     assert [row["line"] for row in read_jsonl(tmp_path / "verdicts.jsonl")] == [2, 4, 5]
 
 
+def test_an_id_that_a_table_gave_a_decimal_point():
+    assert "--repeats" in refusal_of(as_csv([["id", *HEADER], ["3", "(]", "1"], ["3.0", "(]", "2"]]))
+
+
 def test_all_rows_of_an_id_count():
     figures = figures_of(as_jsonl(RESUMED), "--repeats", "all")
     assert (figures["correct"], figures["n"]) == (3, 5)

@@ -167,7 +167,9 @@ def test_control_characters_in_the_first_row_do_not_hide_the_encoding(padding):
     ("encoding", "reply"),
     [
         ("cp1252", "The bracket at position 3 doesn’t match. ANSWER: 3"),
+        ("cp1252", "It’s at position 3"),
         ("gbk", "第一个错误在第3位。"),
+        ("gbk", "第3位"),
         ("utf-16", "It doesn’t match. 答案：3"),
     ],
 )
@@ -175,6 +177,13 @@ def test_a_table_gives_the_same_verdicts_as_in_utf_8(encoding, reply):
     content = "sequence,reply\r\n" + "".join(f"([){'()' * number}],{reply}\r\n" for number in range(200))
     assert figures_of(content.encode(encoding))["correct"] == 200
     assert score(content.encode(encoding), "-o", "-").stdout.endswith(score(content.encode(), "-o", "-").stdout)
+
+
+@pytest.mark.parametrize(("encoding", "reply", "pairs"), [("gbk", "合法", 5), ("cp1252", "It’s valid.", 500)])
+def test_a_few_words_among_many_brackets_decode(encoding, reply, pairs):
+    rows = [{"sequence": "(]" * pairs, "reply": "2"}] * 4 + [{"sequence": "()" * pairs, "reply": reply}]
+    content = "".join(json.dumps(row, ensure_ascii=False) + "\n" for row in rows * 4)
+    assert figures_of(content.encode(encoding))["correct"] == 20
 
 
 def test_the_limit_on_a_row_is_not_one_on_the_file(monkeypatch):

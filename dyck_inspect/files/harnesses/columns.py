@@ -53,7 +53,7 @@ PROMPTS = (
     "request.contents",
     *WHOLE_PROMPTS,
 )
-IDS = ("custom_id", "key", "record_id", "instance_id", "id", "index", "idx")
+IDS = ("custom_id", "key", "record_id", "instance_id", "id", "index", "idx", "doc_id")
 TASK_COLUMNS = ("task", "task_name", "doc.task_name", "data_source", "subset_name", "subset")
 
 _INSTRUCTIONS = ("instruction", "system", "params.system", "body.instructions")

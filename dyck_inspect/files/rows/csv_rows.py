@@ -31,10 +31,16 @@ def delimited_rows(file: TextIO, path: Path, header_line: int, delimiter: str) -
             if any(cells) and cells not in (headers, [_MARKDOWN_FENCE]):
                 if len(cells) < needed or any(cells[len(headers) :]):
                     raise RowError(path, line, f"the row has {len(cells)} cells, but the header has {needed}")
-                yield new_row(path, line, zip(headers, cells, strict=False))
+                values = map(_with_decimal_point, cells) if delimiter == ";" else cells
+                yield new_row(path, line, zip(headers, values, strict=False))
             line = header_line + table.line_num
     except csv.Error as error:
         raise RowError(path, line, f"broken quoting: {error}") from error
+
+
+def _with_decimal_point(cell: str) -> str:
+    """Where semicolons part the cells, a column of positions with a gap in it may be saved as `3,0`."""
+    return cell.replace(",", ".") if re.fullmatch(r"-?\d+,0+", cell) else cell
 
 
 def listed_rows(file: TextIO, path: Path, known: Collection[str]) -> Iterator[Row]:
