@@ -27,7 +27,10 @@ lint: $(VENV)/installed-dev
 	$(BIN)/mypy --strict dyck_inspect
 	$(BIN)/inspect-evals-lint dyck_inspect
 
+# The check comes first, so that an older Python leaves no broken environment behind.
 $(BIN)/pip:
+	@$(PYTHON) -c 'import sys; sys.exit(0 if sys.version_info >= (3, 11) else "dyck-inspect needs Python 3.11 or \
+	later, and this is " + sys.version.split()[0] + ". Name another, as in: make PYTHON=python3.12")'
 	$(PYTHON) -m venv $(VENV)
 
 $(VENV)/installed: pyproject.toml | $(BIN)/pip
