@@ -84,15 +84,16 @@ def _kept_apart(run: Run, against: Against) -> str:
 
 
 def _joined(runs: list[Run], against: Against) -> list[list[Run]]:
-    """Split runs by each trait that does not simply change with the number, as a checkpoint's revision does.
+    """Split runs by each trait that keeps a value over two places, such as a learning rate.
 
-    Such a trait keeps a value over two places. If different runs still share a place, none are joined.
+    Any other trait just changes with the number, as a checkpoint's revision does. If different runs still share a
+    place, none are joined.
     """
     keys = dict.fromkeys(key for run in runs for key in _traits(run, against) if against.source != "argument")
-    for key in keys:
-        parts = grouped(runs, partial(_trait, key))
-        if len(parts) > 1 and any(part[0].place != part[-1].place for part in parts):
-            return [line for part in parts for line in _joined(part, against)]
+    splits = [grouped(runs, partial(_trait, key)) for key in keys]
+    if lasting := [parts for parts in splits if len(parts) > 1 and any(one[0].place != one[-1].place for one in parts)]:
+        # The coarsest comes first, since a finer one, such as a loss, can repeat by chance in another training run.
+        return [line for part in min(lasting, key=len) for line in _joined(part, against)]
     is_one_line = len({run.place for run in runs}) == len({(run.place, repr(run.contestant)) for run in runs})
     return [runs] if is_one_line else [[run] for run in runs]
 

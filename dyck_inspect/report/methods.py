@@ -7,7 +7,7 @@ from typing import Any
 from dyck_inspect.providers.record import TRACED_SETTINGS
 from dyck_inspect.report.grouping import grouped
 from dyck_inspect.report.header import FIXED_RULES
-from dyck_inspect.report.names import name_of, task_names
+from dyck_inspect.report.names import TASK_NAMES, name_of, task_names
 from dyck_inspect.report.runs import Run
 from dyck_inspect.report.tables import Table
 from dyck_inspect.report.variants import Variant
@@ -57,14 +57,21 @@ def _setting(table: Table) -> str:
     words = settings_in_words(run)
     if "seed" in run.all_args:
         words["seed"] = in_words("seed", run.all_args["seed"])
-    words |= {
-        SETTING_OF_ARGUMENT.get(name, name): with_name(name, value) for name, value in _shared_args(table).items()
-    }
-    reading = words.pop("reader", None) or FIXED_RULES.get(setting.scorer) or in_words("reader", "rules")
+    words |= {SETTING_OF_ARGUMENT.get(name, name): _argument(run, name) for name in _shared_args(table)}
+    # A log that was regraded has another reader than its task had.
+    words.pop("reader", None)
+    reader = with_name("reader", run.described["reader"]) if run.described["reader"] else in_words("reader", "rules")
+    reading = FIXED_RULES.get(setting.scorer, reader)
     return (
         f"“{table.column}” is {setting.task}, version {setting.version}, on {items}"
         f"{': ' if words else ''}{', '.join(words.values())}. It was scored by {setting.scorer}: {reading}."
     )
+
+
+def _argument(run: Run, name: str) -> str:
+    """Describe an argument. Another package's task may mean anything by its names."""
+    value = run.all_args.get(name, run.args[name])
+    return with_name(name, value) if run.setting.task in TASK_NAMES else as_argument(name, value)
 
 
 def _shared_args(table: Table) -> dict[str, Any]:
@@ -97,7 +104,7 @@ def _used(run: Run, table: Table) -> Iterator[str]:
     if name_of(who) != who.model:
         yield f"the model {who.model}"
     yield from _options(run)
-    yield from (with_name(name, value) for name, value in run.args.items() if name not in shared)
+    yield from (_argument(run, name) for name in run.args if name not in [*shared, "reader"])
     yield from (f"the model argument {as_argument(name, value)}" for name, value in who.model_args.items())
     yield from (f"the metadata {as_argument(name, value)}" for name, value in who.metadata.items() if name != "label")
 
@@ -146,7 +153,7 @@ def _statistics(tables: Sequence[Table], variants: Sequence[Variant]) -> Iterato
             "first of these on which the model gets at most half, at a size where it mostly fails."
         )
         if any(score.round > 1 for found in horizons for score in found.controls):
-            yield "Where the model passes them all, a second, harder round names a cause only if it singles one out."
+            yield "Where that leaves the cause open, a second, harder round names one only if it clearly singles it out."
     families = {
         "Comparisons use {}, two-sided, with Holm's correction within each setting at 0.05.": [
             pair for table in tables for pair in table.comparisons

@@ -12,7 +12,8 @@ from dyck_inspect.horizon.curve import Trial, fitted
 from dyck_inspect.horizon.estimate import Horizon, estimate_horizon
 from dyck_inspect.kinds import kind_of_sample
 from dyck_inspect.kinds.prompting import LANGUAGES
-from dyck_inspect.metrics import result_of, trial_of
+from dyck_inspect.metrics import result_of
+from dyck_inspect.metrics.horizon_metric import trials_of
 from dyck_inspect.outcome import FAILED, outcome_of
 from dyck_inspect.providers.record import Record
 from dyck_inspect.report.header import contestant_in, facts_as_asked, solver_of, task_args_of, task_of, version_of
@@ -123,7 +124,7 @@ def run_of(path: str, log: EvalLog, summaries: Sequence[EvalSampleSummary], scor
         raise InputError("it holds no samples graded by a dyck-inspect scorer; see inspect score")
     results = [_logged(one, score) for one, score in scored if score]
     failed = [Result(one.id, "", reason=FAILED) for one, score in scored if not score]
-    trials = [trial_of(score, one.metadata) for one, score in scored if "chance_level" in one.metadata]
+    trials = trials_of([(score, one.metadata) for one, score in scored if "chance_level" in one.metadata])
     facts = facts_as_asked(log, reader, first_notes.get("grader"))
     all_args, args = task_args_of(spec)
     if "shots" in all_args and "shots" in facts["settings"]:

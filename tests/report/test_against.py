@@ -45,7 +45,7 @@ def test_each_arm_and_each_language_has_a_line(stored, lines):
 def test_a_number_splits_lines_unless_it_moves_with_the_axis(stored, lines):
     for rate in (1, 2):
         for step in (10, 20):
-            stored("lab/a", rate=rate, step=step, tokens=step * 1000 + rate)
+            stored("lab/a", tokens=step * rate, rate=rate, step=step)
     assert whole(lines("step")) == {"lab/a (rate=1)": [10, 20], "lab/a (rate=2)": [10, 20]}
 
 

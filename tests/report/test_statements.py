@@ -193,6 +193,21 @@ def test_a_template_with_a_comma_is_printed_as_it_was_typed(stored, report):
     assert 'own wording (template="Look, then answer {sequence}")' in report()["methods"]
 
 
+def test_a_regraded_log_is_described_by_the_reader_that_graded_it(stored, report):
+    stored("lab/a", lambda log: log.eval.task_args.update(reader="certain"))
+    assert "It was scored by error_position: answers read by rules." in report()["methods"]
+    assert "certain" not in report()["methods"]
+
+
+def test_another_packages_task_keeps_its_secrets_and_gets_none_of_our_words(stored, report):
+    def foreign(log):
+        log.eval.task = log.eval.task_registry_name = "their_task"
+        log.eval.task_args = {"budget": 5, "login": "SECRET"}
+
+    stored("lab/a", foreign)
+    assert re.search(r"budget=5, login=#\w{8}\.", report()["methods"])
+
+
 def test_a_setting_that_was_not_sent_is_never_claimed(stored, report):
     stored("lab/a", with_options(temperature=0.5), with_notes(settings_sent={}, settings_not_sent=["temperature"]))
     stored("lab/a")
