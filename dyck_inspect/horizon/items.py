@@ -2,6 +2,7 @@
 
 from collections.abc import Container, Iterable, Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import count
 from typing import NamedTuple
 
@@ -105,7 +106,7 @@ class Pool:
     def _control_shape(self, probe: Probe) -> Shape:
         source = Probe(probe.grown_from or probe.size, probe.number)
         shape = self._recipe(source).shape
-        depth = max_depth(self.item(source).symbols)
+        depth = _depth_of(self, source)
         if probe.grown_from:
             shape = self._held(_grown(shape._replace(depth=depth), probe.size / probe.grown_from))
             depth = shape.depth
@@ -115,6 +116,12 @@ class Pool:
             answer = min(shape.answer, _EASY_ANSWER)
             return Shape(length=2 * depth - answer, depth=depth, answer=answer)
         return Shape(length=shape.answer, depth=shape.answer, answer=shape.answer)
+
+
+@lru_cache(maxsize=1024)
+def _depth_of(pool: Pool, probe: Probe) -> int:
+    """Build an item to see how deep it is. Each of its controls asks for that twice."""
+    return max_depth(pool.item(probe).symbols)
 
 
 def _grown(shape: Shape, factor: float) -> Shape:
