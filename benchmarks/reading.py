@@ -9,6 +9,8 @@ from pathlib import Path
 from time import process_time
 
 from dyck_inspect import CompletionItem, ErrorItem, completion_reward, position_reward, read_closers, read_position
+from dyck_inspect.kinds.completion.answer import closers_form
+from dyck_inspect.kinds.errors.answer import POSITION_FORM
 from dyck_inspect.kinds.trace.answer import STEP_FORM
 from dyck_inspect.kinds.trace.item import TraceItem
 from dyck_inspect.reading import read
@@ -33,20 +35,25 @@ UNITS = [
     *("1", "1 ", "1\n", "position 3 or ", "the first error is at position 3 ", "第一个错误", "valid ", "wait, "),
     *("Input: ( [\n", "q: ", "3 (0-based ", "1: ( ", '["[", '),
     *("valid in ", "length plus 1 ", "position 3 is fine. ", "<think></think>", ". "),
+    *("B) 3 ", "3 or the ", "that is not ", "the length is not 4 but ", "gives: `)`", '"valid": null, '),
 ]
 
 
-def read_row(row):
+def form_and_ending(row):
+    """Return how a stored reply is to be read. The files differ in their keys."""
     ending = "cut_off" if row.get("finish_reason") == "length" else row.get("ending", "normal")
-    if row.get("task") == "trace":
-        return read(STEP_FORM, row["reply"], ending)
     if is_completion(row):
-        return read_closers(row.get("input") or row["sequence"], row["reply"], ending)
-    return read_position(row["reply"], ending)
+        return closers_form(row.get("input") or row.get("prefix") or row["sequence"]), ending
+    return STEP_FORM if row.get("task") == "trace" else POSITION_FORM, ending
+
+
+def read_row(row):
+    form, ending = form_and_ending(row)
+    return read(form, row["reply"], ending)
 
 
 def is_completion(row):
-    return "input" in row or row.get("task", "").startswith(("helm", "completion"))
+    return "input" in row or "prefix" in row or row.get("task", "").startswith(("helm", "completion"))
 
 
 def target_of(row):
@@ -56,7 +63,7 @@ def target_of(row):
 
 
 def label_of(row):
-    """Return whether the reply's last word is right, and whether it is an answer at all. None is not labelled."""
+    """Return whether the reply's final answer is right, and whether it is an answer at all. None is not labelled."""
     if "reads_as" in row:
         return row["reads_as"] == target_of(row), row["reads_as"] is not None
     return row["correct"], row["correct"] is not None and bool(row["final_answer"])

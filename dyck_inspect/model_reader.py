@@ -11,6 +11,8 @@ from inspect_ai.model import (
 )
 
 from dyck_inspect.outcome import ending_of
+from dyck_inspect.providers.patch import watch_requests
+from dyck_inspect.providers.watch import Watch
 from dyck_inspect.reading.copying import NO_COPY, instruction_for
 from dyck_inspect.reading.form import AnswerForm
 from dyck_inspect.validation import InputError
@@ -36,6 +38,7 @@ async def copy_by(grader: Model, form: AnswerForm, passage: str) -> str:
     messages: list[ChatMessage] = [ChatMessageSystem(content=instruction_for(form))]
     for example, answer in form.copying.examples.items():
         messages += [ChatMessageUser(content=example), ChatMessageAssistant(content=answer or NO_COPY)]
+    watch_requests(Watch())  # A generation that fails is then asked again, and raises if it keeps failing.
     output = await grader.generate([*messages, ChatMessageUser(content=passage)])
     ending = ending_of(output.stop_reason, output.completion) if output.choices else "no_response"
     if ending != "normal":

@@ -39,8 +39,8 @@ REASONS: dict[Reason, str] = {
 MISTAKES = {
     "wrong_order": "the right closers, in another order",
     "wrong_bracket": "a closer of the wrong type, or an opener",
-    "too_few": "fewer closers than there are open brackets",
-    "too_many": "more closers than there are open brackets",
+    "too_few": "the right closers as far as they go, and some are missing",
+    "too_many": "all the right closers, and then more",
     "spacing": "the right closers, without the single spaces that an exact match needs",
     "altered_sequence": REASONS["altered_sequence"],
     "off_by_one": "the position or step next to the right one",
@@ -51,7 +51,7 @@ MISTAKES = {
     "missed_fault": "a faulty trace is called faultless",
     "no_answer": "the reply commits to nothing",
 }
-LIMITS = ("cut_off", "context_overflow", "sample_limit")
+LIMITS = ("cut_off", "filtered", "context_overflow", "sample_limit")
 """The reasons that say more of a limit than of the model."""
 
 FAILED: Final = "failed"

@@ -173,6 +173,13 @@ def test_a_restated_sequence_is_known_only_from_extra_info():
     assert compute_score("dyck_inspect/completion", "( [ ] )", "] )", {"num_turns": None}) == 0
 
 
+@pytest.mark.parametrize("field", ["position", "index", "answer", "位置"])
+def test_json_that_says_valid_is_paid_like_json_with_a_position(field):
+    replies = [f'{{"{field}": {value}}}' for value in ("3", "-1", "null", '""')]
+    assert position_reward(replies, ["([)]"] * 4) == [1, 0, 0, 0]
+    assert position_reward(replies, ["([])"] * 4) == [0, 1, 1, 1]
+
+
 @pytest.mark.parametrize("truth", ["", "-1", -1, np.int64(-1)])
 def test_spellings_of_valid(truth):
     assert [compute_score("dyck_inspect/errors", reply, truth) for reply in ("valid", '""', "-1", "", "1")] == [

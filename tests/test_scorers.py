@@ -33,7 +33,9 @@ def test_a_plain_sample_is_graded_by_its_target(run, api, dyck, tmp_path, scorer
     assert not [name for name in figures if "counter" in name]
     page = ["--html", tmp_path / "page.html"] if scorer is closers_match else []
     (table,) = json.loads(dyck("report", log.location, "--json", *page).stdout)["tables"]
-    assert (table["task"], table["counter_floor"], table["runs"][0]["accuracy"]) == ("mine", None, figures["accuracy"])
+    assert table["task"] == "mine"
+    assert table["counter_floor"] is None
+    assert table["runs"][0]["accuracy"] == figures["accuracy"]
     assert "counter floor (" not in dyck("report", log.location).stdout
 
 
@@ -45,11 +47,12 @@ def test_a_target_that_is_no_answer_is_named(run):
 def test_the_sequence_decides_and_the_run_says_so(run, warnings):
     samples = [Sample("Close it. Input: ( [", target=one, metadata={"sequence": "(["}) for one in (") ]", "])", "")]
     log = run(Task(samples, scorer=closers_match()))
-    assert (metrics(log)["accuracy"], metrics(log)["counter_floor"]) == (1, 1)
+    assert metrics(log)["accuracy"] == 1
+    assert metrics(log)["counter_floor"] == 1
     assert warnings == ["Sample 1: The sample's target, ') ]', disagrees with its sequence, which decides."]
 
 
-def test_a_death_is_not_graded_even_without_our_setup(run, api):
+def test_a_failed_generation_is_not_graded_even_without_our_setup(run, api):
     api.script = lambda call: Reply(")", "error")
     assert not run(Task([Sample("Input: (", target=")")], scorer=closers_match()), MODEL).samples[0].scores
 

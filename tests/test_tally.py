@@ -42,7 +42,9 @@ def test_the_counter_on_the_frozen_sets(shared, name, right):
 
 def test_beyond_the_counter():
     figures = tally(Result(n, str(n), n < 7, counter_passes=n < 6) for n in range(10))
-    assert (figures.counter_floor, figures.beyond_counter, figures.beyond_counter_n) == (0.6, 0.25, 4)
+    assert figures.counter_floor == 0.6
+    assert figures.beyond_counter == 0.25
+    assert figures.beyond_counter_n == 4
     assert (figures.beyond_counter_lower, figures.beyond_counter_upper) == pytest.approx(wilson(0.25, 4))
     assert tally([Result(0, "", 1, counter_passes=True)]).beyond_counter is None
 
@@ -55,7 +57,9 @@ def test_epochs_add_no_certainty():
 def test_failures_give_a_range_in_which_each_item_weighs_the_same():
     failed = [Result(sample, "", reason="failed") for sample in ("a", "c", "c")]
     figures = tally([Result("a", "a", 1), Result("b", "b", 0), Result("b", "b", 1), *failed])
-    assert (figures.n, figures.accuracy, figures.failed) == (2, 0.75, 3)
+    assert figures.n == 2
+    assert figures.accuracy == 0.75
+    assert figures.failed == 3
     assert (figures.accuracy_min, figures.accuracy_max) == pytest.approx((1 / 3, 2.5 / 3))
     with pytest.raises(InputError, match="no score"):
         tally(failed)
@@ -66,5 +70,7 @@ def test_an_altered_sequence_is_wrong_and_not_no_answer():
     figures = tally(
         Result(None, str(n), 0, reason=one, rule=None if one else "stated") for n, one in enumerate(reasons)
     )
-    assert (figures.no_answer, figures.no_answer_reasons) == (0.25, {"loop": 1})
-    assert (figures.mistakes, figures.read_from_prose) == ({"altered_sequence": 1}, 0.5)
+    assert figures.no_answer == 0.25
+    assert figures.no_answer_reasons == {"loop": 1}
+    assert figures.mistakes == {"altered_sequence": 1}
+    assert figures.read_from_prose == 0.5

@@ -37,7 +37,9 @@ def test_generated_rows_can_be_asked_and_scored(dyck, tmp_path):
     rows = [row | {"reply": row["answer"]} for row in read_jsonl(path)]
     rows[0]["answer"], rows[1]["reply"] = "999", "999"
     figures = json.loads(dyck("score", write_jsonl(tmp_path / "replies.jsonl", rows), "--json").stdout)
-    assert (figures["task"], figures["scorer"], figures["accuracy"]) == ("trace", "first_mistake", 0.9)
+    assert figures["task"] == "trace"
+    assert figures["scorer"] == "first_mistake"
+    assert figures["accuracy"] == 0.9
     assert figures["wrong_label_lines"] == [1]
 
 
@@ -47,11 +49,13 @@ def test_a_disputed_label_is_graded_as_published_and_hidden_from_the_oracle(run,
     path = write_jsonl(tmp_path / "rows.jsonl", rows)
     log = run("dyck_bbeh", args={"dataset": str(path)})
     assert [sample.target for sample in log.samples] == ["2", "2"]
-    assert (metrics(log)["accuracy"], metrics(log)["counter_floor"]) == (0.5, 0.5)
+    assert metrics(log)["accuracy"] == 0.5
+    assert metrics(log)["counter_floor"] == 0.5
     assert log.samples[0].messages[0].text == f"{FAULTLESS}\n\n{BBEH_INSTRUCTION}"
     assert "a replay answers No" in log.samples[0].scores["first_mistake"].explanation
     figures = json.loads(dyck("score", path, "--json").stdout)
-    assert (figures["accuracy"], figures["wrong_labels"]) == (1, 0)
+    assert figures["accuracy"] == 1
+    assert figures["wrong_labels"] == 0
 
 
 def test_bbeh_loads_with_its_published_labels(shared):

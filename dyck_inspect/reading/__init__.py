@@ -90,6 +90,8 @@ def _before_loop(text: str, repeated: str, form: AnswerForm) -> Reading | None:
 
 
 def _finished_and_marked(text: str, form: AnswerForm) -> Reading | None:
+    if not cues.SIGN_OF_A_MARKER.search(text):
+        return None  # This saves reading the whole of a long reply.
     # Dots make an answer at the very end unreadable: it may be the start of a longer one.
     text += "" if text.rstrip(" *$").endswith(("\n", ".", "!", BOX[1])) else "..."
     last = last_commitment(text, form)

@@ -8,10 +8,11 @@ import re
 
 from dyck_inspect.outcome import UNREADABLE, Ending, Reading
 from dyck_inspect.reading import cues, read, stops_in_mid_sentence
+from dyck_inspect.reading.commitments import retracts_by_pronoun
 from dyck_inspect.reading.form import AnswerForm
 from dyck_inspect.reading.formatting import BOX, plain_layout
 from dyck_inspect.reading.markup import without_markup
-from dyck_inspect.reading.statements import Statement, commitments_backwards, judged, statements
+from dyck_inspect.reading.statements import Statement, commitments_backwards, judged, offers_alternatives, statements
 
 NO_COPY = "NONE"
 _INSTRUCTION = """\
@@ -58,22 +59,31 @@ def _ends_in_doubt(text: str, form: AnswerForm) -> bool:
     for count, (statement, found) in enumerate(commitments_backwards(text, form)):
         words = statement.words
         # The rules did find an answer, so something after it made them drop it.
-        if any(one.reading.answer is not None and not one.can_be_aside for one in found):
+        if any(one.reading.answer is not None and one.rule != "described" and not one.can_be_aside for one in found):
             return True
         is_closing = count < _CLOSING_STATEMENTS or not has_later_mention
         if is_closing and any(cue.search(words) for cue in (cues.HEDGE, cues.WITHDRAWAL)):
             return True
         if not has_later_mention:
             mentions = _mentions(statement, form)
-            if UNREADABLE in mentions or (words.endswith("?") if mentions else cues.SECOND_THOUGHT.search(words)):
+            if _lists_or_asks(statement, mentions, form) if mentions else _thinks_again(statement, form):
                 return True
             has_later_mention = bool(mentions)
     return False
 
 
+def _lists_or_asks(statement: Statement, mentions: list[Reading], form: AnswerForm) -> bool:
+    is_list = UNREADABLE in mentions or statement.is_later_option or offers_alternatives(statement.text, form)
+    return is_list or statement.words.endswith("?")
+
+
+def _thinks_again(statement: Statement, form: AnswerForm) -> bool:
+    return bool(cues.SECOND_THOUGHT.search(statement.words)) or retracts_by_pronoun(statement, form, of_a_fault=True)
+
+
 def _mentions(statement: Statement, form: AnswerForm) -> list[Reading]:
     """Read each number or run of closers in a statement. One that is hedged or is one of a list is unreadable."""
-    matches = re.finditer(f"(?P<value>{form.copying.mention})", statement.text)
+    matches = re.finditer(f"(?P<value>{form.mention})", statement.text)
     return [reading for match in matches if (reading := judged(statement.text, match, form))]
 
 

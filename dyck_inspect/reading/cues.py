@@ -23,6 +23,8 @@ _GIVES = rf"""(?x:
     | (?<=answer\ )(?=\d)  # nothing, as in "answer 7"
 )"""
 MARKER = re.compile(rf"⟦|^a ?:|\bans\b ?[:=]?|{_MARKER_WORD}(?:{_WHICH_ANSWER})? ?{_GIVES}")
+SIGN_OF_A_MARKER = re.compile(r"⟦|a\W{0,4}[:|]|ans|output|solution|return|tl;dr|答|输出|最终")
+"""What a reply with a marker has to hold, before its lines are made plain."""
 
 _FILLER = rf"""(?x:
     {_SO}|it\ is|it\ should\ be|just|simply|still|indeed|clearly  # it concludes
@@ -79,6 +81,45 @@ WITHDRAWAL = re.compile(
 )
 # Words against `HELD`, which stands for the answer given so far.
 DENIAL = r"(?:\bis not(?: at)? |不[是在])@?HELD|HELD is not the (?:answer|FIRST)|(?<!@)HELD is (?i:wrong)"
+_LEADS_TO_PRONOUN = (
+    r"(?:(?:but|however|(?:al)?though|except|actually|hmm|wait|no|on\ \w+\ thought|不过|但是?|然而|其实),?\ ?){0,3}"
+)
+PRONOUN = re.compile(
+    rf"""(?x:
+        ^{_LEADS_TO_PRONOUN}
+        (?:(?:that|this|it)\b(?:\ (?:1|position|bracket|closer|character|symbol|step|thought)\b)?  # "that bracket"
+          | [那这它][里个1一]?(?:位置|括号|步)?)
+        | (?<=is\ FAULTLESS\ )there\b  # "there is no error there"
+    )"""
+)
+RETRACTION = re.compile(
+    rf"""(?x:
+        {_LEADS_TO_PRONOUN}
+        (?:(?:that|this)\ (?:(?:is|was)\ (?:wrong|incorrect)|\w+\ not\ (?:\w+\ )?(?:right|correct|true|it|work))
+          (?:,?\ (?:though|however|actually))?  # with no reason after it, which would make it an explanation
+        | (?:that|this|it)\ \w+\ not\ (?!the\ only).*,\ though  # "that does not close it, though"
+        | [那这]并?不对
+        )\W*$
+    )"""
+)
+# Here "that is correct" speaks of the answer, and not of the bracket at that place.
+CONFIRMATION = re.compile(
+    r"(?:that|this|it) (?:is (?:correct|right|fine|ok|valid)|match)(?!.*\b(?:though|however|actually)\b)|[那这它]是?正确"
+)
+AMOUNT = re.compile(
+    r"""(?x:
+        \b(?:length|depth|count|total|size|number\ of\ \w+)(?:\ of\ \w+\ \w+)?\ (?:is|was)\ (?:not\ )?\d++
+        | (?<![@\d])\d++\ (?:brackets|characters|symbols|steps|thoughts)
+        | (?:长度|深度|数量|[个总]数)并?不?[是为]\d++
+    )"""
+)
+ENDS_ON_AMOUNT = re.compile(rf"{AMOUNT.pattern}(?: long)?\W*+$")
+OTHER_AMOUNT = re.compile(
+    r"(?:but|sorry|wait|i mean|no|it is|不|应?改为)\D{0,16}(?<!@)(?<!answer is )(?<!answer: )\d+\W*"
+)
+# The words between two answers of which either may be meant.
+OR = re.compile(r"\bor\b|或|还是")
+BETWEEN_ALTERNATIVES = re.compile(rf"[^,]{{0,24}}?[ ,(]*(?:{OR.pattern})[^,]{{0,40}}| ?/ ?")
 SUPPOSITION = re.compile(
     r"""(?x:
         # a condition, and no mere phrase
@@ -99,7 +140,7 @@ HEDGE = re.compile(
         \b(?:maybe|perhaps|possibl[ye]|probably|likely|(?:might|may|could)(?!\ not))\b|可能|[也或]许  # it may be so
         | \b(?:guess|unsure|not\ (?:sure|certain))\b|不确定|猜  # the model does not know
         | \b(?:around|near|approximately)\b|大[概约]  # it is roughly so
-        | \b(?:either|alternatively|^or)\b|^或|要么  # it is one of several
+        | \b(?:either|alternatively|^or|^so\ does)\b|^或|要么  # it is one of several
     )"""
 )
 # What joins an answer to another, and what else makes it a guess or leaves it unfinished.

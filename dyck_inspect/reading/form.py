@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 from dyck_inspect.outcome import Reading
 
-RULES = ("blank", "only_answer", "marked", "answer_line", "stated", "described")  # surest first
 PROSE_RULES = ("stated", "described")
+CERTAIN_RULES = ("blank", "only_answer", "marked", "answer_line")
+RULES = (*CERTAIN_RULES, *PROSE_RULES)  # surest first
 MODEL_RULE = "model"  # the second reader copied the answer out
 NEVER = "(?!)"
 
@@ -21,12 +22,11 @@ class Prose(NamedTuple):
 
 
 class Copying(NamedTuple):
-    """What the second reader, a model, is told of one kind's answers, and how its copy is confirmed."""
+    """What the second reader, a model, is told of one kind's answers."""
 
     wanted: str = "an answer"
     spelling: str = "as the reply writes it"
     examples: Mapping[str, str | None] = {}  # replies that it is shown, each with its answer if it has one
-    mention: str = NEVER  # the pattern, in simplified text, of what it may copy
 
 
 class AnswerForm(NamedTuple):
@@ -39,9 +39,11 @@ class AnswerForm(NamedTuple):
     stated: Mapping[str, Prose]  # by name, the forms that conclude
     described: Mapping[str, Prose]  # and those that count only where the reply ends on them
     last_resort: Mapping[str, Prose] = {}  # and those that count only where it gives no other answer
+    mention: str = NEVER  # a number or a run of closers that could be an answer, wherever it stands
     fault: str = NEVER  # the words that go against "nothing is amiss"
     limits: str = NEVER  # the words after it that make it true of a part only
     clears: str = NEVER  # the words that find no fault at `HELD`, a place given as the answer
+    may_correct: str = NEVER  # a description so plain that, after another answer, it could be meant to replace that
     check: str = NEVER  # after a bare or marked answer, the words from which prose only goes over it
     copying: Copying = Copying()
     blank: Reading = Reading(reason="no_response")

@@ -2,14 +2,19 @@
 
 import html
 import re
-from collections.abc import Callable
 
 from dyck_inspect.brackets import WIDE_BRACKETS
+from dyck_inspect.reading.rewriting import Rewrites, rewriter
 
 EMPTY = "∅"
 """Stands for a written empty string, since quotes are removed."""
 BOX = ("⟦", "⟧")
 """Stands for answer tags and `\\boxed{}`."""
+
+SET_OFF = "•"
+"""Stands before a lone closer that a sentence presents in backticks, quotes or bold, as before an item of a list."""
+LATER_OPTION = "◇"
+"""Stands for the label of an option after the first, such as `B)` or `Option 2:`."""
 
 _TRADITIONAL = "錯誤確個號為於無沒現發對閉結輸終後這長應該與處問題從還許斷檢則補來兩餘棧記過數點關會說論實認請讀報傳驟"
 _SIMPLIFIED = "错误确个号为于无没现发对闭结输终后这长应该与处问题从还许断检则补来两余栈记过数点关会说论实认请读报传骤"
@@ -46,6 +51,9 @@ _LATEX_SYMBOLS = {
 }
 _LATEX_COMMAND = r"\\(?:(boxed|fbox)|text\w{0,6}|math\w{2,4}) ?\{([()\[\]{}<>｛｝ ,\"'`~]*|[^{}]*)\}"
 _LIST_OF_BRACKETS = r"""[\[(](?<!["'].)\s*+((?:["'][()\[\]{}<> ]+["'](?:,\s*+|\s*+(?=[\])])))++)[\])]"""
+_CLOSER_SET_OFF = (
+    r"""(:|gives(?: us)?|close it with(?: an?)?)[ *]{0,4}[`*"']{1,5} ?([)\]}>])(?= ?\.?[`*"']{1,5} ?(?:[.!]|$))"""
+)
 _JSON_FIELD = (
     r"""[{\[,\s]{0,40}["'](\w[^"'\n]{0,200}+)["'] ?: ?"""
     r"""("(?:[^"\\]|\\.)*+"|'[^'\n]*'|\[(?:"[^"\n]*"|'[^'\n]*'|[^\]\[{"']){0,2000}+\]|[\w.-]*)[}\],\s]*"""
@@ -61,12 +69,12 @@ def _json_field(field: re.Match[str]) -> str:
     return f"\n{name}: {field[2]}\n".replace("\\n", "\n")
 
 
-# A sign, a pattern and its replacement. The pattern is tried only on text that holds the sign, which is far quicker.
-_Rewrite = tuple[str, str, str | Callable[[re.Match[str]], str]]
-_OF_REPLY: list[_Rewrite] = [
+_OF_REPLY: Rewrites = [
     ("\x1b", r"\x1b\[[0-9;]{0,20}m", ""),
     ("```", r"```(?:\w+\n(?=[^`]{0,400}?(?:def |import |for \w+ in ))|\ndef )[^`]*", "(code)"),
     ("```", r"\A\s*```\w*\s*```\s*\Z", EMPTY),
+    # Beside `"valid": false`, a null says that the place is not known.
+    ("null", r"(?s)\A(?=.*valid\W{1,5}false).*", lambda reply: reply[0].replace("null", "unknown")),
     *[(f"{quote}:", f"(?=[{{,{quote}]){_JSON_FIELD}", _json_field) for quote in "\"'"],
     *[(quote, _LIST_OF_BRACKETS, lambda items: items[1].replace("\n", " ")) for quote in "\"'"],
     ("\\", r"\\([a-z]+|[{},;:! ])", lambda token: _LATEX_SYMBOLS.get(token[1], token[0])),
@@ -78,7 +86,7 @@ _OF_REPLY: list[_Rewrite] = [
     ("\n>\n", r"\n>(?=\n> )", ""),  # a blank line in a quotation
     (". ", r"\A(?!1\.)(\d+\.) (?=.*\Z)", "\\1\n"),  # One line that begins "7. " is no list.
 ]
-_OF_LINE: list[_Rewrite] = [
+_OF_LINE: Rewrites = [
     ("&", r"&#?\w{2,8};", lambda entity: html.unescape(entity[0])),
     ("```", r"```[a-z]+$", ""),
     ("tl;dr", "^\\W*tl;dr", "answer"),
@@ -89,33 +97,39 @@ _OF_LINE: list[_Rewrite] = [
     (": ", r"^[{\[](\w+: .*)[}\]]$", r"\1"),
     ("[", r"^\[(answer|答案|结果)\]:?", r"\1:"),
     ("|", r"^\|([^|]*)\|([^|]*)\|$", r"\1:\2"),
-    ("", r"""(?<![0-9a-z"'])(?:""|'')(?![0-9a-z"'])""", EMPTY),
+    *[(quote, _CLOSER_SET_OFF, rf"\1 {SET_OFF} \2") for quote in "`*\"'"],
+    *[(quotes, rf"""(?<![0-9a-z"']){quotes}(?![0-9a-z"'])""", EMPTY) for quotes in ('""', "''")],
     ("'", r"(can)'t|n't\b", r"\1 not"),
     ("'s", r"\b(it|that|there|here)'s\b", r"\1 is"),
     (".", r"\b(pos|ans|i\.e|e\.g)\.", lambda short: short[1].replace(".", "")),
     ("", r"^(?:[-*•|] |\d+[.)] (?=\S))", lambda bullet: "◦ " if bullet[0][0].isdigit() else "• "),
 ]
+_rewrite_reply, _rewrite_line = rewriter(_OF_REPLY), rewriter(_OF_LINE)
+_LABEL_OF_LATER_OPTION = re.compile(
+    r"""(?x:
+        \ (?:•\ )?(?:
+          (?:option|choice|candidate|answer|选项|方案|答案)\ ?[b-h2-9二三四]\ ?[:)]  # "option 2:"
+          | [(\[](?:[b-h]|iii?)[)\]]|[b-h][.:)](?!\w)  # "(b)" or "b."
+          | (?:(?<=^\ )|(?<=[)\]}>]\ ))[b-h],  # the Chinese "b、"
+          | (?<=[)\]}>]\ )\(?[2-9][.)](?=\ [)\]}>])  # a number, only between two runs of closers
+        )
+    )"""
+)
 _DECORATION = re.compile(r"""^#+ |["'`$_~|☀-➿🌀-🫿]+""")
 
 
 def plain_layout(reply: str) -> str:
     """Undo the formatting that can span lines."""
     text = reply.lower().replace("\x00", "").replace("\r", "\n").replace("\n\n", "\n")
-    return _narrow(_rewrite(_narrow(text), _OF_REPLY))
+    return _narrow(_rewrite_reply(_narrow(text)))
 
 
 def plain_line(line: str) -> str:
     """Undo the rest in one line of `plain_layout`. Most lines of a long reply are never looked at."""
-    line = _rewrite(line.strip(), _OF_LINE).replace("*", "").replace("\\", "")
-    return " ".join(_DECORATION.sub(" ", line).split()).removeprefix("⟧")
+    line = _rewrite_line(line.strip()).replace("*", "").replace("\\", "")
+    line = " ".join(_DECORATION.sub(" ", line).split()).removeprefix("⟧")
+    return _LABEL_OF_LATER_OPTION.sub(f" {LATER_OPTION}", f" {line}")[1:]
 
 
 def _narrow(text: str) -> str:
     return text if text.isascii() else text.translate(_NARROW)
-
-
-def _rewrite(text: str, table: list[_Rewrite]) -> str:
-    for sign, pattern, replacement in table:
-        if sign in text:
-            text = re.sub(pattern, replacement, text)
-    return text

@@ -19,7 +19,8 @@ _SPELLING = re.compile(r"(\d)(?:(st|nd|rd)\b|,(?=\d{3}\b)|\.0+\b)")
 
 def to_digits(text: str) -> str:
     """Rewrite every number in lower-case text: `twenty-first` becomes `21th`, and `二十一` becomes `21`."""
-    text = _CHINESE.sub(_chinese, _ENGLISH.sub(_english, text.replace("tieth", "tyth")))
+    text = _ENGLISH.sub(_english, text.replace("tieth", "tyth"))
+    text = text if text.isascii() else _CHINESE.sub(_chinese, text)
     return _SPELLING.sub(lambda spelling: spelling[1] + ("th" if spelling[2] else ""), text)
 
 

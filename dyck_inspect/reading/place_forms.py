@@ -13,11 +13,19 @@ CLEARS = r"""(?x:
     ^(?!.*\b(?:yes|indeed|would|before)\b|so\ @HELD\ is\ correct\W*$)[^@]*?  # it does not confirm the answer
     (?:FAULTLESS\ (?:\w+\ )?(?:in\ )?@HELD  # "no error at position 4"
     | @HELD\ ?(?:(?:is|has|was|does|actually)\ |[处并是]|其实)*  # "position 4 is"
-      (?:FAULTLESS|不是ERROR|(?:fine|ok|valid|correct|match|an\ open|匹配|正确)  # "fine"
+      (?:FAULTLESS|不是ERROR|(?:can\ )?not\ (?:be\ |where\ )?the\ ERROR
+      | (?:fine|ok|valid|correct|right(?!\ \w)|match|an\ open|匹配|正确)  # "fine"
       (?!.*(?:WRONG|UNCLOSED|nothing|not\ have|without(?!\ FAULTLESS)|lack))))  # and no fault of that place follows
 )"""
 
 _FIGURE = rf"-1|{NUMBER}"
+MAY_CORRECT = rf"""(?x:
+    ^(?!.*(?:\beither\b|WRONG\ clos))(?:{TURN.pattern})?[ ,]*  # no further fault, and no opener that lacks a closer
+    (?:(?:the\ (?:(?:clos\w+|bracket|character|symbol|stack|[)\]}}>])\ )+(?:at|in)\ )?@\d+  # "the ] at position 7"
+        (?:(?!FIRST)[^@(\[{{<]){{0,80}}?{FAULT}  # "is wrong"
+      | {FAULT}[^@]{{0,20}}@)  # "unexpected ] at position 7"
+)"""
+
 # The words between a fault and its place name no other place, and no bound or cause.
 _GAP = r"(?:(?!\b(?:because|since|than|(?:can)?not\ (?:be\ )?(?:at|in))\b|因为|之[前后]|不[在是])[^@]){0,120}?"
 _FIRST_FAULT = rf"(?:FIRST[^@#]{{0,90}}?{FAULT}|FIRST\ (?:\w+\ )?bracket(?=\ that)|FIRST\ of\ them|其中FIRST)"

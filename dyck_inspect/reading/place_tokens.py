@@ -4,13 +4,12 @@ Each phrase is rewritten as a token, so that a pattern is short and serves both 
 `@?` is several places, and `#7` is a place that is only mentioned. Words in capitals, such as `ERROR`, are tokens too.
 """
 
-import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 
 from dyck_inspect.outcome import UNREADABLE, Reading
 from dyck_inspect.reading.numerals import to_digits
+from dyck_inspect.reading.rewriting import Rewrites, rewriter
 
-Rewrites = Sequence[tuple[str, str]]
 NUMBER = r"(?<![\d.@#-])\d{1,9}(?!\d|\.\d|th)"
 PLACE = r"@(?:\d{1,9}(?!\d)|\?)"
 FAULT = r"(?:ERROR|WRONG)"
@@ -25,7 +24,7 @@ _AMISS = rf"{_ERROR}|unmatched|unclosed|mismatched|invalid|wrong|left\ (?:open|o
 _AMISS_ZH = "(?:错误?|问题|出错|不匹配|未闭合|未匹配|多余|非法|误)"
 _TOKENS = {
     "FAULTLESS": rf"""(?x:
-        \b(?:{_NONE})\ (?:(?!match)\w+\ )??(?:(?:{_AMISS})(?:\ or\ )?)+  # "no unmatched or unclosed"
+        \b(?:{_NONE})\ (?:(?!match)\w+\ )??(?:{_AMISS})(?:\ or\ (?:{_AMISS}))*  # "no unmatched or unclosed"
         | error.free|(?:not|never)\ (?:fails?|wrong)\b|不会?[报出]错
         # the first, in Chinese
         | (?:没有?|无|不存在|不包?含|未|找不到)(?:发现|出现|找到|任何){{0,3}}{_AMISS_ZH}(?:[或和]{_AMISS_ZH})*
@@ -52,34 +51,31 @@ _TOKENS = {
 
 def simplifier(units: str, units_zh: str, before: Rewrites = (), after: Rewrites = ()) -> Callable[[str], str]:
     """Build a form's `simplify`, given the words for a place. The kind's rewrites go before and after places."""
-    rewrites = [
-        (r" (?:(?<=[一-鿿] )|(?=[一-鿿]))", ""),  # Chinese needs no spaces.
+    rewrites: Rewrites = [
+        (" ", r" (?:(?<=[一-鿿] )|(?=[一-鿿]))", ""),  # Chinese needs no spaces.
         *before,
         # "The first position where ..." asks for a place, and does not name place 1.
-        (rf"1th(?= (?:{units})(?: (?:where|that|which|with)\b|\D{{0,100}}(?:at|is|in) (?:\w+ )?\d))", "earliest"),
+        (
+            "1th",
+            rf"1th(?= (?:{units})(?: (?:where|that|which|with)\b|\D{{0,100}}(?:at|is|in) (?:\w+ )?\d))",
+            "earliest",
+        ),
         # "Position 7", "the 7th character", and the two Chinese orders.
-        (rf"(?:{units})s?(?: number)?(?: is| would be)?[ :=#]{{1,4}}({NUMBER}|(?<=#)\d+)", r"@\1"),
-        (rf"(?:the )?(?<!\d)(\d++)th(?: (?:{units})\b|(?<!the 1th)(?: 1)?(?= ?(?:$|[.⟧]|or\b|is\b)))", r"@\1"),
-        (rf"第(\d+)(?:个?(?:{units_zh})|个?(?=[,.⟧或到至和是就最首]|$)|(?<!第1)个(?=出错))", r"@\1"),
-        (rf"(?:{units_zh})(?:应该?|就)?[是为在]?[ :=—]{{0,3}}(\d++)(?![个种])", r"@\1"),
+        ("", rf"(?:{units})s?(?: number)?(?: is| would be)?[ :=#]{{1,4}}({NUMBER}|(?<=#)\d+)", r"@\1"),
+        ("th", rf"(?:the )?(?<!\d)(\d++)th(?: (?:{units})\b|(?<!the 1th)(?: 1)?(?= ?(?:$|[.⟧]|or\b|is\b)))", r"@\1"),
+        ("第", rf"第(\d+)(?:个?(?:{units_zh})|个?(?=[,.⟧或到至和是就最首]|$)|(?<!第1)个(?=出错))", r"@\1"),
+        ("", rf"(?:{units_zh})(?:应该?|就)?[是为在]?[ :=—]{{0,3}}(\d++)(?![个种])", r"@\1"),
         # A list or a range of places.
-        (r"@\d++(?: ?(?:or|and|to|through|[/和与或到至-]) ?@?\d+|, ?\d+(?=$|[,.]| and))+", "@?"),
+        ("@", r"@\d++(?: ?(?:or|and|to|through|[/和与或到至-]) ?@?\d+|, ?\d+(?=$|[,.]| and))+", "@?"),
         # Brackets around a whole answer.
-        (r"(?:^|(?<=:)) ?[(\[{<]([^()\[\]{}<>]{1,60})[)\]}>](?=\.?$)", r"\1"),
-        (r"\b(up to|until|before|after) @", r"\1 #"),  # A bound is only mentioned.
-        (r"不[在是]@?\d+,?而", ""),  # "Not 7 but"
+        ("", r"(?:^|(?<=:)) ?[(\[{<]([^()\[\]{}<>]{1,60})[)\]}>](?=\.?$)", r"\1"),
+        (" @", r"\b(up to|until|before|after) @", r"\1 #"),  # A bound is only mentioned.
+        ("而", r"不[在是]@?\d+,?而", ""),  # "Not 7 but"
         *after,
-        *((pattern, token) for token, pattern in _TOKENS.items()),
+        *(("", pattern, token) for token, pattern in _TOKENS.items()),
     ]
-    compiled = [(re.compile(pattern), replacement) for pattern, replacement in rewrites]
-
-    def simplify(clause: str) -> str:
-        clause = to_digits(clause)
-        for pattern, replacement in compiled:
-            clause = pattern.sub(replacement, clause)
-        return " ".join(clause.split())
-
-    return simplify
+    rewrite = rewriter(rewrites)
+    return lambda clause: " ".join(rewrite(to_digits(clause)).split())
 
 
 def parse_place(value: str, faultless: str) -> Reading:

@@ -3,14 +3,17 @@
 import re
 from collections import deque
 from collections.abc import Iterator, Mapping
+from itertools import pairwise
 from typing import NamedTuple
 
 from dyck_inspect.outcome import UNREADABLE, Reading
 from dyck_inspect.reading import cues
-from dyck_inspect.reading.form import AnswerForm, Prose
-from dyck_inspect.reading.formatting import plain_line
+from dyck_inspect.reading.form import CERTAIN_RULES, AnswerForm, Prose
+from dyck_inspect.reading.formatting import LATER_OPTION, plain_line
 
-_STARTS_CLAUSE = rf"{cues.TURN.pattern}|\b(?:i mean|sorry|wait)\b|应?改为"
+_STARTS_CLAUSE = (
+    rf"{cues.TURN.pattern}|\b(?:i mean|sorry|wait|(?:though|except)(?= th[ai]| it\b))\b|应?改为|{LATER_OPTION}"
+)
 _BREAK = re.compile(rf"[!?]|;(?! ?[\d)\]}}>])|\.++(?!\d)\)?|(?<!is )(?<!must )({_STARTS_CLAUSE})")
 _LEADS_ON = re.compile(
     r"(?:[:=是为]|\b(?:is|are|be|answer|output|result|completion|verification|check)|答案|结果|输出|验证)$"
@@ -29,7 +32,12 @@ class Statement(NamedTuple):
     bare_lines: str  # simplified, and joined by slashes
     text: str  # the whole, simplified
     opens_reply: bool
-    is_last_word: bool  # nothing follows but an afterword, such as "Hope that helps"
+    ends_reply: bool  # nothing follows but an afterword, such as "Hope that helps"
+
+    @property
+    def is_later_option(self) -> bool:
+        """Whether it has a label such as `B)`."""
+        return self.words.startswith(LATER_OPTION)
 
 
 def statements(text: str, form: AnswerForm) -> Iterator[Statement]:
@@ -37,7 +45,7 @@ def statements(text: str, form: AnswerForm) -> Iterator[Statement]:
     bare = re.compile(rf"[•:→⟦. ]*+{cues.LEAD_IN}(?:{form.value})(?: ?\([^()]*\))?[ .!⟧]*")
     lines = _lines_backwards(_abridged(text, len(form.sequence)))
     below: list[str] = []
-    is_last_word, line = True, next(lines, None)
+    ends_reply, line = True, next(lines, None)
     while line is not None:
         above, simple_line = next(lines, None), form.simplify(line)
         if bare.fullmatch(simple_line) and not line.endswith("..."):
@@ -48,16 +56,18 @@ def statements(text: str, form: AnswerForm) -> Iterator[Statement]:
                 clauses.append("")
             while clauses:
                 words, bare_lines, below = clauses.pop(), " / ".join(reversed(below)), []
-                simplified = simple_line if words == line else form.simplify(words)
+                simplified = (simple_line if words == line else form.simplify(words)).lstrip(f"{LATER_OPTION} ")
                 if clauses and words and re.match(r"[•◦]|@\d+ ?:", simple_line):
                     simplified = f"• {simplified}"  # It is still a step in a list.
                 if bare_lines:
                     simplified = f"{simplified.removesuffix(':')}: {bare_lines}".removeprefix(": ")
-                yield Statement(words, bare_lines, simplified, not (above or clauses), is_last_word)
-                is_last_word = is_last_word and not bare_lines and bool(cues.AFTERWORD.match(words))
+                yield Statement(
+                    words, bare_lines, simplified, opens_reply=not (above or clauses), ends_reply=ends_reply
+                )
+                ends_reply = ends_reply and not bare_lines and bool(cues.AFTERWORD.match(words))
         line = above
     if bare_lines := " / ".join(reversed(below)):
-        yield Statement("", bare_lines, bare_lines, True, is_last_word)
+        yield Statement("", bare_lines, text=bare_lines, opens_reply=True, ends_reply=ends_reply)
 
 
 def _abridged(text: str, sequence_length: int) -> str:
@@ -95,30 +105,53 @@ class Commitment(NamedTuple):
     reading: Reading
     rule: str
     can_be_aside: bool = False  # after a firmer answer it counts only with a second thought, such as "wait"
+    is_left_blank: bool = False  # a marker has nothing after it
+
+    @property
+    def is_bare_or_marked(self) -> bool:
+        """Whether no prose had to be interpreted."""
+        return self.rule in CERTAIN_RULES
 
     def with_rule(self) -> Reading:
+        """Return the reading, with the rule that found it if it is an answer."""
         return self.reading if self.reading.answer is None else Reading(self.reading.answer, self.rule)
 
 
 IN_DOUBT = Commitment(UNREADABLE, "stated")
-LEFT_BLANK = Commitment(UNREADABLE, "stated")  # a marker with nothing after it
+LEFT_BLANK = Commitment(UNREADABLE, "stated", is_left_blank=True)
 
 
 def commitments_backwards(text: str, form: AnswerForm) -> Iterator[tuple[Statement, list[Commitment]]]:
     """Yield each statement with what it commits to."""
     for count, statement in enumerate(statements(text, form)):
-        yield statement, list(_marked(statement.text, form, not count)) or _unmarked(statement, form, not count)
+        found = list(_marked(statement.text, form, is_last=not count)) or _unmarked(statement, form, is_last=not count)
+        if found and offers_alternatives(statement.text, form):
+            found = [one._replace(reading=UNREADABLE) for one in found]
+        yield statement, found
+
+
+def offers_alternatives(clause: str, form: AnswerForm) -> bool:
+    """Tell whether "or" joins two different answers, with or without a few words beside it."""
+    for one, other in pairwise(re.finditer(form.mention, clause)):
+        is_joined = cues.BETWEEN_ALTERNATIVES.fullmatch(clause, one.end(), other.start())
+        if is_joined and form.parse(one[0]) != form.parse(other[0]):
+            return True
+    # "It is valid or the first error is at position 4" has only one number.
+    sides = cues.OR.split(clause, maxsplit=1)
+    return len(sides) > 1 and len({found.reading for side in sides if (found := _in_prose(side.strip(), form))}) > 1
 
 
 def _unmarked(statement: Statement, form: AnswerForm, is_last: bool) -> list[Commitment]:
     label, clause, lines = statement.words, statement.text, statement.bare_lines
     is_whole_reply = is_last and statement.opens_reply and not label
     if lines and not cues.OTHER_LABEL.search(label.rpartition(",")[2]) and (is_whole_reply or "•" not in lines):
-        is_at_an_end = statement.is_last_word or (statement.opens_reply and not label)
+        is_at_an_end = statement.ends_reply or (statement.opens_reply and not label)
         reading = _leading(clause, form, start=len(clause) - len(lines))
         if reading and (is_at_an_end or re.match(form.unmistakable, lines)):
             can_be_aside = bool(label) and not cues.CONCLUSION.search(label)
             return [Commitment(reading, "only_answer" if is_whole_reply else "answer_line", can_be_aside)]
+    if statement.is_later_option and (reading := _leading(clause, form)):
+        return [Commitment(reading, "described")]
     answer_and_then_why = rf"(?:{form.unmistakable}) ?(?:[,(—-]|because|因为)|(?:{form.value})\.$"
     if statement.opens_reply and re.match(answer_and_then_why, clause):
         return [Commitment(_leading(clause, form) or UNREADABLE, "stated")]

@@ -5,7 +5,7 @@ from functools import partial
 import pytest
 
 from dyck_inspect import CompletionItem, ErrorItem, check_completion, check_error_position
-from dyck_inspect.datasets import BIGBENCH_CHOICES
+from dyck_inspect.file_datasets import BIGBENCH_CHOICES
 from dyck_inspect.kinds import KINDS
 from dyck_inspect.kinds.completion.item import grade_choice, grade_closers, grade_last_bracket, grade_strict
 from dyck_inspect.kinds.errors.item import grade_position
@@ -79,8 +79,21 @@ def test_each_way_to_give_no_answer_has_its_reason():
 @pytest.mark.parametrize("grade", WHOLE_ANSWER_GRADERS[1:])
 def test_a_wrong_answer_of_any_form_is_an_answer(grade):
     for reply in ("{ ( [", "The sequence is already balanced."):
-        assert (grade(A, reply).mistake, grade(A, reply).reason) == ("too_few", None)
+        assert grade(A, reply).mistake == "too_few"
+        assert grade(A, reply).reason is None
     assert outcome_of(grade(A, "{ ( ( [ ] ) }").reason) == "answered"
+
+
+@pytest.mark.parametrize(
+    ("reply", "mistake"),
+    [
+        *[("]", "too_few"), ("}", "wrong_bracket"), (")", "wrong_bracket"), ("] }", "wrong_bracket")],
+        *[("] ) )", "too_many"), ("] ] )", "wrong_bracket"), (") ] )", "wrong_bracket"), (") ]", "wrong_order")],
+    ],
+)
+@pytest.mark.parametrize("grade", [grade_strict, grade_closers])
+def test_a_mistake_is_named_by_its_first_fault(grade, reply, mistake):
+    assert grade(CompletionItem("( ["), reply).mistake == mistake
 
 
 def test_every_choice_can_be_picked():
@@ -99,7 +112,8 @@ def test_every_choice_can_be_picked():
         (grade_closers, A, "> ) }", "Wrong bracket: closer 1 is > but it has to close the [ at position 3."),
         (grade_closers, A, "] )", "Too few: the { at position 1 is left open."),
         (grade_closers, A, "] ) } }", "Too many: 4 closers are given for 3 open."),
-        (grade_closers, A, ") ) ) ) )", "Too many: 5 closers are given for 3 open."),
+        (grade_closers, A, ") ) ) ) )", "Wrong bracket: closer 1 is ) but it has to close the [ at position 3."),
+        (grade_closers, A, "] }", "Wrong bracket: closer 2 is } but it has to close the ( at position 2."),
         (grade_strict, A, "] ( }", "Wrong bracket: ( opens a bracket, and the answer may only close them."),
         (grade_closers, A, "ANSWER: ] ) }", "Expected ] ) }.\nRead ] ) } by the rule marked."),
         (grade_closers, A, "{ ( [", "Read no closers by the rule only_answer.\nToo few: the [ at position 3 is left"),

@@ -100,7 +100,7 @@ def test_a_seed_fixes_the_questions():
     assert traces(num_of_data=5) == traces(num_of_data=9)[:5] != traces(num_of_data=5, seed=43)
 
 
-def test_twins_share_a_key_and_other_traces_of_the_sequence_do_not():
+def test_a_trace_has_one_key_in_both_languages_and_other_traces_of_the_sequence_do_not():
     both = traces(language="both", num_of_data=10)
     assert both[::2] == traces(language="en", num_of_data=10)
     assert both[1::2] == traces(language="zh", num_of_data=10)
@@ -141,8 +141,10 @@ def test_a_completion_prompt_with_numbered_thoughts_is_no_trace():
 )
 def test_the_replay_and_the_guesses(number, thought, kind, shortcut, counter):
     item = with_thought(number, thought)
-    assert (item.target, item.fault_kind) == (str(number), kind)
-    assert (_first_stack_of_a_wrong_size(item), item.counter_guess()) == (shortcut, counter)
+    assert item.target == str(number)
+    assert item.fault_kind == kind
+    assert _first_stack_of_a_wrong_size(item) == shortcut
+    assert item.counter_guess() == counter
 
 
 def test_spacing_is_no_mistake():
@@ -166,7 +168,8 @@ def test_spacing_is_no_mistake():
 def test_grading(reply, mistake, words):
     item = with_thought(5, "< ; stack: ( <")
     verdict = grade_step(item, reply)
-    assert (verdict.correct, verdict.mistake) == (not mistake and words != "No answer", mistake)
+    assert verdict.correct == (not mistake and words != "No answer")
+    assert verdict.mistake == mistake
     assert words in explain(verdict, TRACE, item)
 
 

@@ -91,7 +91,8 @@ def test_a_slip_is_counted_and_changes_no_score(dyck, tmp_path):
     path = tmp_path / "replies.jsonl"
     path.write_text(json.dumps({"sequence": ITEM.sequence, "reply": walk(DROPPED) + "ANSWER: } ] )"}))
     figures = json.loads(dyck("score", path, "--json").stdout)
-    assert (figures["accuracy"], figures["slips"]) == (1, {"dropped_entry": 1})
+    assert figures["accuracy"] == 1
+    assert figures["slips"] == {"dropped_entry": 1}
 
 
 def test_the_published_chains_of_thought(shared):

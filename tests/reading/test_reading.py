@@ -351,7 +351,12 @@ def test_the_rule_is_recorded(reply, rule):
 )
 def test_an_early_end_needs_a_finished_marked_answer(reply, answer, ending):
     reading = read_position(reply, ending)
-    assert (reading.answer, reading.reason) == (answer, None if answer else ending)
+    assert reading.answer == answer
+    assert reading.reason == (None if answer else ending)
+
+
+def test_nothing_is_read_once_a_limit_stops_the_sample():
+    assert read_position("ANSWER: 3\n", "sample_limit") == Reading(reason="sample_limit")
 
 
 @pytest.mark.parametrize(

@@ -11,18 +11,21 @@ from dyck_inspect.outcome import Ending, Reading
 from dyck_inspect.reading import Reader, read
 from dyck_inspect.reading.cues import END
 from dyck_inspect.reading.form import AnswerForm, Copying, Prose
-from dyck_inspect.reading.formatting import EMPTY
+from dyck_inspect.reading.formatting import EMPTY, SET_OFF
+from dyck_inspect.reading.rewriting import Rewrites, rewriter
 
 _CLOSER, _BRACKET = r"[)\]}>]", r"[()\[\]{}<>]"
-_JOINER = r"(?:and|then|finally|followed\ by|add|an?|another|和|然后|再|接着|最后)"
-_ASIDES_AND_JOINERS = re.compile(
-    rf"""(?x:
-        \(\w[^()\[\]{{}}<>]{{0,200}}\)|\ :-?\)$  # words in parentheses, or a smiley
-        | (?<={_CLOSER})[ ,]*+(?:{_JOINER}[ ,]*+){{1,4}}(?={_CLOSER})  # "] and then )"
-        # "one possible way" is a turn of phrase, and no hedge
-        | (?:(?<=\bone\ )|(?<=\ba\ ))possible\ (?!.*\bor\b)|(?<=一[种个])可能的(?!.*或)
-    )"""
-)
+_JOINER = r"(?:and|then|finally|followed by|add|an?|another|和|然后|再|接着|最后)"
+_ASIDES: Rewrites = [
+    ("(", r"\((?!or\b|或)\w[^()\[\]{}<>]{0,200}\)", ""),  # words in parentheses
+    (" :", r" :-?\)$", ""),  # a smiley
+    ("", rf"({_CLOSER})[ ,]*+(?:{_JOINER}[ ,]*+){{1,4}}(?={_CLOSER})", r"\1"),  # "] and then )"
+    # "One possible way" is a turn of phrase, and no hedge.
+    ("possible", r"(?:(?<=\bone )|(?<=\ba ))possible (?!.*\bor\b)", ""),
+    ("可能的", "(?<=一[种个])可能的(?!.*或)", ""),
+    ("(", r"^\((\w.*)\)$", r"\1"),  # parentheses around the whole clause
+]
+_without_asides = rewriter(_ASIDES)
 # A parenthesis that touches a word belongs to the words, as in "(see above" and "a)".
 _RUN = re.compile(rf"(?={_BRACKET})(?:(?!\(\w)(?!(?<=[a-z\d])(?<!is)\)){_BRACKET}(?:[ ,]*+(?={_BRACKET}))?)++")
 
@@ -33,6 +36,11 @@ _OVER_LINES = rf"{_ONE}(?:\ /\ (?:•\ )?{_ONE})++|«=»\ /\ «{_CLOSER}+»"
 _ONE_BY_ONE = rf"{_ONE} ?\(?(?:to|for) [^«]*+(?:«[^«]*+|(?<=and ))«"  # "] to close [, and ) to close ("
 _IS = r"(?:[^:«]|«=»){0,80}?(?:\b(?:is|are|be|becomes)(?:\ therefore)?\b[ :]*|[:=→是为]\ ?:?\ ?)(?:•\ )?"
 _ONE_STEP = r"^[•◦]|\b(?:first|then|next|finally|last|innermost|outermost|top|step|process|pop)\b|先|然后|栈顶"
+_NAMES_ONE_STEP = r"""(?x:
+    ^•|^for\ |\b(?:first|next)\b|先|\b(?:then|finally)\b.*close\ it  # more closers may follow
+    | ^\W*$  # a row of a table
+    | \b(?:top|step|symbol|character|token|current)\b[^,]*:|(?:栈顶|字符|符号)[^,]*:  # a label of the work
+)"""
 _NOT_THE_ANSWER = r"""(?x:
     (?:\b(?:not|instead\ of|so\ far|already|contains?|found|read|position)\b[^,:«]*+  # they are ruled out, or were seen
       | (?:input|stack|given|option\ \w)(?:\ is)?[ :]*|(?:不是|已[有经]|遇到|输入)[^,«]*+|^◦\ )
@@ -42,6 +50,7 @@ _NOT_THE_ANSWER = r"""(?x:
     | ^(?:the|your)\ (?:(?:(?:given|original)\ )?input|given|original)(?:\ sequence|\ string)?(?:\ is)?\ «
     | ^(?:输入|给定|原始?)的?(?:序列)?[是为]?\ ?«
 )"""
+_MAY_CORRECT = r"^(?![•◦]).*(?:\b(?:append|add|need|miss|complet|gives|close it with)|[补添缺差需]|«=[^»])"
 # A check lists the closers too, in any order: "Opening brackets: ( [. Closing brackets: ) ]."
 _CHECK = r"\b(?:check|verif|confirm|expla|why|open(?:ing|ers)?\b)|验证|检查|说明|解[析释]|左括号"
 
@@ -114,6 +123,12 @@ _DESCRIBED = {
         {"Appending ] ) fixes it.": "] )", "Once closed, it reads ( [ ] ).": "] )", "在末尾补上 ] ) 即可。": "] )"},
         unless=_NOT_THE_ANSWER,
     ),
+    "one closer is presented": Prose(
+        rf"^(?:[^«]|«[^)\]}}>»]*+»|«=»)*?(?P<value>(?<={SET_OFF} ){_ONE})\W*$",
+        {"Closing them in reverse order gives: `)`": ")", "We close it with **)**.": ")"},
+        unless=rf"{_NOT_THE_ANSWER}|{_NAMES_ONE_STEP}",
+        can_be_aside=True,
+    ),
     "one closer is needed": Prose(
         r"^(?=.*(?:\b(?:need|add|append|requir|miss|put|finish|complet|takes)|[需缺少差加添补]))"
         rf"(?:[^«]|«=»)*+(?P<value>{_ONE})[^«]*$",
@@ -131,7 +146,6 @@ _COPYING = Copying(
         "末尾写上 > 就齐了。": ">",
         "A stack is the usual way to track brackets.": None,
     },
-    mention=rf"{_OVER_LINES}|«=?{_CLOSER}++»",
 )
 
 
@@ -151,6 +165,8 @@ def closers_form(prefix: str) -> AnswerForm:
         stated=_STATED,
         described=_DESCRIBED,
         last_resort=_LAST_RESORT,
+        mention=rf"{_OVER_LINES}|«=?{_CLOSER}++»",
+        may_correct=_MAY_CORRECT,
         check=_CHECK,
         copying=_COPYING,
         sequence=symbols,
@@ -162,8 +178,7 @@ def _simplify(prefix: str, clause: str) -> str:
         symbols = run[0].replace(" ", "").replace(",", "")
         return f"«={symbols[len(prefix) :]}»" if prefix and symbols.startswith(prefix) else f"«{symbols}»"
 
-    clause = re.sub(r"^\((\w.*)\)$", r"\1", _ASIDES_AND_JOINERS.sub("", clause))
-    return re.sub(rf"» ?, not {_ANY}", "»", _RUN.sub(as_token, clause))
+    return re.sub(rf"» ?, not {_ANY}", "»", _RUN.sub(as_token, _without_asides(clause)))
 
 
 def _parse(value: str) -> Reading:

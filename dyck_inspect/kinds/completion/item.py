@@ -144,13 +144,16 @@ def _first_line(reply: str, ending: Ending, target: str) -> Reading:
 
 
 def _mistake(expected: str, answer: str) -> str:
+    """Name a mistake by its first fault, so an answer is too short or too long only if it is right as far as it goes."""
     wanted, given = expected.replace(" ", ""), "".join(answer.split())
     if wanted == given:
         return "spacing"
     if given.strip(CLOSERS):
         return "wrong_bracket"
-    if len(given) != len(wanted):
-        return "too_few" if len(given) < len(wanted) else "too_many"
+    if wanted.startswith(given):
+        return "too_few"
+    if given.startswith(wanted):
+        return "too_many"
     return "wrong_order" if Counter(given) == Counter(wanted) else "wrong_bracket"
 
 
@@ -163,7 +166,7 @@ def _difference(item: CompletionItem, verdict: Verdict) -> str:
     if openers := given.strip(CLOSERS):
         return f"{openers[0]} opens a bracket, and the answer may only close them"
     opener = _decisive_index(item, verdict.answer)
-    if verdict.mistake == "too_many" or opener is None:
+    if opener is None:
         return f"{len(given)} closers are given for {len(item.target.split())} open"
     if matched == len(given):
         return f"{bracket_at(item, opener)} is left open"

@@ -5,15 +5,18 @@ from functools import partial
 from dyck_inspect.reading import place_forms
 from dyck_inspect.reading.form import AnswerForm, Copying, Prose
 from dyck_inspect.reading.place_tokens import FAULT, MENTION, NUMBER, PLACE, parse_place, simplifier
+from dyck_inspect.reading.rewriting import Rewrites
 
 NO_MISTAKE = "No"
 
 _NOT_OF_THE_WHOLE = (
     rf"{FAULT}|[@#]|\b(?:so far|up to|until|other|here|yet|this step|check|verify)\b|[之此目]前|前面|其[余他]|这一?步"
 )
-# A reply may quote or correct the closers that the trace arrives at.
-_ANSWER_OF_THE_TRACE = (r"(?:answer|答案)(?: to [\w ]{1,30}?)? ?(?:is|should be|[是为]):? ?(?=[)\]}>]|empty)", "")
-_THE_NUMBER_N = (r"\bn ?= ?(?=\d)", "thought ")  # as BBEH's question calls it
+_BEFORE_PLACES: Rewrites = [
+    # A reply may quote or correct the closers that the trace arrives at.
+    ("", r"(?:answer|答案)(?: to [\w ]{1,30}?)? ?(?:is|should be|[是为]):? ?(?=[)\]}>]|empty)", ""),
+    ("=", r"\bn ?= ?(?=\d)", "thought "),  # BBEH's question calls the number N.
+]
 _STATED = {
     **place_forms.STATED,
     "there is no mistake": Prose(
@@ -37,17 +40,18 @@ _COPYING = Copying(
         "推算到第四十二行就走偏了，前面的 41 行都没事。": "42",
         "The solution walks through the input in 50 steps.": None,
     },
-    mention=MENTION,
 )
 STEP_FORM = AnswerForm(
-    simplify=simplifier("thought|step", "步骤?|思考|想法", [_ANSWER_OF_THE_TRACE, _THE_NUMBER_N]),
+    simplify=simplifier("thought|step", "步骤?|思考|想法", before=_BEFORE_PLACES),
     value=rf"{PLACE}|{NUMBER}|FAULTLESS|no(?:ne)?\b|没有|[无否]",
     unmistakable=NUMBER,
     parse=partial(parse_place, faultless=NO_MISTAKE),
     stated=_STATED,
     described=place_forms.DESCRIBED,
+    mention=MENTION,
     fault=FAULT,
     limits=place_forms.LIMITS,
     clears=place_forms.CLEARS,
+    may_correct=place_forms.MAY_CORRECT,
     copying=_COPYING,
 )

@@ -9,24 +9,12 @@ from dyck_inspect import brackets
 from dyck_inspect.kinds.base import AnswerKey, Item, Kind, fingerprint
 from dyck_inspect.kinds.prompting import Language, Style, language_of
 from dyck_inspect.kinds.trace.answer import NO_MISTAKE, STEP_FORM
-from dyck_inspect.kinds.trace.bbeh import DISPUTED_LABELS, as_bbeh_asks, read_as_bbeh
-from dyck_inspect.kinds.trace.wording import Working, asks_about_trace, question_about, trace_in, written_out
+from dyck_inspect.kinds.trace.bbeh import DISPUTED_LABELS, read_as_bbeh
+from dyck_inspect.kinds.trace.wording import asks_about_trace, question_about, trace_in
 from dyck_inspect.kinds.walks import Claim, Fault, brackets_in, claims_of, first_fault
 from dyck_inspect.outcome import Ending, Verdict, verdict_on
 from dyck_inspect.reading import Reader, read
 from dyck_inspect.validation import InputError, excerpt
-
-# For kinds/trace/generator.py and datasets.py, until they import these from their own modules.
-__all__ = [
-    "TRACE",
-    "TraceItem",
-    "Working",
-    "as_bbeh_asks",
-    "first_miscount",
-    "grade_as_bbeh",
-    "grade_step",
-    "written_out",
-]
 
 
 @dataclass(frozen=True, slots=True)
