@@ -17,7 +17,7 @@ from dyck_inspect.kinds.errors.generator import ErrorSettings, generate_errors
 from dyck_inspect.kinds.errors.item import ErrorItem, check_error_position
 from dyck_inspect.kinds.prompting import Style
 from dyck_inspect.outcome import Reading
-from dyck_inspect.rewards import completion_reward, position_reward
+from dyck_inspect.rewards import answer_reward, completion_reward, position_reward
 from dyck_inspect.validation import InputError
 
 if TYPE_CHECKING:
@@ -51,6 +51,7 @@ __all__ = [
     "InputError",
     "Reading",
     "Style",
+    "answer_reward",
     "ask",
     "bbeh_match",
     "bbh_few_shot",

@@ -1,7 +1,6 @@
 """Offline models that need no key. Each sees only the prompt."""
 
 import random
-from collections.abc import Callable
 from math import isfinite
 from typing import Any
 
@@ -9,15 +8,10 @@ import numpy as np
 from inspect_ai.model import ChatMessage, GenerateConfig, ModelAPI, ModelOutput, ModelUsage, modelapi
 from inspect_ai.tool import ToolChoice, ToolInfo
 
-from dyck_inspect import brackets
 from dyck_inspect.horizon.curve import success_curve
 from dyck_inspect.kinds import kind_of_prompt
 from dyck_inspect.kinds.base import Item, size_of
-from dyck_inspect.kinds.errors.item import ErrorItem
 from dyck_inspect.kinds.prompting import Style, valid_answer_asked
-from dyck_inspect.kinds.trace.answer import NO_MISTAKE
-from dyck_inspect.kinds.trace.item import TraceItem, first_miscount
-from dyck_inspect.outcome import VALID
 from dyck_inspect.sampling import AXES
 from dyck_inspect.validation import MAX_SEED, InputError, check_choice, check_whole, excerpt
 
@@ -59,14 +53,14 @@ class Baseline(ModelAPI):
         if self.model_name == "oracle":
             return item.target
         if self.model_name == "shortcut":
-            return _SHORTCUTS[item.kind](item)
+            return item.shortcut_guess()
         if self.model_name == "counter":
             return item.counter_guess()
         # Seeded by the item, so that a reply does not depend on the order in which samples run.
         chance = random.Random(f"{sorted(self._options.items())} {item.symbols}")
         if self.model_name == "bounded" and chance.random() < self._chance_of_tracking(item):
             return item.target
-        return _RANDOM_GUESSES[item.kind](item, chance)
+        return item.random_guess(chance)
 
     def _chance_of_tracking(self, item: Item) -> float:
         size = max(1, size_of(item)[self._options["axis"]])
@@ -87,45 +81,3 @@ def _checked_options(name: str, given: dict[str, Any]) -> dict[str, Any]:
         elif isinstance(value, bool) or not isinstance(value, int | float) or not isfinite(value) or value <= 0:
             raise InputError(f"{key} must be a number above 0, not {value!r}.")
     return options
-
-
-def _close_the_first_openers(item: Item) -> str:
-    """If k brackets stay open, close the first k openers."""
-    openers = "".join(symbol for symbol in item.symbols if symbol in brackets.OPENERS)
-    return brackets.closing(openers[: brackets.heights(item.symbols)[-1]])
-
-
-def _any_closers(item: Item, chance: random.Random) -> str:
-    """Give the right number of closers, of random types that occur."""
-    types = chance.choices(brackets.types_used(item.symbols), k=len(item.target.split()))
-    return " ".join(brackets.CLOSER_OF[opener] for opener in types)
-
-
-def _where_the_count_fails(item: Item) -> str:
-    """Take all brackets for one type, so that only their count can be wrong."""
-    return ErrorItem("".join("(" if symbol in brackets.OPENERS else ")" for symbol in item.symbols)).target
-
-
-def _any_position(item: Item, chance: random.Random) -> str:
-    return str(chance.randint(0, len(item.sequence) + 1) or VALID)
-
-
-def _first_stack_of_a_wrong_size(item: TraceItem) -> str:
-    return first_miscount(item, lambda stack, counts: len(stack) == counts.total())
-
-
-def _any_thought(item: TraceItem, chance: random.Random) -> str:
-    return str(chance.randint(0, len(item.thoughts)) or NO_MISTAKE)
-
-
-_SHORTCUTS: dict[str, Callable[[Any], str]] = {
-    "completion": _close_the_first_openers,
-    "errors": _where_the_count_fails,
-    "trace": _first_stack_of_a_wrong_size,
-}
-"""By kind, an answer from one count of all open brackets, whatever their types."""
-_RANDOM_GUESSES: dict[str, Callable[[Any, random.Random], str]] = {
-    "completion": _any_closers,
-    "errors": _any_position,
-    "trace": _any_thought,
-}

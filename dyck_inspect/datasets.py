@@ -5,16 +5,7 @@ A sample's input is its whole question. The demonstrations are left to the task'
 
 from pathlib import Path
 
-from dyck_inspect.file_datasets import (
-    BIGBENCH_CHOICES,
-    bbeh_data,
-    bbh_data,
-    bigbench_data,
-    completions_from_file,
-    dataset_path,
-    errors_from_file,
-    traces_from_file,
-)
+from dyck_inspect.file_datasets import completions_from_file, errors_from_file, traces_from_file
 from dyck_inspect.kinds.completion.generator import TRAIN_ITEMS, CompletionSettings, generate_completion, pick_shots
 from dyck_inspect.kinds.completion.item import helm_prompt
 from dyck_inspect.kinds.errors.generator import (
@@ -30,25 +21,12 @@ from dyck_inspect.samples import (
     TaskData,
     check_prompts_fit,
     describe_errors,
-    describe_settings,
     describe_style,
     error_sample,
     to_sample,
     unused_beside_own_words,
 )
 from dyck_inspect.validation import InputError, check_task_size
-
-__all__ = [
-    "BIGBENCH_CHOICES",
-    "TaskData",
-    "bbeh_data",
-    "bbh_data",
-    "bigbench_data",
-    "dataset_path",
-    "describe_settings",
-    "describe_style",
-    "to_sample",
-]
 
 MAX_TRACE_STEPS = 2_000_000
 

@@ -17,7 +17,7 @@ from dyck_inspect.kinds.completion.item import COMPLETION, grade_choice, grade_c
 from dyck_inspect.kinds.errors.item import ERRORS, grade_position
 from dyck_inspect.kinds.prompting import sequence_in
 from dyck_inspect.kinds.trace.item import TRACE, grade_as_bbeh, grade_step
-from dyck_inspect.metrics import beside_accuracy, blind_floor, breakdown, counter, replies, uncertainty
+from dyck_inspect.metrics.tally_metrics import beside_accuracy, blind_floor, breakdown, counter, replies, uncertainty
 from dyck_inspect.model_reader import copy_by, grader_model
 from dyck_inspect.outcome import REASONS, UNREADABLE, VALID, Ending, Verdict, outcome_of
 from dyck_inspect.providers.final_reply import reply_of

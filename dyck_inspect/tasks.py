@@ -9,28 +9,24 @@ from inspect_ai import Task, task, task_with
 from inspect_ai.log import HeadlineMetric
 from inspect_ai.model import GenerateConfig
 
-from dyck_inspect.datasets import (
-    bbeh_data,
-    bbh_data,
-    bigbench_data,
-    completion_data,
-    dataset_path,
-    errors_data,
-    trace_data,
-)
+from dyck_inspect import scorers
+from dyck_inspect.datasets import completion_data, errors_data, trace_data
+from dyck_inspect.file_datasets import bbeh_data, bbh_data, bigbench_data, dataset_path
 from dyck_inspect.files import public_sets
 from dyck_inspect.horizon.items import Pool
 from dyck_inspect.horizon.search import HorizonSettings
+from dyck_inspect.kinds import KINDS
 from dyck_inspect.kinds.completion.generator import CompletionSettings
 from dyck_inspect.kinds.errors.generator import ErrorSettings
 from dyck_inspect.kinds.prompting import Style, ValidAnswer
 from dyck_inspect.kinds.trace.generator import TraceSettings
-from dyck_inspect.metrics import horizon, replies
+from dyck_inspect.metrics.horizon_metric import horizon
+from dyck_inspect.metrics.tally_metrics import replies
 from dyck_inspect.reading import Reader
 from dyck_inspect.runs.advice import RunWatch
 from dyck_inspect.runs.arguments import check_others
 from dyck_inspect.runs.description import Version, fixed_set_metadata, search_metadata, search_settings, title
-from dyck_inspect.runs.search import HorizonSearch
+from dyck_inspect.runs.horizon_source import HorizonSearch
 from dyck_inspect.sampling import Axis
 from dyck_inspect.scorers import (
     bbeh_match,
@@ -274,8 +270,8 @@ def dyck_horizon(
     pool = Pool(kind=kind, axis=axis, hold_depth=hold_depth, hold_answer=hold_answer, seed=seed)
     search = HorizonSettings(pool=pool, max_size=max_size, sizes=sizes, budget=budget)
     style = Style(cot=cot, template=template)
-    make_grader = {"completion": closers_match, "errors": error_position}[kind]
-    grader = make_grader(reader)
+    grader_name = next(iter(KINDS[kind].graders))
+    grader = getattr(scorers, grader_name)(reader)
     searching = Task(
         dataset=HorizonSearch(search, style, version.number),
         setup=[check_reader(reader), check_provider()],
@@ -288,7 +284,7 @@ def dyck_horizon(
         display_name=title("dyck_horizon", search_settings(search, style)),
         version=version.number,
         metadata=search_metadata(version, search, style),
-        viewer=sample_list(make_grader.__name__),
+        viewer=sample_list(grader_name),
     )
     # `Task(metrics=…)` gives the metrics to every scorer, so the viewer's two columns are added afterwards.
     return task_with(searching, scorer=[grader, read_as(), sequence()])

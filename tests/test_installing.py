@@ -37,6 +37,6 @@ def test_installed_outside_the_checkout(source, programs, tmp_path):
         (wanted,) = tmp_path.glob("*.whl")
     subprocess.run([programs / "pip", "install", "-q", wanted], check=True)
     command = [programs / "dyck", "run", "--suite", "quick", "--model", "dyck/oracle", "--json"]
-    overview = json.loads(subprocess.check_output(command, cwd=tmp_path))["overview"]
-    assert sorted(cell["score"].split()[0] for cell in overview) == ["100.0%"] * 3 + ["above"]
+    tables = json.loads(subprocess.check_output(command, cwd=tmp_path))["tables"]
+    assert [table["runs"][0]["accuracy"] for table in tables] == [1] * 4
     assert "dyck/oracle" in (tmp_path / "logs/quick/report.html").read_text(encoding="utf-8")

@@ -5,7 +5,7 @@ from inspect_ai import Task, score
 from inspect_ai.dataset import Sample
 
 from dyck_inspect import InputError, check_provider, error_position, multiple_choice_grade
-from dyck_inspect.metrics import result_of
+from dyck_inspect.metrics.tally_metrics import result_of
 from dyck_inspect.tally import tally
 from fake_api import Reply
 
@@ -45,7 +45,7 @@ def test_the_grader_reads_only_what_the_rules_cannot(run, api):
     assert [one.metadata["rule"] for one in graded] == ["model", "model", None, "marked", None]
     assert {one.metadata["grader"] for one in graded} == {GRADER}
     assert f"The grader, {GRADER}, replied '7', which confirms none." in graded[2].explanation
-    assert tally(result_of(one, "error_position", n, {}) for n, one in enumerate(graded)).read_by_model == 0.4
+    assert tally(result_of(one, n, {}) for n, one in enumerate(graded)).read_by_model == 0.4
     asked = ["\n".join(call.turns) for call in api.calls if call.body["model"] == "grader"]
     assert len(asked) == 3
     assert not [text for text in asked if SEQUENCE in text or "secret" in text]

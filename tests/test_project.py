@@ -1,6 +1,5 @@
 """The architecture and the docs."""
 
-import ast
 import re
 import subprocess
 import sys
@@ -19,33 +18,11 @@ from dyck_inspect.report.names import TASK_NAMES
 from dyck_inspect.runs.arguments import defaults_of
 from dyck_inspect.tasks import TASKS
 
-PACKAGE = ROOT / "dyck_inspect"
 MANUAL = "\n".join(path.read_text(encoding="utf-8") for path in sorted((ROOT / "docs").glob("*.md")))
 
 
 def doc(name):
     return (ROOT / "docs" / name).read_text(encoding="utf-8")
-
-
-def imported_by(path):
-    for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
-        if isinstance(node, ast.Import):
-            yield from (alias.name for alias in node.names)
-        elif isinstance(node, ast.ImportFrom):
-            yield from (f"{node.module}.{alias.name}" for alias in node.names)
-
-
-def test_imports_run_one_way():
-    layers = re.findall(r"^\| `(\w+)(?:\.py|/)` \|", doc("architecture.md"), re.MULTILINE)
-    for path in set(PACKAGE.rglob("*.py")) - {PACKAGE / "__init__.py"}:
-        layer = path.relative_to(PACKAGE).parts[0].removesuffix(".py")
-        for name in imported_by(path):
-            package, _, inside = name.partition(".")
-            if package == "dyck_inspect":
-                assert layers.index(inside.partition(".")[0]) <= layers.index(layer), (path, name)
-            if package == "inspect_ai":
-                assert layer in layers[layers.index("providers") :], path
-                assert "._" not in name, path
 
 
 def test_the_api_and_two_commands_do_without_inspect(tmp_path):

@@ -49,7 +49,8 @@ def test_a_log_is_regraded(inspect, tmp_path):
 )
 def test_generated_files_are_asked(task, path):
     built = TASKS[task](dataset=str(path))
-    assert (len(built.dataset), "wrong_labels" in built.metadata) == (3, False)
+    assert len(built.dataset) == 3
+    assert "wrong_labels" not in built.metadata
 
 
 @pytest.mark.parametrize(
@@ -59,7 +60,7 @@ def test_generated_files_are_asked(task, path):
         ("completion", "completion --num-test-instances 3"),
         ("trace", "trace --num-of-data 3 --length 10"),
         ("horizon", "horizon --size 16 --num-of-data 3"),
-        ("verl", "completion --num-test-instances 3 --format verl"),
+        ("verl", "completion --num-test-instances 3 --format verl --keep-tests"),
     ],
 )
 def test_generated_rows_keep_their_bytes(dyck, name, command):

@@ -55,7 +55,7 @@ def test_uncertainty_blind_floor_and_breakdown(run):
     assert figures["target_length_1"] == pytest.approx(sum(single) / len(single))
 
 
-def test_twins_count_as_one_sequence(run):
+def test_translations_count_as_one_sequence(run):
     one, both = (
         metrics(run("dyck_language_errors", "dyck/shortcut", {"num_of_data": 20, "language": language}))
         for language in ("en", "both")

@@ -32,7 +32,9 @@ def test_generated_rows_can_be_asked_and_scored(dyck, tmp_path):
     path = tmp_path / "traces.jsonl"
     dyck("generate", "trace", "--num-of-data", 10, "--length", 12, "-o", path)
     stored, fresh = dyck_trace(dataset=str(path), cot=True), dyck_trace(num_of_data=10, length=12, cot=True)
-    assert list(stored.dataset) == list(fresh.dataset)
+    for from_file, generated in zip(stored.dataset, fresh.dataset, strict=True):
+        assert from_file.model_dump(exclude={"metadata"}) == generated.model_dump(exclude={"metadata"})
+        assert from_file.metadata.items() >= generated.metadata.items()
 
     rows = [row | {"reply": row["answer"]} for row in read_jsonl(path)]
     rows[0]["answer"], rows[1]["reply"] = "999", "999"
@@ -70,7 +72,7 @@ def test_bbeh_loads_with_its_published_labels(shared):
 
 def test_rows_without_a_trace_are_refused(tmp_path):
     path = write_jsonl(tmp_path / "rows.jsonl", [{"sequence": "( ["}])
-    with pytest.raises(InputError, match="line 1: a trace's row needs the whole question"):
+    with pytest.raises(InputError, match="row 1: a trace's row needs the whole question"):
         dyck_trace(dataset=str(path))
 
 

@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from hashlib import blake2b
+from random import Random
 from typing import Any, ClassVar, NamedTuple, Protocol, Self
 
 from numpy.random import RandomState
@@ -81,6 +82,14 @@ class Item(ABC):
     @abstractmethod
     def counter_guess(self) -> str:
         """Answer from one count for each bracket type, with no bracket matched to its partner."""
+
+    def shortcut_guess(self) -> str:
+        """Answer from one count of all open brackets, whatever their types. By default it is the counter's guess."""
+        return self.counter_guess()
+
+    def random_guess(self, chance: Random) -> str:
+        """Guess an answer of the right form. By default it is a number up to the length."""
+        return str(chance.randint(1, len(self.symbols)))
 
 
 class AnswerKey(Protocol):

@@ -61,11 +61,6 @@ def trials_of(samples: Sequence[tuple[Score | None, Metadata]]) -> list[Trial]:
     ]
 
 
-def trial_of(score: Score | None, metadata: Metadata) -> Trial:
-    """Return one sample's result, without comparing its prompt's tokens with those of the others."""
-    return trials_of([(score, metadata)])[0]
-
-
 def _failed_in_earlier_batches(notes: Sequence[Metadata]) -> list[int]:
     """Return the sizes of the items that a search noted as failed, unless a retry has graded them since."""
     graded = {metadata.get("sequence_id") for metadata in notes}

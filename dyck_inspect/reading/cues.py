@@ -104,7 +104,8 @@ RETRACTION = re.compile(
 )
 # Here "that is correct" speaks of the answer, and not of the bracket at that place.
 CONFIRMATION = re.compile(
-    r"(?:that|this|it) (?:is (?:correct|right|fine|ok|valid)|match)(?!.*\b(?:though|however|actually)\b)|[那这它]是?正确"
+    r"(?:that|this|it) (?:is (?:correct|right|fine|ok|valid)|match)(?!.*\b(?:though|however|actually)\b)"
+    r"|[那这它]是?正确"
 )
 AMOUNT = re.compile(
     r"""(?x:

@@ -7,15 +7,15 @@ from math import isfinite
 from typing import Any, Literal
 
 from dyck_inspect.report.grouping import grouped
+from dyck_inspect.report.logged_run import Run
 from dyck_inspect.report.names import name_of, traits_of, with_traits
-from dyck_inspect.report.runs import Run
 from dyck_inspect.validation import InputError
 
 Source = Literal["metadata", "argument", "usage"]
 
 # In the order in which they are searched.
 _SOURCES: dict[Source, Callable[[Run], Mapping[str, Any]]] = {
-    "metadata": lambda run: run.contestant.metadata,
+    "metadata": lambda run: run.tested.metadata,
     "argument": lambda run: run.all_args,
     "usage": lambda run: run.usage["all"],
 }
@@ -60,8 +60,8 @@ def lines(runs: Sequence[Run], against: Against) -> list[tuple[str, list[Run]]]:
     named = []
     for line in found:
         first, *others = (_traits(run, against) for run in line)
-        name = name_of(line[0].contestant)
-        namesakes = [its for run, its in zip(runs, every, strict=True) if name_of(run.contestant) == name]
+        name = name_of(line[0].tested)
+        namesakes = [its for run, its in zip(runs, every, strict=True) if name_of(run.tested) == name]
         shared = {key: value for key, value in first.items() if all(its.get(key) == value for its in others)}
         differing = {key: value for key, value in shared.items() if any(its.get(key) != value for its in namesakes)}
         named.append((with_traits(name, differing), line))
@@ -69,7 +69,7 @@ def lines(runs: Sequence[Run], against: Against) -> list[tuple[str, list[Run]]]:
 
 
 def _traits(run: Run, against: Against) -> dict[str, Any]:
-    traits = traits_of(run.contestant, run.args)
+    traits = traits_of(run.tested, run.args)
     return {key: value for key, value in traits.items() if not against.is_named(key.removeprefix("metadata."))}
 
 
@@ -78,9 +78,9 @@ def _kept_apart(run: Run, against: Against) -> str:
     if against.source == "argument":
         # Only the cap may change along a sweep, since longer prompts and items need more.
         return repr(sorted(item for item in _traits(run, against).items() if item[0] != "max_tokens"))
-    texts = sorted(item for item in run.contestant.metadata.items() if _number(item[1]) is None)
+    texts = sorted(item for item in run.tested.metadata.items() if _number(item[1]) is None)
     # Checkpoints often have a name each, so by metadata a line may lead from one model to the next.
-    return repr([texts, against.source == "usage" and run.contestant.model])
+    return repr([texts, against.source == "usage" and run.tested.model])
 
 
 def _joined(runs: list[Run], against: Against) -> list[list[Run]]:
@@ -94,12 +94,12 @@ def _joined(runs: list[Run], against: Against) -> list[list[Run]]:
     if lasting := [parts for parts in splits if len(parts) > 1 and any(one[0].place != one[-1].place for one in parts)]:
         # The coarsest comes first, since a finer one, such as a loss, can repeat by chance in another training run.
         return [line for part in min(lasting, key=len) for line in _joined(part, against)]
-    is_one_line = len({run.place for run in runs}) == len({(run.place, repr(run.contestant)) for run in runs})
+    is_one_line = len({run.place for run in runs}) == len({(run.place, repr(run.tested)) for run in runs})
     return [runs] if is_one_line else [[run] for run in runs]
 
 
 def _trait(key: str, run: Run) -> str:
-    return repr(traits_of(run.contestant, run.args).get(key))
+    return repr(traits_of(run.tested, run.args).get(key))
 
 
 def _number(value: Any) -> float | None:

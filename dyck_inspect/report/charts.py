@@ -20,8 +20,8 @@ from dyck_inspect.horizon.estimate import Horizon
 from dyck_inspect.outcome import MISTAKES
 from dyck_inspect.report.against import Against, lines
 from dyck_inspect.report.grouping import grouped
+from dyck_inspect.report.logged_run import Run
 from dyck_inspect.report.names import name_of
-from dyck_inspect.report.runs import Run
 from dyck_inspect.report.tables import LANGUAGE_NAMES, Table
 from dyck_inspect.report.troubles import troubles
 from dyck_inspect.tally import tally, wilson
@@ -49,10 +49,10 @@ class _Point(NamedTuple):
 
 def colours_of(tables: Sequence[Table]) -> Colours:
     """Give each model one colour for all charts. Its runs get one each only if they meet in a chart."""
-    counts = [Counter(name_of(run.contestant) for run in table.runs) for table in tables]
+    counts = [Counter(name_of(run.tested) for run in table.runs) for table in tables]
     repeated = {name for count in counts for name in count if count[name] > 1}
     runs = [run for table in tables for run in table.runs]
-    groups = grouped(runs, lambda run: run.label if name_of(run.contestant) in repeated else name_of(run.contestant))
+    groups = grouped(runs, lambda run: run.label if name_of(run.tested) in repeated else name_of(run.tested))
     return {run.label: colour for group, colour in zip(groups, cycle(_MODEL_COLOURS)) for run in group}
 
 
@@ -81,7 +81,7 @@ def scores_against(tables: Sequence[Table], against: Against, colours: Colours) 
 
 def _draw_line(axes: Axes, name: str, runs: Sequence[Run], colours: Colours, marker: str) -> None:
     """Join runs, in all and in each language. Where they are of different models, each point names its own."""
-    is_one_model, colour = len({name_of(run.contestant) for run in runs}) == 1, colours[runs[0].label]
+    is_one_model, colour = len({name_of(run.tested) for run in runs}) == 1, colours[runs[0].label]
     if not is_one_model:
         name, colour = f"{runs[0].label} to {runs[-1].label}", "dimgrey"
     places, points = [run.place or 0 for run in runs], list(map(_point, runs))

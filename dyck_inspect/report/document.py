@@ -8,12 +8,12 @@ from dyck_inspect.report import terms
 from dyck_inspect.report.blocks import Cell, Grid, Rows, Section
 from dyck_inspect.report.gate import Check
 from dyck_inspect.report.grouping import grouped
+from dyck_inspect.report.logged_run import Run, unfinished_run_of
 from dyck_inspect.report.logs import Notice
 from dyck_inspect.report.methods import methods
 from dyck_inspect.report.names import task_names
 from dyck_inspect.report.overview import describe_accuracy, floor_rows, headline, overview
 from dyck_inspect.report.paired import Comparison
-from dyck_inspect.report.runs import Run, unfinished_run_of
 from dyck_inspect.report.tables import LANGUAGE_NAMES, Table
 from dyck_inspect.report.variants import Variant, variants
 from dyck_inspect.tally import describe_beyond, tally

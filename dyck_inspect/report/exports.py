@@ -9,8 +9,8 @@ from typing import Any
 
 from dyck_inspect.files.writing import csv_cell
 from dyck_inspect.report.document import Document
+from dyck_inspect.report.logged_run import Run
 from dyck_inspect.report.paired import Comparison, Difference
-from dyck_inspect.report.runs import Run
 from dyck_inspect.report.tables import FLOOR_LABELS, Table
 from dyck_inspect.report.troubles import cause_of
 from dyck_inspect.report.variants import Variant
@@ -79,8 +79,8 @@ def _nested(run: Run) -> dict[str, Any]:
     record = {
         "args": run.args,
         "seed": run.all_args.get("seed"),
-        "metadata": run.contestant.metadata,
-        "options": run.contestant.options,
+        "metadata": run.tested.metadata,
+        "options": run.tested.options,
         "not_sent": run.requests.not_sent,
         "answered_by": run.requests.answered_by,
     }

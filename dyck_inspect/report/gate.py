@@ -4,11 +4,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from dyck_inspect.horizon.search import search_from
+from dyck_inspect.report.logged_run import Run
 from dyck_inspect.report.logs import Notice
 from dyck_inspect.report.paired import APART, TIED, Comparison, compare, corrected, on_shared_samples
-from dyck_inspect.report.runs import Run
 from dyck_inspect.report.tables import LANGUAGE_NAMES, Table
-from dyck_inspect.runs.record import Setting
+from dyck_inspect.runs.identity import Setting
 
 _WHY_NOT_COMPARABLE = {"version": "the task's version", "scorer": "the scorer", "items_id": "the set of items"}
 
@@ -71,10 +71,10 @@ def _candidates(before: Run, new: Sequence[Run], old: Sequence[Run]) -> list[Run
     fresh = _not_in(old, of_task)
     if itself := [run for run in of_task if run.task_id == before.task_id]:
         return fresh or itself
-    if all(len({run.contestant.model for run in side}) == 1 for side in (new, old)):
+    if all(len({run.tested.model for run in side}) == 1 for side in (new, old)):
         # A new checkpoint often has a new name.
         return fresh
-    return [run for run in fresh if run.contestant.model == before.contestant.model]
+    return [run for run in fresh if run.tested.model == before.tested.model]
 
 
 def _successors(before: Run, new: Sequence[Run], old: Sequence[Run]) -> list[Run]:
@@ -89,7 +89,7 @@ def _successors(before: Run, new: Sequence[Run], old: Sequence[Run]) -> list[Run
 
 def _likeness(after: Run, before: Run) -> tuple[bool, ...]:
     """Return what two runs have in common, most important first, so that the closer match sorts higher."""
-    ours, theirs = after.contestant, before.contestant
+    ours, theirs = after.tested, before.tested
     return ours == theirs, ours.model == theirs.model, ours.options == theirs.options
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from inspect_ai.log import EvalLog, EvalSample, read_eval_log, read_eval_log_sample, read_eval_log_sample_summaries
 
 from dyck_inspect.kinds import KINDS
-from dyck_inspect.report.runs import Run, run_of
+from dyck_inspect.report.logged_run import Run, run_of
 from dyck_inspect.validation import InputError, excerpt
 
 EXAMPLE_TAG = "dyck-inspect-example"
@@ -18,9 +18,6 @@ _MANIFESTS = ("logs.json", "eval-set.json", "listing.json")
 
 class UnreadableLog(InputError):
     """Inspect could not read a file as a log."""
-
-
-DAMAGE = Exception
 
 
 @dataclass(frozen=True)

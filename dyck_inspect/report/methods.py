@@ -6,12 +6,10 @@ from typing import Any
 
 from dyck_inspect.providers.record import TRACED_SETTINGS
 from dyck_inspect.report.grouping import grouped
-from dyck_inspect.report.header import FIXED_RULES
+from dyck_inspect.report.log_header import FIXED_RULES
+from dyck_inspect.report.logged_run import Run
 from dyck_inspect.report.names import TASK_NAMES, name_of, task_names
-from dyck_inspect.report.runs import Run
-from dyck_inspect.report.tables import Table
-from dyck_inspect.report.variants import Variant
-from dyck_inspect.report.wording import (
+from dyck_inspect.report.phrases import (
     SETTING_OF_ARGUMENT,
     as_argument,
     in_words,
@@ -19,6 +17,8 @@ from dyck_inspect.report.wording import (
     settings_in_words,
     with_name,
 )
+from dyck_inspect.report.tables import Table
+from dyck_inspect.report.variants import Variant
 from dyck_inspect.runs.requests import describe_answering
 
 
@@ -29,8 +29,8 @@ def methods(tables: Sequence[Table], variants: Sequence[Variant]) -> str:
         f"{name} {listed(version for run in runs if (version := run.versions[name]))}".strip()
         for name in runs[0].versions
     )
-    sentences = [f"We evaluated {listed(run.contestant.model for run in runs)} with {software}."]
-    if baselines := listed(run.contestant.model for run in runs if run.is_baseline):
+    sentences = [f"We evaluated {listed(run.tested.model for run in runs)} with {software}."]
+    if baselines := listed(run.tested.model for run in runs if run.is_baseline):
         sentences.append(f"The built-in baselines are programs and not language models: {baselines}.")
     sentences += [sentence for same in grouped(tables, lambda one: one.setting.task) for sentence in _task(same)]
     sentences += _how_runs_were_made(tables)
@@ -100,7 +100,7 @@ def _how_runs_were_made(tables: Sequence[Table]) -> Iterator[str]:
 
 
 def _used(run: Run, table: Table) -> Iterator[str]:
-    who, shared = run.contestant, _shared_args(table)
+    who, shared = run.tested, _shared_args(table)
     if name_of(who) != who.model:
         yield f"the model {who.model}"
     yield from _options(run)
@@ -114,7 +114,7 @@ def _options(run: Run) -> Iterator[str]:
     requests = run.requests
     for name, values in (requests.sent or {}).items():
         yield " or ".join(with_name(name, value) for value in values)
-    for name, value in run.contestant.options.items():
+    for name, value in run.tested.options.items():
         if requests.sent is None or name not in TRACED_SETTINGS:
             yield with_name(name, value)
     yield from (f"no {name} (one was given, and not sent)" for name in requests.not_sent or ())
@@ -153,7 +153,7 @@ def _statistics(tables: Sequence[Table], variants: Sequence[Variant]) -> Iterato
             "first of these on which the model gets at most half, at a size where it mostly fails."
         )
         if any(score.round > 1 for found in horizons for score in found.controls):
-            yield "Where that leaves the cause open, a second, harder round names one only if it clearly singles it out."
+            yield "Where that leaves the cause open, a second, harder round names one that it clearly singles out."
     families = {
         "Comparisons use {}, two-sided, with Holm's correction within each setting at 0.05.": [
             pair for table in tables for pair in table.comparisons

@@ -6,9 +6,9 @@ from dataclasses import replace
 from typing import Any
 
 from dyck_inspect.kinds.base import fingerprint
-from dyck_inspect.report.runs import Run
-from dyck_inspect.report.wording import settings_in_words
-from dyck_inspect.runs.record import Contestant
+from dyck_inspect.report.logged_run import Run
+from dyck_inspect.report.phrases import settings_in_words
+from dyck_inspect.runs.identity import ModelUnderTest
 from dyck_inspect.validation import excerpt
 
 _HELM = "HELM (Liang et al., 2023)"
@@ -82,7 +82,9 @@ def labelled(runs: Sequence[Run], all_runs: Sequence[Run]) -> list[Run]:
     return named
 
 
-def label_of(who: Contestant, args: Mapping[str, Any], rivals: Sequence[tuple[Contestant, Mapping[str, Any]]]) -> str:
+def label_of(
+    who: ModelUnderTest, args: Mapping[str, Any], rivals: Sequence[tuple[ModelUnderTest, Mapping[str, Any]]]
+) -> str:
     """Name a run by its model or its `label`, and by all in which it differs from its rivals of that name."""
     name, own = name_of(who), traits_of(who, args)
     namesakes = [(rival.address_id, traits_of(rival, its)) for rival, its in rivals if name_of(rival) == name]
@@ -97,12 +99,12 @@ def label_of(who: Contestant, args: Mapping[str, Any], rivals: Sequence[tuple[Co
     return with_traits(name, shown)
 
 
-def name_of(who: Contestant) -> str:
+def name_of(who: ModelUnderTest) -> str:
     """Return the user's label for a model, or else its name."""
     return str(who.metadata.get("label") or who.model)
 
 
-def traits_of(who: Contestant, args: Mapping[str, Any]) -> dict[str, Any]:
+def traits_of(who: ModelUnderTest, args: Mapping[str, Any]) -> dict[str, Any]:
     """Return what may tell one run from another. The user's metadata keeps a name that an option has too."""
     traits = {**who.model_args, **who.options, **args, "model": who.model}
     traits |= {f"metadata.{key}" if key in traits else key: value for key, value in who.metadata.items()}
@@ -114,9 +116,9 @@ def with_traits(name: str, traits: Mapping[str, Any]) -> str:
     return f"{name} ({', '.join(f'{key}={_short(traits[key])}' for key in sorted(traits))})" if traits else name
 
 
-def _as_sent(run: Run) -> Contestant:
+def _as_sent(run: Run) -> ModelUnderTest:
     """Mark the options that did not reach the provider, so that no label claims them."""
-    who, not_sent = run.contestant, run.requests.not_sent or ()
+    who, not_sent = run.tested, run.requests.not_sent or ()
     marked = {name: f"{who.options[name]} not sent" for name in not_sent if name in who.options}
     return replace(who, options={**who.options, **marked}) if marked else who
 

@@ -6,13 +6,13 @@ from dataclasses import replace
 from dyck_inspect.horizon.estimate import describe_cause, describe_figure
 from dyck_inspect.report import terms
 from dyck_inspect.report.blocks import Cell, Grid, Rows, Section
+from dyck_inspect.report.logged_run import Run, UnfinishedRun
 from dyck_inspect.report.names import label_of, task_names
 from dyck_inspect.report.paired import APART, TIED
-from dyck_inspect.report.runs import Run, UnfinishedRun
+from dyck_inspect.report.phrases import listed
 from dyck_inspect.report.tables import FLOOR_LABELS, LANGUAGE_NAMES, Table, candidates
 from dyck_inspect.report.troubles import Trouble, describe_limited, troubles
-from dyck_inspect.report.wording import listed
-from dyck_inspect.runs.record import Contestant
+from dyck_inspect.runs.identity import ModelUnderTest
 from dyck_inspect.tally import Figures, tally
 
 # By the status of a log that gives no score.
@@ -101,7 +101,7 @@ def _terms(tables: Sequence[Table]) -> Iterator[str]:
         yield terms.CAPPED
     if any(table.leaders and len(candidates(table.runs)) > 1 for table in tables):
         yield terms.LEADERS
-    if baselines := listed(run.contestant.model for run in runs if run.is_baseline):
+    if baselines := listed(run.tested.model for run in runs if run.is_baseline):
         yield f"Built-in baselines: programs, which are not ranked with language models ({baselines})."
     if any(run.languages() and not table.language_pairs for table in tables for run in table.runs):
         yield "English and Chinese: not compared where they had different items. language=both would compare them."
@@ -113,13 +113,13 @@ def _place_of(run: UnfinishedRun, tables: Sequence[Table], unfinished: Sequence[
     column = same[0].column if same else ", ".join(filter(None, [task_names(run.task)[0], run.description]))
     finished = [one for table in [*same, *tables] for one in table.runs]
     for one in finished:
-        if _is_same(run.contestant, one.contestant):
+        if _is_same(run.tested, one.tested):
             return one.label, column
-    rivals = [one.contestant for one in finished] + [one.contestant for one in unfinished]
-    label = label_of(run.contestant, {}, [(who, {}) for who in rivals])
+    rivals = [one.tested for one in finished] + [one.tested for one in unfinished]
+    label = label_of(run.tested, {}, [(who, {}) for who in rivals])
     return (f"{label}, another run" if any(one.label == label for one in finished) else label), column
 
 
-def _is_same(unfinished: Contestant, finished: Contestant) -> bool:
+def _is_same(unfinished: ModelUnderTest, finished: ModelUnderTest) -> bool:
     """A header holds the address only if the user gave one."""
     return replace(unfinished, address_id=unfinished.address_id or finished.address_id) == finished

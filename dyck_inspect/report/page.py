@@ -12,11 +12,11 @@ from markupsafe import Markup
 from dyck_inspect.kinds import KINDS, item_of_sample
 from dyck_inspect.report.document import Document
 from dyck_inspect.report.grouping import grouped
+from dyck_inspect.report.logged_run import Run
 from dyck_inspect.report.logs import UnreadableLog, read_sample
 from dyck_inspect.report.plots import Plot
-from dyck_inspect.report.runs import Run
 from dyck_inspect.report.tables import Table
-from dyck_inspect.runs.record import question_of
+from dyck_inspect.runs.identity import question_of
 from dyck_inspect.validation import excerpt
 
 _LAYOUT = Path(__file__).with_suffix(".html").read_text(encoding="utf-8")

@@ -9,7 +9,7 @@ import numpy as np
 from scipy import special
 
 from dyck_inspect.horizon.curve import Fit
-from dyck_inspect.report.runs import Logged, Run
+from dyck_inspect.report.logged_run import Logged, Run
 from dyck_inspect.report.troubles import describe_limited
 from dyck_inspect.tally import Z_95
 

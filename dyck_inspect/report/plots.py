@@ -16,7 +16,7 @@ from dyck_inspect.report.against import Against
 from dyck_inspect.report.grouping import grouped
 from dyck_inspect.report.names import task_names
 from dyck_inspect.report.tables import Table
-from dyck_inspect.runs.record import Setting
+from dyck_inspect.runs.identity import Setting
 
 # Names stay text: no `$` starts a formula, and an SVG leaves glyphs, Chinese too, to the viewer's fonts.
 _STYLE = {

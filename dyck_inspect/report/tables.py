@@ -6,10 +6,10 @@ from itertools import combinations
 
 from dyck_inspect.report.against import Against, find_against
 from dyck_inspect.report.grouping import grouped
+from dyck_inspect.report.logged_run import Run
 from dyck_inspect.report.names import labelled, titles
 from dyck_inspect.report.paired import APART, Comparison, compare, corrected, on_shared_sequences
-from dyck_inspect.report.runs import Run
-from dyck_inspect.runs.record import Setting
+from dyck_inspect.runs.identity import Setting
 
 FLOOR_LABELS = {"blind_floor": "blind floor (best constant answer)", "counter_floor": "counter floor (counting alone)"}
 LANGUAGE_NAMES = {"en": "English", "zh": "Chinese"}

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from dyck_inspect.horizon.estimate import describe_cause
-from dyck_inspect.report.runs import Run
-from dyck_inspect.report.wording import counted, listed
+from dyck_inspect.report.logged_run import Run
+from dyck_inspect.report.phrases import counted, listed
 from dyck_inspect.runs.requests import describe_answering
 
 # For each reason that says more of a limit than of the model: its flag, and what became of the replies.

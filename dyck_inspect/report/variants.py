@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from dyck_inspect.report.grouping import grouped
+from dyck_inspect.report.logged_run import Run
 from dyck_inspect.report.paired import Comparison, compare, corrected, on_shared_sequences
-from dyck_inspect.report.runs import Run
-from dyck_inspect.report.wording import with_name
+from dyck_inspect.report.phrases import with_name
 
 # Those of a log's settings that change the prompt, and not the sequences.
 _PROMPT = ("shots", "cot", "template", "language", "valid")
@@ -43,7 +43,7 @@ def _prompt(run: Run) -> list[Any]:
 
 def _all_but_the_prompt(run: Run) -> str:
     """Return what variants share. The token cap is not among it, since reasoning needs more."""
-    who, setting = run.contestant, run.setting
+    who, setting = run.tested, run.setting
     who = replace(who, options={name: value for name, value in who.options.items() if name != "max_tokens"})
     settings = {name: value for name, value in run.described.items() if name not in _PROMPT}
     # Each search picks its own items, so for a horizon the pool has to be the same.
@@ -58,4 +58,4 @@ def _own(run: Run, other: Run) -> str:
 
 
 def _choices(run: Run) -> dict[str, Any]:
-    return {**run.all_args, "max_tokens": run.contestant.options.get("max_tokens")}
+    return {**run.all_args, "max_tokens": run.tested.options.get("max_tokens")}

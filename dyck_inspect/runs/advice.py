@@ -12,7 +12,7 @@ from inspect_ai.model import Model, get_model
 from inspect_ai.scorer import SampleScore, Score
 from inspect_ai.util import EarlyStop
 
-from dyck_inspect.metrics import result_of
+from dyck_inspect.metrics.tally_metrics import result_of
 from dyck_inspect.outcome import FAILED, outcome_of
 from dyck_inspect.providers.cut_prompts import describe_cut_prompts
 from dyck_inspect.providers.record import Record

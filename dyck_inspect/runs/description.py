@@ -6,11 +6,11 @@ from importlib.metadata import version as installed_version
 from typing import Any
 
 from dyck_inspect.brackets import OPENERS
-from dyck_inspect.datasets import TaskData, describe_settings, describe_style
 from dyck_inspect.horizon.search import HorizonSettings
 from dyck_inspect.kinds.base import fingerprint
 from dyck_inspect.kinds.prompting import Style
 from dyck_inspect.reading import READER_VERSION
+from dyck_inspect.samples import TaskData, describe_settings, describe_style
 
 FACTS = "dyck_inspect"
 """The key in a log's metadata under which the report finds what it needs. A user's `--metadata` replaces a task's key

@@ -81,8 +81,8 @@ def test_a_search_stays_on_the_sizes_that_are_held_out(axis, crossing):
     settings, asked, trials = HorizonSettings(Pool(axis=axis)), [], []
     while probes := next_probes(settings, asked, trials):
         asked += probes
-        trials += [Trial(size, float(size * (1 + index % 3) < 2 * crossing), 0.0) for size, index, _ in probes]
-    assert {size for size, *_ in asked} <= possible_sizes(settings)
+        trials += [Trial(one.size, float(one.size * (1 + one.number % 3) < 2 * crossing), 0.0) for one in probes]
+    assert {probe.size for probe in asked} <= possible_sizes(settings)
 
 
 def test_every_fixed_search_is_within_the_default_one():

@@ -169,7 +169,9 @@ def test_control_characters_in_the_first_row_do_not_hide_the_encoding(padding):
         ("cp1252", "The bracket at position 3 doesn’t match. ANSWER: 3"),
         ("cp1252", "It’s at position 3"),
         ("gbk", "第一个错误在第3位。"),
+        ("cp1252", "Größe or posição doesn’t matter. ANSWER: 3"),
         ("gbk", "第3位"),
+        ("gbk", "答案：3"),
         ("utf-16", "It doesn’t match. 答案：3"),
     ],
 )
@@ -179,11 +181,11 @@ def test_a_table_gives_the_same_verdicts_as_in_utf_8(encoding, reply):
     assert score(content.encode(encoding), "-o", "-").stdout.endswith(score(content.encode(), "-o", "-").stdout)
 
 
-@pytest.mark.parametrize(("encoding", "reply", "pairs"), [("gbk", "合法", 5), ("cp1252", "It’s valid.", 500)])
-def test_a_few_words_among_many_brackets_decode(encoding, reply, pairs):
-    rows = [{"sequence": "(]" * pairs, "reply": "2"}] * 4 + [{"sequence": "()" * pairs, "reply": reply}]
-    content = "".join(json.dumps(row, ensure_ascii=False) + "\n" for row in rows * 4)
-    assert figures_of(content.encode(encoding))["correct"] == 20
+@pytest.mark.parametrize("odd", ["é", "（［" * 50, "Ответ" * 50, "\u200b"])
+def test_utf_8_is_never_taken_for_another_encoding(odd, warnings):
+    content = "sequence,reply\n" + "".join(f"([){'()' * number}],{odd} 3\n" for number in range(5))
+    assert figures_of(content.encode())["n"] == 5
+    assert warnings == []
 
 
 def test_the_limit_on_a_row_is_not_one_on_the_file(monkeypatch):

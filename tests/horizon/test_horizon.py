@@ -7,7 +7,7 @@ from inspect_ai import eval
 from conftest import metrics
 from dyck_inspect import InputError
 from dyck_inspect.horizon.items import CONTROLS
-from dyck_inspect.metrics import horizon as horizon_metric
+from dyck_inspect.metrics.horizon_metric import horizon as horizon_metric
 from dyck_inspect.tasks import dyck_horizon
 from fake_api import Reply
 
@@ -117,11 +117,9 @@ def test_failures_set_a_bound_and_stop_the_climb(run, api, dyck, warnings, tmp_p
     assert len(api.calls) - len(api.served) == 4
     assert "failures at the provider set this bound" in warnings[-1]
     run("dyck_horizon", args={"sizes": [64], "budget": 8})
-    report = json.loads(dyck("report", tmp_path / "logs", "--json").stdout)
-    assert [(cell["score"], cell["best"]) for cell in report["overview"]] == [
-        ("above 64, the largest tried*", True),
-        ("at least 16 [4 failed; set by failures]", False),
-    ]
+    overview = dyck("report", tmp_path / "logs", "--overview").stdout
+    assert "above 64, the largest tried*" in overview
+    assert "at least 16 [4 failed at the provider; set by failures]" in overview
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,7 @@
 """The table of kinds, and that a new kind needs nothing but its own code."""
 
+import ast
 import json
-import re
 from dataclasses import dataclass
 
 import pytest
@@ -10,12 +10,12 @@ from inspect_ai.scorer import scorer
 
 from conftest import ROOT, metrics, write_jsonl
 from dyck_inspect import CompletionItem, ErrorItem, InputError, Reading, Style, max_depth
-from dyck_inspect.datasets import TaskData, to_sample
 from dyck_inspect.kinds import KINDS, item_of_sample, kind_of_prompt
 from dyck_inspect.kinds.base import Item, Kind
 from dyck_inspect.kinds.errors.item import ERRORS
 from dyck_inspect.outcome import verdict_on
 from dyck_inspect.runs.description import Version, fixed_set_metadata
+from dyck_inspect.samples import TaskData, to_sample
 from dyck_inspect.scorers import graded_by, headline_metrics
 from dyck_inspect.solvers import ask, few_shot_turns
 
@@ -60,13 +60,22 @@ def test_a_made_up_kind_is_asked_graded_and_reported(run, dyck, tmp_path, monkey
     log = run(task, "dyck/counter")
     assert [metrics(log)[name] for name in ("accuracy", "blind_floor", "made_up")] == [0.25, 0.5, 0.25]
     assert log.samples[0].messages[1].text == "2"
+    for baseline in ("oracle", "shortcut", "random", "bounded"):
+        replies = [sample.output.completion for sample in run(task, f"dyck/{baseline}").samples]
+        assert [reply.isdecimal() for reply in replies] == [True] * 4
 
     report = json.loads(dyck("report", log.location, "--json", "--html", tmp_path / "page.html").stdout)
     assert report["tables"][0]["runs"][0]["accuracy"] == 0.25
     assert "Wrong depth: count again." in (tmp_path / "page.html").read_text(encoding="utf-8")
     rows = [{"prompt": sample.messages[-2].text, "reply": sample.output.completion} for sample in log.samples]
     figures = json.loads(dyck("score", write_jsonl(tmp_path / "rows.jsonl", rows), "--json").stdout)
-    assert (figures["task"], figures["accuracy"]) == ("depth", 0.25)
+    assert figures["task"] == "depth"
+    assert figures["accuracy"] == 0.25
+
+
+def test_a_trace_has_no_demonstrations():
+    with pytest.raises(InputError, match="The kind for few_shot_turns must be"):
+        few_shot_turns("trace", ["( ["])
 
 
 @pytest.mark.parametrize("item", [CompletionItem("( ["), ErrorItem("([)]", "zh", 3)])
@@ -89,7 +98,36 @@ def test_a_sample_of_another_kind_or_of_none_is_refused():
         item_of_sample({"sequence": "("})
 
 
-def test_no_code_tests_which_kind_it_has():
-    names = "|".join(KINDS)
-    for path in (ROOT / "dyck_inspect").rglob("*.py"):
-        assert not re.search(rf'isinstance\([^)]*Item|[=!]= "({names})"', path.read_text(encoding="utf-8")), path
+def lines_that_test_a_kind(source):
+    """Return the lines that compare with a kind's name, have a table by such names, or test an item's class."""
+
+    def names_a_kind(nodes):
+        return any(isinstance(node, ast.Constant) and node.value in KINDS for node in nodes)
+
+    found = []
+    for node in ast.walk(ast.parse(source)):
+        match node:
+            case ast.Dict(keys=keys) if names_a_kind(keys):
+                found.append(node.lineno)
+            case ast.Compare(comparators=values) if names_a_kind(inner for one in values for inner in ast.walk(one)):
+                found.append(node.lineno)
+            case ast.Call(func=ast.Name("isinstance"), args=[_, classes]) if "Item" in ast.unparse(classes):
+                found.append(node.lineno)
+    return found
+
+
+@pytest.mark.parametrize(
+    "source", ['kind == "trace"', 'kind in ("errors",)', '{"errors": guess}[kind]', "isinstance(item, ErrorItem)"]
+)
+def test_each_way_to_test_a_kind_is_found(source):
+    assert lines_that_test_a_kind(source) == [1]
+
+
+def test_no_code_outside_the_kinds_tests_which_kind_it_has():
+    package = ROOT / "dyck_inspect"
+    outside = (path for path in package.rglob("*.py") if not path.is_relative_to(package / "kinds"))
+    found = {
+        path.name: lines for path in outside if (lines := lines_that_test_a_kind(path.read_text(encoding="utf-8")))
+    }
+    # These two tables have a default for any other kind: its own name in a title, and no sign in a harness's file.
+    assert found.keys() == {"phrases.py", "signs.py"}

@@ -127,7 +127,8 @@ def test_each_refusal_and_blank_has_its_meaning(run, api, model, reply, reason):
         "max_tokens=9 cannot be greater than max_model_len=max_total_tokens=8. Please request fewer output tokens.",
         "This model's maximum context length is 16384 tokens. However, you requested 32864 tokens (96 in the messages, "
         "32768 in the completion)",
-        "'max_tokens' or 'max_completion_tokens' is too large: 8192. This model's maximum context length is 8192 tokens",
+        "'max_tokens' or 'max_completion_tokens' is too large: 8192. "
+        "This model's maximum context length is 8192 tokens",
         "`inputs` tokens + `max_new_tokens` must be <= 8.",
     ],
 )

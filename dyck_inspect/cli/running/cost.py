@@ -14,7 +14,7 @@ from inspect_ai.solver import TaskState
 from dyck_inspect.cli.running.options import Options
 from dyck_inspect.cli.running.plan import tasks_for
 from dyck_inspect.cli.suites import Suite
-from dyck_inspect.datasets import dataset_path
+from dyck_inspect.file_datasets import dataset_path
 from dyck_inspect.files.records import read_records
 from dyck_inspect.horizon.curve import Trial
 from dyck_inspect.horizon.items import Probe

@@ -16,7 +16,7 @@ from dyck_inspect.kinds.base import fingerprint
 from dyck_inspect.providers.models import address_id, takes_raw_text
 from dyck_inspect.runs.arguments import defaults_of
 from dyck_inspect.runs.description import facts_in
-from dyck_inspect.runs.record import contestant_of, setting_of
+from dyck_inspect.runs.identity import model_under_test, setting_of
 from dyck_inspect.solvers import check_provider
 from dyck_inspect.tasks import TASKS
 from dyck_inspect.validation import InputError
@@ -75,7 +75,7 @@ def _run_id(
 ) -> str:
     def described(one: Model) -> dict[str, Any]:
         settings = one.config.model_dump() | options.evaluation
-        return vars(contestant_of(str(one), address_id(one), one.model_args, settings, options.metadata))
+        return vars(model_under_test(str(one), address_id(one), one.model_args, settings, options.metadata))
 
     identity = {
         "setting": setting_of(name, task.version, "", task.metadata or {}, task.dataset),

@@ -13,11 +13,11 @@ from inspect_ai.model import Model
 
 from dyck_inspect.cli.locations import save
 from dyck_inspect.cli.running.failures import describe_unfinished, inspect_errors
-from dyck_inspect.cli.running.models import start_model, start_roles
 from dyck_inspect.cli.running.options import Options
 from dyck_inspect.cli.running.plan import PlannedRun, plan_runs
 from dyck_inspect.cli.running.progress import showing_progress
 from dyck_inspect.cli.running.resuming import Earlier, describe_run, find_earlier, folder_to_run_in
+from dyck_inspect.cli.running.starting import start_model, start_roles
 from dyck_inspect.cli.suites import Suite
 from dyck_inspect.files.writing import output
 from dyck_inspect.report import document, formats, page, plots, tables

@@ -4,6 +4,7 @@ import codecs
 import logging
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from io import TextIOWrapper
 from pathlib import Path
 from typing import IO, TextIO
@@ -16,8 +17,7 @@ from dyck_inspect.validation import InputError
 
 logger = logging.getLogger(__name__)
 
-_UNICODE = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32"]
-_GBK_CHARACTER = re.compile(rb"[\xa1-\xfe]{2}")
+_OTHER_ENCODINGS = ["utf_16", "utf_16_le", "utf_16_be", "utf_32", "gb18030", "cp1252"]
 # At a multiple of four bytes, these two end a character in each of the encodings.
 _CHARACTER_END = re.compile(rb"[^0-9\x80-\xff]{2}")
 
@@ -47,9 +47,12 @@ def _detected(file: IO[bytes]) -> str:
     if len(head) == CHUNK:
         # Cut inside a character, the text would not decode. A JSON file may have no line end to cut at.
         head = head[: next((end for end in range(CHUNK, 0, -4) if _CHARACTER_END.match(head, end - 2)), CHUNK)]
-    # Among so many brackets there is too little prose for the detector to tell these two apart, so it is offered one.
-    code_page = "gb18030" if _GBK_CHARACTER.search(head) else "cp1252"
-    match = from_bytes(head, cp_isolation=[*_UNICODE, code_page]).best()
+    with suppress(UnicodeDecodeError):
+        # The detector would take some odd replies in UTF-8, such as a loop of （［, for GBK.
+        head.decode("utf-8")
+        return "utf-8"
+    # By default it rejects text that is mostly punctuation, as ours is.
+    match = from_bytes(head, cp_isolation=_OTHER_ENCODINGS, threshold=1).best()
     return match.encoding if match else "utf-8"
 
 

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from random import Random
 from typing import Any
 
 from dyck_inspect import brackets
@@ -72,6 +73,16 @@ class CompletionItem(Item):
             else:
                 del counts[opener]
         return brackets.closing("".join(opener * count for opener, count in counts.items()))
+
+    def shortcut_guess(self) -> str:
+        """If k brackets stay open, close the first k openers."""
+        openers = "".join(symbol for symbol in self.symbols if symbol in brackets.OPENERS)
+        return brackets.closing(openers[: brackets.heights(self.symbols)[-1]])
+
+    def random_guess(self, chance: Random) -> str:
+        """Give the right number of closers, of random types that occur."""
+        types = chance.choices(brackets.types_used(self.symbols), k=len(self.target.split()))
+        return " ".join(brackets.CLOSER_OF[opener] for opener in types)
 
 
 def helm_prompt(sequence: str, shots: Sequence[Item] = ()) -> str:
@@ -144,7 +155,7 @@ def _first_line(reply: str, ending: Ending, target: str) -> Reading:
 
 
 def _mistake(expected: str, answer: str) -> str:
-    """Name a mistake by its first fault, so an answer is too short or too long only if it is right as far as it goes."""
+    """Name a mistake by its first fault. An answer is too short or too long only if it is right as far as it goes."""
     wanted, given = expected.replace(" ", ""), "".join(answer.split())
     if wanted == given:
         return "spacing"

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
+from random import Random
 from typing import Any, Literal, Self
 
 from dyck_inspect import brackets
@@ -121,6 +122,14 @@ class ErrorItem(Item):
             else:
                 return str(position)
         return str(len(self.sequence) + 1) if any(counts.values()) else VALID
+
+    def shortcut_guess(self) -> str:
+        """Take all brackets for one type, so that only their count can be wrong."""
+        return ErrorItem("".join("(" if symbol in brackets.OPENERS else ")" for symbol in self.symbols)).target
+
+    def random_guess(self, chance: Random) -> str:
+        """Give any position, or say valid."""
+        return str(chance.randint(0, len(self.sequence) + 1) or VALID)
 
 
 def grade_position(item: AnswerKey, reply: str, ending: Ending = "normal", reader: Reader = "rules") -> Verdict:

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from random import Random
 from typing import Any, Self
 
 from dyck_inspect import brackets
@@ -78,6 +79,14 @@ class TraceItem(Item):
     def counter_guess(self) -> str:
         """Answer the first step whose stack holds the wrong count of some type."""
         return first_miscount(self, lambda stack, counts: Counter(stack) == counts)
+
+    def shortcut_guess(self) -> str:
+        """Answer the first step whose stack has the wrong size."""
+        return first_miscount(self, lambda stack, counts: len(stack) == counts.total())
+
+    def random_guess(self, chance: Random) -> str:
+        """Give any step, or say that there is no mistake."""
+        return str(chance.randint(0, len(self.thoughts)) or NO_MISTAKE)
 
     def _refuse_what_was_not_checked(self, claims: list[Claim], fault: Fault | None) -> None:
         """Give no label that rests on a thought whose brackets the replay could not read."""

@@ -7,21 +7,21 @@ from typing import Any
 from inspect_ai.log import EvalLog, EvalSampleSummary, read_eval_log_sample
 from inspect_ai.scorer import Score
 
-from dyck_inspect.datasets import describe_settings
 from dyck_inspect.horizon.curve import Trial, fitted
 from dyck_inspect.horizon.estimate import Horizon, estimate_horizon
 from dyck_inspect.kinds import kind_of_sample
 from dyck_inspect.kinds.prompting import LANGUAGES
-from dyck_inspect.metrics import result_of
 from dyck_inspect.metrics.horizon_metric import trials_of
+from dyck_inspect.metrics.tally_metrics import result_of
 from dyck_inspect.outcome import FAILED, outcome_of
 from dyck_inspect.providers.record import Record
-from dyck_inspect.report.header import contestant_in, facts_as_asked, solver_of, task_args_of, task_of, version_of
+from dyck_inspect.report.log_header import facts_as_asked, model_in, solver_of, task_args_of, task_of, version_of
 from dyck_inspect.report.old_logs import upgrade
 from dyck_inspect.report.usage import tokens_by_size, total_usage
 from dyck_inspect.runs.description import FACTS, facts_in
-from dyck_inspect.runs.record import Contestant, Setting, question_of, setting_of
+from dyck_inspect.runs.identity import ModelUnderTest, Setting, question_of, setting_of
 from dyck_inspect.runs.requests import Requests, requests_of
+from dyck_inspect.samples import describe_settings
 from dyck_inspect.tally import Figures, Result, tally
 from dyck_inspect.validation import InputError
 
@@ -52,7 +52,7 @@ class Run:
     """A file, or an address such as `s3://…`."""
     task_id: str
     setting: Setting
-    contestant: Contestant
+    tested: ModelUnderTest
     described: Mapping[str, Any]
     """What `setting.description` describes."""
     all_args: Mapping[str, Any]
@@ -89,7 +89,7 @@ class Run:
     @property
     def is_baseline(self) -> bool:
         """Whether the model is one of our built-in programs."""
-        return self.contestant.model.startswith("dyck/")
+        return self.tested.model.startswith("dyck/")
 
     def languages(self) -> dict[str, list[Logged]]:
         """Return the results in each language, if the run asked in both."""
@@ -103,7 +103,7 @@ class UnfinishedRun:
 
     task: str
     description: str
-    contestant: Contestant
+    tested: ModelUnderTest
     status: str
 
 
@@ -111,7 +111,7 @@ def unfinished_run_of(header: EvalLog) -> UnfinishedRun:
     """Identify a run by its log's header alone."""
     upgrade(header)
     description = describe_settings(facts_in(header.eval.metadata).get("settings", {}))
-    return UnfinishedRun(task_of(header.eval), description, contestant_in(header), header.status)
+    return UnfinishedRun(task_of(header.eval), description, model_in(header), header.status)
 
 
 def run_of(path: str, log: EvalLog, summaries: Sequence[EvalSampleSummary], scorer: str, reader: str | None) -> Run:
@@ -136,7 +136,7 @@ def run_of(path: str, log: EvalLog, summaries: Sequence[EvalSampleSummary], scor
         path=path,
         task_id=spec.task_id,
         setting=setting_of(task_of(spec), version_of(spec, scorer, first_notes), scorer, {FACTS: facts}, summaries),
-        contestant=contestant_in(log, address_id),
+        tested=model_in(log, address_id),
         described=facts["settings"],
         all_args=all_args,
         args=args | spec.config.model_dump(include=_SELECTION, exclude_none=True),

@@ -11,7 +11,7 @@ from dyck_inspect.providers.models import digest_of_address
 from dyck_inspect.report.redaction import redacted_arguments, redacted_options
 from dyck_inspect.runs.arguments import defaults_of
 from dyck_inspect.runs.description import facts_in
-from dyck_inspect.runs.record import Contestant, contestant_of
+from dyck_inspect.runs.identity import ModelUnderTest, model_under_test
 from dyck_inspect.runs.retrying import version_at_start
 from dyck_inspect.tasks import TASKS
 from dyck_inspect.validation import as_typed
@@ -65,7 +65,7 @@ def version_of(spec: EvalSpec, scorer: str, score_notes: Mapping[str, Any]) -> s
     return version if score_notes.get("reader_version") == facts.get("reader_version") else f"{version}, regraded"
 
 
-def contestant_in(log: EvalLog, address_id: str | None = None) -> Contestant:
+def model_in(log: EvalLog, address_id: str | None = None) -> ModelUnderTest:
     """Return the model and its options. Only the samples know its address, unless the user gave one."""
     spec, solver = log.eval, solver_of(log)
     # The plan has the task's config and the keywords of `eval`, which win over a `Model` object's own.
@@ -73,7 +73,7 @@ def contestant_in(log: EvalLog, address_id: str | None = None) -> Contestant:
     options["solver"] = None if solver == _ASK else solver
     address_id = address_id or (spec.model_base_url and digest_of_address(spec.model_base_url))
     model_args = redacted_arguments(spec.model_args)
-    return contestant_of(spec.model, address_id, model_args, redacted_options(options), spec.metadata or {})
+    return model_under_test(spec.model, address_id, model_args, redacted_options(options), spec.metadata or {})
 
 
 def solver_of(log: EvalLog) -> str:

@@ -8,7 +8,7 @@ from inspect_ai.model import GenerateConfig, Model, ModelInfo, get_model, get_mo
 from dyck_inspect.cli.running.failures import inspect_errors
 from dyck_inspect.cli.running.options import REPLY_SECONDS, Options
 from dyck_inspect.providers.models import address_id, cache_within
-from dyck_inspect.runs.record import contestant_of
+from dyck_inspect.runs.identity import model_under_test
 from dyck_inspect.validation import InputError
 
 
@@ -50,5 +50,5 @@ def _prepared(model: Model, options: Options) -> Model:
     if price := options.prices.get(name := str(model)):
         set_model_info(name, (get_model_info(name) or ModelInfo()).model_copy(update={"cost": price}))
     # The provider already has them all. Inspect would take a run with another `client_timeout` for a new one.
-    model.model_args = dict(contestant_of(name, None, model.model_args, {}, {}).model_args)
+    model.model_args = dict(model_under_test(name, None, model.model_args, {}, {}).model_args)
     return model

@@ -1,6 +1,7 @@
 """When two runs are the same.
 
-They are if both their setting and their contestant are equal. Resuming, the report and the gate all go by these.
+They are if they asked the same (`Setting`) of the same model (`ModelUnderTest`).
+Resuming, the report and the gate all go by these.
 """
 
 import re
@@ -12,9 +13,9 @@ from inspect_ai.dataset import Sample
 from inspect_ai.log import EvalSample, EvalSampleSummary
 from inspect_ai.model import GenerateConfig
 
-from dyck_inspect.datasets import describe_settings
 from dyck_inspect.kinds.base import fingerprint
 from dyck_inspect.runs.description import OWN_METADATA, facts_in
+from dyck_inspect.samples import describe_settings
 
 # These cannot change an answer.
 _OPERATIONAL = re.compile("(.*_)?(timeout|connections|api_key)|max_retries|batch|cache|cache_prompt")
@@ -32,8 +33,8 @@ class Setting:
 
 
 @dataclass(frozen=True)
-class Contestant:
-    """Who answered."""
+class ModelUnderTest:
+    """A model, with everything about its run that can change an answer."""
 
     model: str
     address_id: str | None
@@ -64,20 +65,20 @@ def question_of(sample: Sample | EvalSample | EvalSampleSummary) -> tuple[str, s
     return noted.get("sequence_id", str(sample.target)), noted.get("question_id", text)
 
 
-def contestant_of(
+def model_under_test(
     model: str,
     address_id: str | None,
     model_args: Mapping[str, Any],
     options: Mapping[str, Any],
     metadata: Mapping[str, Any],
-) -> Contestant:
+) -> ModelUnderTest:
     """Keep of a run's options only what can change an answer."""
     model_args = {name: value for name, value in model_args.items() if not _OPERATIONAL.fullmatch(name)}
     metadata = {name: value for name, value in metadata.items() if name not in OWN_METADATA}
-    return Contestant(model, address_id, model_args, telling_options(options), metadata)
+    return ModelUnderTest(model, address_id, model_args, _options_that_matter(options), metadata)
 
 
-def telling_options(options: Mapping[str, Any]) -> dict[str, Any]:
+def _options_that_matter(options: Mapping[str, Any]) -> dict[str, Any]:
     """Return the decoding, the limits, the epochs and the solver, where they are not the default."""
     return {
         name: value

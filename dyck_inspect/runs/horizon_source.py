@@ -9,7 +9,6 @@ from inspect_ai.log import EvalSample
 from inspect_ai.model import Model
 from inspect_ai.scorer import Score
 
-from dyck_inspect.datasets import to_sample
 from dyck_inspect.horizon.curve import fitted
 from dyck_inspect.horizon.estimate import describe_horizon, estimate_horizon
 from dyck_inspect.horizon.items import Probe
@@ -18,6 +17,7 @@ from dyck_inspect.kinds.prompting import Style
 from dyck_inspect.metrics.horizon_metric import Metadata, trials_of
 from dyck_inspect.runs.advice import Advice, running_model
 from dyck_inspect.runs.retrying import refuse_another_version
+from dyck_inspect.samples import to_sample
 
 logger = logging.getLogger(__name__)
 

@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 from typing import Any
 
-from dyck_inspect.report.header import spelt
-from dyck_inspect.report.runs import Run
+from dyck_inspect.report.log_header import spelt
+from dyck_inspect.report.logged_run import Run
 from dyck_inspect.validation import as_typed
 
 SETTING_OF_ARGUMENT = {
