@@ -24,13 +24,15 @@ def test_the_guide(job, dyck, inspect, tmp_path, monkeypatch):
     assert blocks
     for language, block in blocks:
         if language == "sh":
-            for program, *words in map(shlex.split, block.splitlines()):
+            for line in block.splitlines():
+                # As in a shell, `!` stands before a command that is meant to fail.
+                program, *words = shlex.split(line.removeprefix("!"))
                 # The live view changes no figure, and takes half the time.
                 quicker = ["--no-log-realtime"] if words[0] in ("run", "eval") else []
                 if program == "inspect":
                     assert inspect(*words, *quicker) == 0
                 else:
-                    printed = dyck(*words, *quicker).stdout
+                    printed = dyck(*words, *quicker, fails=line.startswith("!")).stdout
         elif language == "text":
             for shown in block.split("…\n"):
                 assert shown in printed, printed

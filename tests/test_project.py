@@ -57,7 +57,7 @@ def test_every_flag_rule_reason_and_function_is_documented():
 
 
 def test_links_between_docs():
-    for page in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]:
+    for page in [ROOT / "README.md", ROOT / "CHANGELOG.md", *(ROOT / "docs").glob("*.md")]:
         for path, anchor in re.findall(r"\]\(([\w./-]*)#?([\w-]*)\)", page.read_text(encoding="utf-8")):
             linked = page.parent / path if path else page
             assert linked.exists(), (page, path)
@@ -76,8 +76,18 @@ def test_the_citation_has_each_benchmark_that_the_methods_name():
 
 def test_the_example_logs_open_and_report(dyck):
     gpt2 = read_eval_log(ROOT / "logs/example-gpt2.eval")
-    assert (metrics(gpt2)["n_correct"], metrics(gpt2, "exact_match_indicator")["accuracy"]) == (27, 0.308)
+    assert metrics(gpt2)["n_correct"] == 27
+    assert metrics(gpt2, "exact_match_indicator")["accuracy"] == 0.308
     printed = dyck("report", *(ROOT / "logs").glob("example-*.eval"))
     assert "5.4%" in printed.stdout
     assert "dyck_language_errors v2" in printed.stdout
     assert printed.stderr == ""
+
+
+def test_make_refuses_an_old_python_before_it_makes_an_environment(tmp_path):
+    (tmp_path / "sitecustomize.py").write_text("import sys\nsys.version_info = (3, 10, 0)\n")
+    command = ["make", "eval", f"PYTHON=PYTHONPATH={tmp_path} {sys.executable}", f"VENV={tmp_path / 'env'}"]
+    made = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, check=False)
+    assert made.returncode != 0
+    assert "needs Python 3.11 or later" in made.stderr
+    assert not (tmp_path / "env").exists()

@@ -15,9 +15,15 @@ FIRST, SECOND, THIRD = (ROOT / f"tests/data/version{number}" for number in (1, 2
 def test_logs_are_reported_with_the_counters_figures(dyck):
     found = json.loads(dyck("report", *FIRST.glob("*.eval"), "--json").stdout)
     horizon, gpt2, smollm2 = (table["runs"][0] for table in found["tables"])
-    assert [gpt2[name] for name in ("n", "accuracy", "counter_floor", "beyond_counter_n")] == [500, 0.054, 0.918, 41]
-    assert [smollm2[name] for name in ("n", "accuracy", "no_answer")] == [100, 0.01, 0.84]
-    assert (horizon["n"], horizon["no_answer_reasons"]) == (9, {"sample_limit": 3})
+    assert gpt2["n"] == 500
+    assert gpt2["accuracy"] == 0.054
+    assert gpt2["counter_floor"] == 0.918
+    assert gpt2["beyond_counter_n"] == 41
+    assert smollm2["n"] == 100
+    assert smollm2["accuracy"] == 0.01
+    assert smollm2["no_answer"] == 0.84
+    assert horizon["n"] == 9
+    assert horizon["no_answer_reasons"] == {"sample_limit": 3}
     assert horizon["set_by_token_limits"]
 
 
@@ -28,13 +34,15 @@ def test_a_study_folder_gives_the_figures_that_it_gave(dyck, release):
     for old, new in zip(then["tables"], now["tables"], strict=True):
         figures = {name: value for name, value in old["runs"][0].items() if isinstance(value, int | float)}
         assert {name: new["runs"][0][name] for name in figures} == pytest.approx(figures, rel=1e-4)
-        assert (new["task"], new["version"]) == (old["task"], old["version"])
+        assert new["task"] == old["task"]
+        assert new["version"] == old["version"]
 
 
 def test_a_log_is_regraded(inspect, tmp_path):
     log = shutil.copy(FIRST / "horizon.eval", tmp_path)
     assert inspect("score", log, "--scorer", "dyck_inspect/closers_match", "--action", "overwrite", "--overwrite") == 0
-    assert [metrics(read_eval_log(log))[name] for name in ("n_correct", "n_sample_limit")] == [6, 3]
+    assert metrics(read_eval_log(log))["n_correct"] == 6
+    assert metrics(read_eval_log(log))["n_sample_limit"] == 3
 
 
 @pytest.mark.parametrize(

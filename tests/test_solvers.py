@@ -70,7 +70,8 @@ def test_other_solvers_get_the_question_and_its_shots(sent, api):
     (ours,) = sent(dyck_language_chat(**ONE))
     api.script = lambda call: Reply(")")
     (reasoning,) = sent(task_with(dyck_language_chat(**ONE), solver=[chain_of_thought(), generate()]))
-    assert (reasoning[:-1], ours[-1]["content"] in reasoning[-1]["content"]) == (ours[:-1], True)
+    assert reasoning[:-1] == ours[:-1]
+    assert ours[-1]["content"] in reasoning[-1]["content"]
     (agent,) = sent(dyck_language_chat(**ONE), solver=react(submit=False))
     assert agent[-7:] == ours
     _, critique, _ = sent(dyck_language_chat(**ONE), solver=[generate(), self_critique()])
@@ -83,7 +84,8 @@ def test_the_released_solvers_in_a_users_chain_replace_the_setups_prompt(sent):
     assert turns[1]["content"].endswith("ANSWER: ] )")
     chain = [helm_few_shot(["( ["]), ask()]
     (one,), (other,) = (sent(task(**ONE), solver=chain)[0] for task in (dyck_language, dyck_language_chat))
-    assert (one, one["content"].count("Input:")) == (other, 2)
+    assert one == other
+    assert one["content"].count("Input:") == 2
 
 
 @pytest.mark.parametrize(("failures", "status", "scores"), [(1, "success", ["C"]), (4, "error", [])])
@@ -96,7 +98,8 @@ def test_a_failure_is_never_graded_under_another_solver(run, api, failures, stat
 def test_check_provider_asks_again_in_a_task_of_the_users_own(run, api):
     api.script = lambda call: Reply(call.answer, "error" if len(api.calls) == 1 else "stop")
     task = Task([Sample("Close it. Input: ( [", target="] )")], setup=check_provider(), scorer=closers_match())
-    assert (metrics(run(task, MODEL))["accuracy"], len(api.calls)) == (1, 2)
+    assert metrics(run(task, MODEL))["accuracy"] == 1
+    assert len(api.calls) == 2
 
 
 def test_a_template_words_the_question_and_its_shots(sent, api):

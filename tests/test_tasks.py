@@ -37,8 +37,10 @@ def test_the_oracle_is_perfect(run, task, args, scorers, name):
 
 
 def test_a_samples_depth_and_length():
-    assert [CompletionItem("( [ { } ] < >").metadata()[name] for name in ("length", "depth")] == [7, 3]
-    assert [ErrorItem("([]]((((").metadata()[name] for name in ("length", "depth")] == [8, 2]
+    assert CompletionItem("( [ { } ] < >").metadata()["length"] == 7
+    assert CompletionItem("( [ { } ] < >").metadata()["depth"] == 3
+    assert ErrorItem("([]]((((").metadata()["length"] == 8
+    assert ErrorItem("([]]((((").metadata()["depth"] == 2
 
 
 def test_uncertainty_blind_floor_and_breakdown(run):
@@ -63,16 +65,20 @@ def test_translations_count_as_one_sequence(run):
     for name in ("accuracy", "stderr", "wilson_lower", "wilson_upper"):
         assert both[name] == pytest.approx(one[name])
     assert both["language_en"] == both["language_zh"] == one["accuracy"]
-    assert (both["kind_valid"], both["kind_wrong_closer"]) == (1, 0)
+    assert both["kind_valid"] == 1
+    assert both["kind_wrong_closer"] == 0
 
 
 def test_replies_are_counted_over_epochs(run, tmp_path):
     args = {"dataset": str(write_jsonl(tmp_path / "one.jsonl", [{"input": "{ ( ["}]))}
     figures = metrics(run("dyck_language_chat", scripted("] ) }", "] ) }", ")"), args, epochs=3))
-    assert (round(figures["accuracy"], 3), figures["n_correct"], figures["n_wrong"]) == (0.667, 2, 1)
+    assert round(figures["accuracy"], 3) == 0.667
+    assert figures["n_correct"] == 2
+    assert figures["n_wrong"] == 1
     model = scripted("] ) }", "", "I cannot help with that.", ")")
     figures = metrics(run("dyck_language_chat", model, args, epochs=Epochs(4, "max")))
-    assert (figures["accuracy"], figures["no_answer"]) == (1, 0.5)
+    assert figures["accuracy"] == 1
+    assert figures["no_answer"] == 0.5
     assert figures["n_no_response"] == figures["n_refusal"] == figures["n_wrong"] == 1
 
 
@@ -96,7 +102,8 @@ def test_a_blank_reply_means_valid_only_after_a_normal_end():
         output.usage = ModelUsage()
     task = tasks.dyck_language_errors(num_of_data=2, valid_fraction=1)
     (log,) = eval(task, model="mockllm/model", model_args={"custom_outputs": outputs})
-    assert (metrics(log)["n_correct"], metrics(log)["n_no_response"]) == (1, 1)
+    assert metrics(log)["n_correct"] == 1
+    assert metrics(log)["n_no_response"] == 1
 
 
 def test_random_baseline_repeats_itself_and_is_poor(run):
@@ -134,7 +141,8 @@ def test_a_bad_argument_on_the_command_line(inspect, capsys):
 def test_run_configs(config, inspect, tmp_path):
     assert inspect("eval", "--run-config", config, "--model", "dyck/oracle", "--limit", 2, "--no-log-realtime") == 0
     (log,) = map(read_eval_log, (tmp_path / "logs").iterdir())
-    assert (log.status, metrics(log)["accuracy"]) == ("success", 1)
+    assert log.status == "success"
+    assert metrics(log)["accuracy"] == 1
     assert log.plan.config.max_retries >= 6
     assert log.plan.config.attempt_timeout is None
     assert log.eval.task_args_passed.keys() <= log.eval.task_args.keys()

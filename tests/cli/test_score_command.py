@@ -78,7 +78,8 @@ def score(dyck, tmp_path):
 def test_every_way_of_saving_gives_the_same_result(score, form):
     figures = score(FORMS[form], *BLANK)
     assert figures["task"] == "errors"
-    assert (figures["correct"], figures["n"]) == (3, 4)
+    assert figures["correct"] == 3
+    assert figures["n"] == 4
     assert figures["wrong_labels"] == 1
 
 
@@ -246,7 +247,8 @@ def test_verdicts(dyck, tmp_path):
 )
 def test_published_outputs(dyck, shared, name, n, correct, wrong_labels):
     figures = json.loads(dyck("score", shared / name, "--json").stdout)
-    assert (figures["correct"], figures["n"]) == (correct, n)
+    assert figures["correct"] == correct
+    assert figures["n"] == n
     assert figures["wrong_labels"] == wrong_labels
 
 

@@ -121,7 +121,8 @@ def test_an_id_that_a_table_gave_a_decimal_point():
 
 def test_all_rows_of_an_id_count():
     figures = figures_of(as_jsonl(RESUMED), "--repeats", "all")
-    assert (figures["correct"], figures["n"]) == (3, 5)
+    assert figures["correct"] == 3
+    assert figures["n"] == 5
 
 
 def test_the_last_row_counts_with_all_its_replies():

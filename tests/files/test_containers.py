@@ -81,7 +81,8 @@ def figures_of(content, *flags):
 def test_every_container_gives_the_plain_files_figures(dyck, tmp_path, name):
     (path := tmp_path / "replies.csv").write_bytes(CONTAINERS[name])
     plain, piped = (figures_of(content, *BLANK) for content in (JSONL, CONTAINERS[name]))
-    assert (plain["correct"], plain["n"]) == (3, 4)
+    assert plain["correct"] == 3
+    assert plain["n"] == 4
     assert plain["wrong_labels"] == 1
     assert piped | {"wrong_label_lines": [4]} == plain
     assert json.loads(dyck("score", path, "--json", *BLANK).stdout.splitlines()[-1]) == piped | {"file": str(path)}

@@ -145,7 +145,8 @@ def test_what_became_of_a_nested_reply(score, cells, outcome):
 
 def test_each_sample_counts_with_its_own_ending_and_a_label_counts_once(score):
     figures = score([{"prompt": ASK, "target": ")", "choices": [choice(), choice("", "length"), choice(WRONG)]}])
-    assert (figures["correct"], figures["n"]) == (1, 3)
+    assert figures["correct"] == 1
+    assert figures["n"] == 3
     assert figures["no_answer_reasons"] == {"cut_off": 1}
     assert figures["wrong_labels"] == 1
 
@@ -221,7 +222,8 @@ def test_changed_verdicts_are_counted_for_each_filter(dyck, score, tmp_path):
         for number, reply in replies
     ]
     figures = score(rows)
-    assert (figures["n"], figures["correct"]) == (3, 2)
+    assert figures["n"] == 3
+    assert figures["correct"] == 2
     assert figures["own_verdicts"] == {
         "exact_match under strict": {"n": 3, "correct": 0, "wrong_to_right": 2, "right_to_wrong": 0},
         "exact_match under loose": {"n": 3, "correct": 3, "wrong_to_right": 0, "right_to_wrong": 1},
@@ -232,7 +234,8 @@ def test_changed_verdicts_are_counted_for_each_filter(dyck, score, tmp_path):
 def test_a_batch(dyck, score, tmp_path):
     results, items = read_jsonl(HARNESSES / "openai-output.jsonl"), ("--items", HARNESSES / "openai-input.jsonl")
     figures = score([row for row in results if row["response"]], *items)
-    assert (figures["correct"], figures["n"]) == (3, 5)
+    assert figures["correct"] == 3
+    assert figures["n"] == 5
     assert figures["failed"] == figures["requests_without_result"] == 1
     assert "counted as failed: item-2" in dyck("score", tmp_path / "rows.jsonl", *items).stdout
     assert "--items" in score(results, fails=True)

@@ -34,7 +34,8 @@ def test_the_interval_of_a_step_reaches_the_sizes_on_either_side(shares, floor, 
 
 def test_the_interval_of_a_step_is_closed_at_the_first_and_last_size():
     found = estimate_horizon(trials({100: 1, 140: 0}))
-    assert [found.low, found.high] == [100, 140]
+    assert found.low == 100
+    assert found.high == 140
 
 
 @pytest.mark.parametrize("shares", [{32: 0.9, 128: 0.1}, {32: 1, 64: 0.5, 128: 0}])
@@ -55,7 +56,8 @@ def test_each_size_has_its_own_threshold_and_count():
 def test_a_horizon_above_the_sizes_is_a_bound():
     found = estimate_horizon(trials({8: 1, 64: 0.9}))
     assert found.value is None
-    assert [found.low, found.high] == [64, inf]
+    assert found.low == 64
+    assert found.high == inf
     assert found.above_largest
     assert describe_horizon(found) == "above 64, the largest tried"
 
@@ -63,7 +65,8 @@ def test_a_horizon_above_the_sizes_is_a_bound():
 def test_a_horizon_below_the_sizes_is_a_bound():
     found = estimate_horizon(trials({8: 0.1, 16: 0}))
     assert found.value is None
-    assert [found.low, found.high] == [0, 8]
+    assert found.low == 0
+    assert found.high == 8
     assert found.below_smallest
 
 
@@ -85,7 +88,8 @@ def test_results_that_do_not_fall_give_no_horizon(shares):
     found = estimate_horizon(trials(dict(zip([16, 64, 256, 1024], shares, strict=True)), count=40))
     assert found.poor_fit
     assert found.value is None
-    assert [found.low, found.high] == [0, inf]
+    assert found.low == 0
+    assert found.high == inf
     assert not found.above_largest
     assert not found.below_smallest
     assert "poor fit" in describe_horizon(found)

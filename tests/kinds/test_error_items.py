@@ -49,7 +49,8 @@ def test_any_setting(n_types, length, seed, valid_fraction):
     drawn = items(n_types, length, 12, seed=seed, valid_fraction=valid_fraction)
     assert len({item.sequence for item in drawn}) == 12
     for item in drawn:
-        assert (len(item.sequence), item.target) == (length, checked_by_deletion(item.sequence))
+        assert len(item.sequence) == length
+        assert item.target == checked_by_deletion(item.sequence)
         assert set(types_used(item.sequence)) <= set(item.openers)
         assert len(item.openers) == n_types
 
@@ -70,7 +71,9 @@ def test_sequences_ignore_language_attempts_and_count():
 @pytest.mark.parametrize(("n_types", "length", "count"), [(2, 4, 12), (3, 10, 200), (4, 30, 200)])
 def test_no_count_reveals_a_swap(n_types, length, count):
     for item in items(n_types, length, count, valid_fraction=0, corruptions="swap"):
-        assert (len(item.sequence), item.error_kind, item.counter_guess()) == (length, "wrong_closer", "")
+        assert len(item.sequence) == length
+        assert item.error_kind == "wrong_closer"
+        assert item.counter_guess() == ""
         at = int(item.target) - 1
         mended = item.sequence[:at] + item.sequence[at + 1] + item.sequence[at] + item.sequence[at + 2 :]
         assert checked_by_deletion(mended) == ""
@@ -106,8 +109,10 @@ def test_languages_and_wordings():
 @pytest.mark.parametrize("style", [Style(), Style(cot=True, valid_answer="-1")])
 def test_a_question_shows_its_item(language, wording, style):
     text = question(ErrorItem("{}{{[]()", language, wording), style)
-    assert (sequence_in(text), kind_of_prompt(text).item) == ("{}{{[]()", ErrorItem)
-    assert (language_of(text), valid_answer_asked(text)) == (language, style.valid_answer)
+    assert sequence_in(text) == "{}{{[]()"
+    assert kind_of_prompt(text).item == ErrorItem
+    assert language_of(text) == language
+    assert valid_answer_asked(text) == style.valid_answer
 
 
 def test_shots_avoid_the_tests():

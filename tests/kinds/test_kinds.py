@@ -58,7 +58,9 @@ def test_a_made_up_kind_is_asked_graded_and_reported(run, dyck, tmp_path, monkey
         samples, solver=[few_shot_turns("depth", ["{{}}"]), ask()], scorer=depth_match(), version=1, metadata=metadata
     )
     log = run(task, "dyck/counter")
-    assert [metrics(log)[name] for name in ("accuracy", "blind_floor", "made_up")] == [0.25, 0.5, 0.25]
+    assert metrics(log)["accuracy"] == 0.25
+    assert metrics(log)["blind_floor"] == 0.5
+    assert metrics(log)["made_up"] == 0.25
     assert log.samples[0].messages[1].text == "2"
     for baseline in ("oracle", "shortcut", "random", "bounded"):
         replies = [sample.output.completion for sample in run(task, f"dyck/{baseline}").samples]

@@ -62,7 +62,8 @@ def failing(api, failure, times):
 def test_a_failure_that_passes_leaves_a_perfect_score(run, api, model, failure):
     failing(api, failure, times=1)
     log = run("dyck_language_chat", model, TWO, log_model_api=False)
-    assert (metrics(log)["n_correct"], len(api.calls)) == (2, 4)
+    assert metrics(log)["n_correct"] == 2
+    assert len(api.calls) == 4
     assert [message.role for message in log.samples[0].messages[-2:]] == ["user", "assistant"]
 
 
@@ -70,7 +71,8 @@ def test_a_failure_that_passes_leaves_a_perfect_score(run, api, model, failure):
 def test_a_failure_that_lasts_is_an_error_and_the_cache_does_not_keep_it(run, api, failure):
     failing(api, failure, times=4)
     log = run("dyck_language", COMPATIBLE, {"num_test_instances": 1}, status="error", cache=True)
-    assert (len(api.calls), log.samples[0].scores or None) == (4, None)
+    assert len(api.calls) == 4
+    assert log.samples[0].scores or None is None
     assert "failed 4 times" in log.samples[0].error.message
     assert metrics(eval_retry(log.location)[0])["accuracy"] == 1
     assert metrics(run("dyck_language", COMPATIBLE, {"num_test_instances": 1}, cache=True))["accuracy"] == 1
@@ -241,18 +243,22 @@ def test_an_error_in_chinese_where_the_system_does_not_use_utf_8(run, api, failu
 
 def test_inspects_token_limit_sets_the_horizon(run):
     figures = metrics(run("dyck_horizon", args={"budget": 60}, token_limit=200))
-    assert (figures["set_by_token_limits"], figures["n_wrong"]) == (1, 0)
+    assert figures["set_by_token_limits"] == 1
+    assert figures["n_wrong"] == 0
     assert figures["n_sample_limit"] == 60 - figures["n_correct"]
 
 
 def test_failures_that_are_let_pass_give_a_range(run, api, warnings):
     api.script = lambda call: Reply(call.answer, "error" if call.item == api.calls[0].item else "stop")
     log = run("dyck_language", COMPATIBLE, {"num_test_instances": 4}, fail_on_error=False, score_on_error=True)
-    assert (metrics(log)["accuracy"], metrics(log)["n_correct"]) == (1, 3)
+    assert metrics(log)["accuracy"] == 1
+    assert metrics(log)["n_correct"] == 3
     assert "1 sample failed and is not in the score, which could be 75.0% to 100.0%" in warnings[-1]
     assert warnings[-1] == log.results.early_stopping.metadata["advice"]
     api.reset()
-    assert (metrics(eval_retry(log.location)[0])["n_correct"], len(api.calls), len(warnings)) == (4, 1, 1)
+    assert metrics(eval_retry(log.location)[0])["n_correct"] == 4
+    assert len(api.calls) == 1
+    assert len(warnings) == 1
 
 
 def test_what_we_lean_on_and_inspect_does_not_document(api):

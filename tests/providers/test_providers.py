@@ -53,7 +53,8 @@ def test_the_users_settings_win(run, api, model):
     run("dyck_language", model, FEW, max_tokens=77, temperature=0.5, stop_seqs=["END"])
     assert {call.cap for call in api.calls} == {77}
     if model != RESPONSES:
-        assert (api.calls[0].temperature, api.calls[0].stop) == (0.5, ["END"])
+        assert api.calls[0].temperature == 0.5
+        assert api.calls[0].stop == ["END"]
 
 
 def test_a_thinking_budget_gets_room(run, api):
@@ -74,7 +75,9 @@ def test_a_server_that_refuses_each_setting(run, api, warnings, model):
 
     api.script = script
     assert metrics(run("dyck_language", model, FEW, max_samples=1))["accuracy"] == 1
-    assert (len(api.calls), len(api.served), len(warnings)) == (6, 3, 1)
+    assert len(api.calls) == 6
+    assert len(api.served) == 3
+    assert len(warnings) == 1
 
 
 def test_the_users_refused_setting_is_not_changed(run, api):
@@ -96,7 +99,8 @@ def test_twelve_closers_fit_under_the_cap(run, api, tmp_path, task):
 def test_a_blank_early_end_is_not_the_answer_valid(run, api, model, finish, reason):
     api.script = lambda call: Reply("", finish)
     figures = metrics(run("dyck_language_errors", model, {"num_of_data": 2, "valid_fraction": 1}))
-    assert (figures["accuracy"], figures[f"n_{reason}"]) == (0, 2)
+    assert figures["accuracy"] == 0
+    assert figures[f"n_{reason}"] == 2
 
 
 @pytest.mark.parametrize("count", [2, 30])
@@ -125,7 +129,8 @@ def test_rate_limits_and_server_errors_are_retried(run, api, model):
     failures = [Reply("Slow down.", status=429), Reply("Oops.", status=500)]
     api.script = lambda call: failures.pop() if failures else Reply(call.answer)
     assert metrics(run("dyck_language_chat", model, FEW, max_retries=3))["n_correct"] == 3
-    assert (len(api.calls), len(api.served)) == (5, 3)
+    assert len(api.calls) == 5
+    assert len(api.served) == 3
 
 
 @pytest.mark.parametrize(

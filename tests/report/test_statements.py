@@ -255,7 +255,9 @@ def test_what_a_score_cost(stored, report, printed):
     assert "What each score cost" not in printed()
     stored("lab/a", spend)
     row = report()["tables"][0]["runs"][0]
-    assert [row[name] for name in ("output_tokens", "reasoning_tokens", "cost")] == [12 * 218, 240, 6]
+    assert row["output_tokens"] == 12 * 218
+    assert row["reasoning_tokens"] == 240
+    assert row["cost"] == 6
     assert row["languages"]["zh"]["output_tokens"] == 12 * 18
     for words in ("12 items; output tokens a reply: 200]", "a reply: 18]", "$6.0000"):
         assert words in printed()
