@@ -107,7 +107,7 @@ def _tests(name: str, after: Run, before: Run) -> Iterator[_Test]:
         in_language = on_shared_samples(after, replace(before, results=results))
         if in_language.figures:
             in_language = replace(in_language, basis=f"on {in_language.n:,} items in {LANGUAGE_NAMES[code]}")
-            yield _Test(f"{name}, in {LANGUAGE_NAMES[code]}", in_language, takes_margin=False)
+            yield _Test(f"{name}, {LANGUAGE_NAMES[code]} only", in_language, takes_margin=False)
 
 
 def _verdict(test: _Test, margin: float | None) -> Check:
