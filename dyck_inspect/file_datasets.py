@@ -85,7 +85,7 @@ def _error_samples(records: Sequence[Record], settings: ErrorSettings, style: St
 
 
 def completions_from_file(path: Path, settings: CompletionSettings, shots: int, style: Style | None) -> TaskData:
-    """Return a file's completions. Its train rows are the demonstrations, and HELM's make up for any that it lacks."""
+    """Return a file's completion items. Its train rows are the demonstrations, and HELM's are added if too few."""
     records = _read(path, COMPLETION)
     tests = _tests(records)
     asked = {record.item for record in tests}
@@ -207,7 +207,7 @@ def _samples(records: Sequence[Record], question: Callable[[Record], str]) -> li
 
 
 def _in_fixed_words(records: Sequence[Record], question: Callable[[Record], str]) -> list[Sample]:
-    """Ask in a benchmark's words, and say so if the rows had others."""
+    """Build samples with a benchmark's own prompt, and warn if that replaces questions that the rows hold."""
     if any(record.prompt and record.prompt not in question(record) for record in records):
         logger.warning(
             f"{records[0].path}: this task asks in its benchmark's words, and not in the rows' own. "

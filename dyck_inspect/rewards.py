@@ -1,4 +1,8 @@
-"""Rewards for TRL and verl. A policy will find any slack, so they pay only for one certain answer that is right."""
+"""Reward functions for TRL and verl.
+
+A model in training learns to exploit any leniency, so these are stricter than the scorers. They pay only for a reply
+that gives exactly one answer, alone or after a marker such as `ANSWER:`, without hedging, and is right.
+"""
 
 import re
 from collections.abc import Mapping, Sequence, Sized
@@ -27,7 +31,7 @@ _END_TOKEN = re.compile("|".join(re.escape(token) for family in FAMILIES.values(
 _EMPTY_WRAPPER = re.compile(r"<(\w{0,9}answer)>\s*+</\1>|\\boxed\{\s*+\}|\A\s*+```\s*+```", re.IGNORECASE)
 _LINES_IN_A_LOOP, _SENTENCES_IN_A_LOOP, _CHARACTERS_IN_A_LOOP = 4, 20, 100
 _REPEATED_WORDS = re.compile(r"(.{1,40}? )\1{4}\Z")
-# Grading lets these pass beside an answer.
+# Signs of doubt that the scorers tolerate beside an answer, and the rewards do not.
 _RESERVATION = re.compile(
     r"\b(?:i (?:think|believe)|tentative|unverified|not really|let me (?!know))|^th(?:at|is) is wrong"
     r"|\b\d\d ?%|暂定|我觉得"
@@ -109,7 +113,8 @@ def _reward(kind: Kind, completion: Completion, answer: object, sequence: object
 
 def sole_answer(reply: str, form: AnswerForm) -> str | None:
     """Return the answer only if the reply gives exactly one, bare or marked, and casts no doubt on it."""
-    # Unlike a grader, read on past an end token, which a policy can type, and take an empty box for a blank.
+    # Unlike a scorer, read past an end token, since a model could type one to hide what follows. Also drop an empty
+    # answer box, which a scorer would read as the answer "valid".
     reply = _EMPTY_WRAPPER.sub("", "\n".join(turn for turn in _END_TOKEN.split(reply) if turn))
     answer = read(form, reply, reader="certain").answer
     text = plain_layout(without_markup(reply, BOX) or "")
@@ -117,7 +122,8 @@ def sole_answer(reply: str, form: AnswerForm) -> str | None:
         return None
     if repeated_end(text, len(form.sequence)) or _ends_in_a_short_loop(reply) or _loops_on_the_way(text):
         return None
-    is_working = False  # The working, before the last answer, may doubt and conclude as it likes.
+    # The loop runs backwards. Once past the last answer it is in the reasoning, where doubts and prose do not count.
+    is_working = False
     for statement, found in commitments_backwards(text, form):
         certain = [one for one in found if one.rule not in PROSE_RULES]
         if any(one.reading.answer != answer for one in (certain if is_working else found)):
@@ -150,7 +156,7 @@ def _loops_on_the_way(text: str) -> bool:
 
 
 def _ends_in_a_short_loop(text: str) -> bool:
-    """Notice words, a line or a character that repeat too briefly or too quietly to trouble the reader."""
+    """Tell whether a reply ends by repeating words, a line or a character in a way that `repeated_end` misses."""
     if (words := _REPEATED_WORDS.search(f"{text[-250:].rstrip()} ".replace("\n", " "))) and re.search(r"\w", words[1]):
         return True
     lines = [line.strip() for line in text.splitlines() if line.strip()]

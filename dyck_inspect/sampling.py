@@ -1,6 +1,7 @@
-"""Random bracket words in NumPy, for every kind of item, and how many distinct ones there are.
+"""Draws random bracket sequences with NumPy, for every kind of item, and counts how many distinct ones exist.
 
-A word is made in two steps: its shape, a row of +1 (opener) and -1 (closer), and then its bracket types.
+A *word* is a balanced sequence. It is made in two steps: first its *shape*, a row of +1 (opener) and -1 (closer), and
+then its bracket types. A row's *palette* is the types that it may use.
 """
 
 from collections.abc import Callable, Container, Iterator
@@ -90,9 +91,10 @@ def closer_codes(openers: Ints) -> Ints:
 
 
 def with_stretches(rng: RandomState, placed: Ints, pairs: int, depth: int, leading: int = 0) -> str:
-    """Spell the `placed` codes with `pairs` more pairs in their gaps, none deeper than `depth`.
+    """Return the `placed` codes as text, with a random balanced word (a *stretch*) before, between and after them.
 
-    At least `leading` of those pairs come first.
+    The stretches hold `pairs` pairs in all, and never take the nesting deeper than `depth`. At least `leading` of those
+    pairs come before the first placed bracket.
     """
     room = depth - np.cumsum(np.concatenate([[0], np.where(placed < TYPES, 1, -1)]))
     sizes = np.zeros_like(room)
@@ -103,7 +105,7 @@ def with_stretches(rng: RandomState, placed: Ints, pairs: int, depth: int, leadi
 
 
 def share_out(rng: RandomState, pairs: int, gaps: int) -> Ints:
-    """Split pairs among gaps, by cuts at random places. Even shares would put the placed at fixed places."""
+    """Split pairs among gaps at random. With even shares, the brackets between the gaps would have fixed positions."""
     cuts = np.sort(rng.randint(pairs + 1, size=gaps - 1, dtype=np.int64))
     return np.diff(cuts, prepend=0, append=pairs)
 
@@ -123,7 +125,7 @@ def _shapes_of_stretches(rng: RandomState, sizes: Ints, room: Ints) -> Ints:
 
 
 def shapes(pairs: int) -> int:
-    """Count the ways to nest `pairs` brackets of one type: the Catalan number, levelled off."""
+    """Count the ways to nest `pairs` pairs of one type: the Catalan number, capped at that of `_PLENTY_OF_PAIRS`."""
     pairs = min(pairs, _PLENTY_OF_PAIRS)
     return comb(2 * pairs, pairs) // (pairs + 1)
 
@@ -146,9 +148,10 @@ def seen_key(sequence: str) -> bytes:
 def first_new(
     draws: Iterator[T | None], symbols_of: Callable[[T], str], seen: set[bytes], excluded: Container[str]
 ) -> T | None:
-    """Return the first draw that is neither seen nor excluded, or None after `MAX_ATTEMPTS` in a row were seen.
+    """Return the first draw that is neither seen nor excluded, or None after `MAX_ATTEMPTS` repeats or failed draws.
 
-    An excluded set from the same seed comes as one long run, which is no sign that the supply has run out.
+    A new but excluded draw resets that count. If the excluded sequences were drawn with the same seed, they all come up
+    in a row, which does not mean that no new ones are left.
     """
     attempts = 0
     while attempts < MAX_ATTEMPTS:

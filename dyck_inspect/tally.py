@@ -1,4 +1,4 @@
-"""Results to figures. A run, `dyck score` and `dyck report` all count here."""
+"""Computes accuracy and the other figures from graded replies, for a run, `dyck score` and `dyck report` alike."""
 
 from array import array
 from collections import Counter, defaultdict
@@ -35,7 +35,7 @@ class Result:
     rule: str | None = None
     slip: str | None = None
     counter_passes: bool | None = False
-    """None if the sample does not give its sequence."""
+    """Whether `dyck/counter`, the baseline that only counts brackets, gets the item right. None without a sequence."""
 
 
 @dataclass(frozen=True)
@@ -154,7 +154,7 @@ class Tally:
 
 
 def describe_failures(figures: Mapping[str, Any]) -> str:
-    """Say how many samples failed, and what that leaves open."""
+    """Say how many samples failed at the provider, and the lowest and highest accuracy that they could have given."""
     count = "1 sample failed and is" if figures["failed"] == 1 else f"{figures['failed']:,} samples failed and are"
     return f"{count} not in the score, which could be {figures['accuracy_min']:.1%} to {figures['accuracy_max']:.1%}"
 

@@ -1,4 +1,7 @@
-"""The frozen BIG-bench, BBH and BBEH files. They carry a canary, so they are downloaded and never shipped."""
+"""Downloads and caches the BIG-bench, BBH and BBEH files, each pinned by commit and checksum.
+
+They carry a canary string that asks for them to be kept out of training data, so the package does not ship them.
+"""
 
 import os
 import re

@@ -77,7 +77,7 @@ def read_replies(path: Path, options: ReadOptions, gaps: Gaps) -> Iterator[Recor
 
 
 def describe_wrong_labels(path: Path, lines: Sequence[int], unit: str) -> str:
-    """Say how many of a file's labels the oracle disputes, and where."""
+    """Say how many of a file's labels differ from those that we compute, and on which lines."""
     shown = ", ".join(str(line) for line in lines[:_LINES_NAMED])
     more = f" and {len(lines) - _LINES_NAMED:,} more" if len(lines) > _LINES_NAMED else ""
     count = f"1 label is wrong, on {unit}" if len(lines) == 1 else f"{len(lines):,} labels are wrong, on {unit}s"
@@ -128,7 +128,10 @@ def _records(entry: Entry, item: Item, is_copy: bool) -> list[Record]:
 
 
 def _with_empty_cell_read(record: Record, row: Row, blank: Blank | None) -> Record:
-    """Read an empty reply cell as the user says. Unless they do, it must not decide between right and wrong."""
+    """Read an empty reply cell as `--blank` says: as a blank reply, or as a missing one.
+
+    Without that flag, raise an error if the sequence is valid, since the choice would then decide the score.
+    """
     if not isinstance(record.reply.text, EmptyCell) or record.reply.ending != "normal":
         return record
     if blank == "none":

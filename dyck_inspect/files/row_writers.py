@@ -16,7 +16,11 @@ _CHARS_IN_MEMORY = 1 << 23
 
 
 def write_jsonl(rows: Iterable[Fields], path: Path | None, force: bool, held_back: int) -> None:
-    """Write a row to a line. Standard output cannot be taken back, so it waits for the first `held_back` rows."""
+    """Write rows as JSONL, to `path` or else to standard output.
+
+    Standard output gets nothing until the first `held_back` rows are made, so that an error among them leaves no
+    partial output.
+    """
     lines = (json.dumps(row, ensure_ascii=False) + "\n" for row in rows)
     with output(path, force) as file:
         if path is None:

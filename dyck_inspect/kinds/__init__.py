@@ -12,7 +12,7 @@ from dyck_inspect.kinds.trace.item import TRACE
 from dyck_inspect.validation import InputError
 
 KINDS = {kind.name: kind for kind in (COMPLETION, ERRORS, TRACE)}
-"""From general to particular: of two kinds that recognise a prompt or a task's name, the later has it."""
+"""The kinds by name. Order matters: if several recognise a prompt or a task's name, the last of them is chosen."""
 
 
 def question(item: Item, style: Style = Style()) -> str:
@@ -21,7 +21,7 @@ def question(item: Item, style: Style = Style()) -> str:
 
 
 def item_of_sample(metadata: Mapping[str, Any], wanted: str | None = None) -> Item:
-    """Rebuild a sample's item, with a fresh label."""
+    """Rebuild a sample's item from its metadata. The label is computed again, and not read from the sample."""
     return kind_of_sample(metadata, wanted).item.from_metadata(metadata)
 
 
@@ -41,7 +41,7 @@ def kind_of_prompt(prompt: str) -> Kind | None:
 
 
 def kind_of_task(name: str) -> Kind | None:
-    """Return the kind that a task's name tells. The horizon asks several."""
+    """Return the kind that a task's name implies. None if it is no Dyck task, or is the horizon, whose kind varies."""
     name = name.lower()
     if "dyck" not in name or "horizon" in name:
         return None

@@ -19,7 +19,7 @@ from dyck_inspect.sampling import Axis
 
 @dataclass(frozen=True, slots=True)
 class Item(ABC):
-    """A question with one right answer. It takes its `target` from the stack walk, so a label cannot be wrong."""
+    """A question with one right answer. Its `target` is computed when the item is built, and is never passed in."""
 
     kind: ClassVar[str]
     sequence: str
@@ -37,7 +37,7 @@ class Item(ABC):
 
     @property
     def label(self) -> str:
-        """The answer that a reply is graded by: the target, unless a frozen set has published another."""
+        """The answer that a reply is graded by: the target, except where we keep a benchmark's disputed label."""
         return self.target
 
     @property
@@ -81,10 +81,13 @@ class Item(ABC):
 
     @abstractmethod
     def counter_guess(self) -> str:
-        """Answer from one count for each bracket type, with no bracket matched to its partner."""
+        """Return the answer of the baseline `dyck/counter`, which counts each bracket type but never matches a pair."""
 
     def shortcut_guess(self) -> str:
-        """Answer from one count of all open brackets, whatever their types. By default it is the counter's guess."""
+        """Return the answer of the baseline `dyck/shortcut`, which keeps one count of open brackets of all types.
+
+        By default it is the same as `counter_guess`.
+        """
         return self.counter_guess()
 
     def random_guess(self, chance: Random) -> str:
@@ -128,11 +131,11 @@ class HorizonItems:
     """How a kind builds sequences of a requested size, or of a requested shape."""
 
     stream: int
-    """Seeds the items, so it never changes."""
+    """Mixed into the seed, so that each kind has its own random numbers. Changing it would change every item."""
     symbols_per_level: int
     of_size: Callable[[Axis, int], Recipe]
     of_shape: Callable[[Shape, bool], Recipe]
-    """The flag says whether an item has to reach the shape's depth."""
+    """Its second argument is True if an item must reach the shape's depth, and False if that is only a limit."""
 
 
 @dataclass(frozen=True)
@@ -171,7 +174,7 @@ class Kind:
 
 
 def counter_passes(item: Item, grade: Grader) -> bool:
-    """Tell whether a grader takes the counter's answer for right. A lenient one takes more than the target."""
+    """Tell whether `grade` accepts the answer of `dyck/counter`. A lenient grader may, even if it is not the label."""
     guess = item.counter_guess()
     return guess == item.label or grade(item, item.written(guess, Style()), "normal", "rules").correct
 

@@ -17,7 +17,8 @@ _STEP_BY_STEP: dict[Language, str] = {
     "en": "Think step by step, then finish with a line that begins with ANSWER: and holds the answer alone.",
     "zh": "请先逐步写出推理过程。推理结束后，最后一行写“答案：”和你的答案。",
 }
-# Stored rows may hold this request. Its last clause reads as "write only the answer", which stops a model's reasoning.
+# Users' files may hold this request, and `asking_to_reason` replaces it: its last clause reads as "write only the
+# answer", which stops a model's reasoning.
 _WITHDRAWN_STEP_BY_STEP = "请逐步推理，最后另起一行，以“答案：”开头，只写答案。"
 _ANSWER_LABEL: dict[Language, str] = {"en": "ANSWER: ", "zh": "答案："}
 _TRACE_WORDS: dict[Language, tuple[str, str, str]] = {
@@ -119,7 +120,10 @@ def _is_lone_brace(found: re.Match[str]) -> bool:
 
 
 def _before_examples(found: list[re.Match[str]], prompt: str) -> list[re.Match[str]]:
-    """Drop the examples that follow the item. They are announced, and are answered or already finished."""
+    """Drop the matches at the end of a prompt that only show the format, so that the last one left is the item.
+
+    Such an example follows words like "for example", and either has its answer below it or is already balanced.
+    """
     kept = len(found)
     for index in range(len(found) - 1, 0, -1):
         before, this = found[index - 1 : index + 1]

@@ -1,6 +1,7 @@
-"""Replays a written walk of the stack, which a trace shows and a reply to a completion may hold.
+"""Checks a *walk*: text that goes through a sequence one symbol at a time, and shows the stack after each.
 
-Each line makes claims, in the layout that BBH's prompt teaches, in English or Chinese. The first false one is a fault.
+A trace item shows a walk, and a reply to a completion item may hold one. Each line is parsed into claims, in English or
+Chinese, in the layout of BBH's prompt: `[ ; stack: ( [`. The first false claim is the walk's fault.
 """
 
 import re
@@ -99,7 +100,7 @@ class Fault:
 
 
 def first_fault(symbols: str, claims: Sequence[Claim]) -> Fault | None:
-    """Return the first claim that a walk over a prefix of a valid word could not make."""
+    """Run the real stack over `symbols`, and return the first claim that disagrees with it. No closer may be bad."""
     true_stacks = stacks(symbols)
     stack, read = "", 0
     step, before = None, (0, 0)
@@ -133,10 +134,13 @@ def _stack_fault(expected: str, given: str) -> FaultKind:
 
 
 def _symbol_fault(unread: str, shown: str) -> FaultKind:
-    """Name the slip after which the walk agrees with the input for longest. The two differ at their first symbol."""
+    """Tell whether a symbol was misread, skipped or added. Both texts start where the walk leaves the input.
+
+    Each explanation aligns the rest of the two in its own way, and the one under which they agree for longest wins.
+    """
     if not unread:
         return "extra_symbol"
-    # The full stops reward an account under which the walk and the input end together.
+    # The end marks match each other, which favours an alignment in which the walk and the input end together.
     unread, shown = f"{unread}.", f"{shown}."
     gaps = range(1, _LONGEST_GAP + 1)
     agreements: dict[FaultKind, int] = {

@@ -1,7 +1,10 @@
-"""Reply to answer, in three steps: take off the markup, find the last commitment, and parse it.
+"""Finds the final answer in a reply. `read` is the entry point.
 
-A reader never sees the target. It spots a reply that loops or stops in mid-sentence by itself, since stored replies
-often lack a stop reason.
+`markup.py` takes off reasoning and special tokens, and `formatting.py` undoes Markdown, LaTeX and JSON. `statements.py`
+cuts the text into clauses and finds the answer that each gives, and `commitments.py` picks the final one.
+
+Nothing here sees the target. A reply that loops or stops in mid-sentence is recognised from its text, since stored
+replies often lack a stop reason.
 """
 
 import re
@@ -124,7 +127,11 @@ def stops_in_mid_sentence(text: str, form: AnswerForm) -> bool:
 
 
 def _period(text: str, times: int, at_least: int) -> str:
-    """Try each earlier place where the last few characters stand, nearest first."""
+    """Return the unit that repeats at a text's end, `times` times and over `at_least` characters, or else a blank.
+
+    Each earlier occurrence of the text's last few characters suggests a length for the unit. The shortest is tried
+    first.
+    """
     end = len(text)
     for _ in range(_MOST_TRIES):
         start = text.rfind(text[-_PROBE:], 0, end - 1)

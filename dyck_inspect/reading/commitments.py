@@ -1,7 +1,11 @@
-"""Finds a reply's final answer, which is the last one that it commits to.
+"""Picks a reply's final answer when it gives several, corrects itself or takes an answer back.
 
-Reading starts at the last bare or marked answer, and goes on to the end, holding one answer at a time. At each
-statement the first rule of `CHOICES` that applies says what is held next. If none applies, the answer stays.
+Reading starts at the last answer that stands alone (is *bare*) or follows a marker such as `ANSWER:`. From there it
+goes on to the end, and *holds* one answer at a time. At each statement, the first rule of `CHOICES` that does not
+return None says what is held next. If all return None, the answer stays.
+
+A *description* is an answer found by the rule `described`, which `form.py` explains. An *aside* is a remark that may
+only explain an earlier answer.
 """
 
 import re
@@ -76,7 +80,11 @@ def _later_option(now: Standing, step: Step) -> Commitment | None:
 
 
 def _step_of_a_check(now: Standing, step: Step) -> Commitment | None:
-    """A check lists brackets in any order. But a sentence that ends it could as well be its outcome."""
+    """While a reply verifies its answer, the brackets that it lists are no new answer, since their order is free.
+
+    A last sentence that begins with "the" could be either such a list or a correction, so it leaves the answer in
+    doubt.
+    """
     words = step.statement.words
     if not now.is_being_checked or step.new.rule != "stated" or now.is_questioned or cues.CONCLUSION.search(words):
         return None
@@ -105,7 +113,11 @@ def _later_answer(now: Standing, step: Step) -> Commitment | None:
 
 
 def _closing_description(now: Standing, step: Step) -> Commitment | None:
-    """A description that ends the reply counts after "but", after "so" unless it is an aside, or over weaker prose."""
+    """A description that ends the reply can replace the held answer.
+
+    It does so after "but", or if no answer or only another description is held. Unless it may be an aside, it also does
+    so after "so", and over an answer that was only stated in prose.
+    """
     if step.new.rule != "described":
         return None
     words, is_aside = step.statement.words, step.new.can_be_aside
@@ -194,7 +206,10 @@ def _agree(held: Commitment, new: Commitment) -> bool:
 
 
 def retracts_by_pronoun(statement: Statement, form: AnswerForm, *, of_a_fault: bool) -> bool:
-    """Tell whether a statement takes back what "that" stands for. If that is a fault's place, clearing it does too."""
+    """Tell whether a statement takes back the held answer by a pronoun, as in "That is wrong".
+
+    With `of_a_fault`, the answer is the place of a fault, so "That bracket is fine" takes it back too.
+    """
     if cues.RETRACTION.match(statement.words):
         return True
     text, pronouns = cues.PRONOUN.subn("@HELD", statement.text)
@@ -218,7 +233,8 @@ def _denies(now: Standing, statement: Statement, form: AnswerForm) -> bool:
         is_reason = cues.REASON.match(statement.words) and not now.is_questioned
         denial = cues.DENIAL if is_reason else f"{cues.DENIAL}|{form.clears}"
         return "HELD" in named and bool(re.search(denial, named))
-    # What is held is that nothing is amiss. A firm answer gives way only to a fault of the whole sequence.
+    # The held answer is "nothing is amiss". If that was bare or marked and is not in question, only a fault of the
+    # whole sequence ("the sequence is invalid") denies it, and not a remark on one bracket.
     if held.can_be_aside and cues.CONTRAST.match(statement.words):
         return True
     is_firm = held.is_bare_or_marked and not now.is_questioned

@@ -1,4 +1,4 @@
-"""The rules around the second reader, a model that copies out an answer which the patterns cannot read.
+"""The safeguards for `reader=model`, in which a model (the *grader*) copies out an answer that the patterns miss.
 
 A model can also invent an answer. So it never sees the item, it is not asked about a reply that is in doubt, and its
 copy counts only if the reply holds it. This file calls no model; `model_reader.py` does.

@@ -1,6 +1,7 @@
-"""The English and Chinese words that show what a statement is for, whatever the kind of answer.
+"""Patterns for the English and Chinese words that mark an answer, hedge it, correct it or take it back.
 
-Long patterns are verbose groups, so a space is escaped in them, and in any part that they take in.
+They serve every kind of item. Long patterns are in verbose mode, `(?x:…)`, which ignores spaces. So a literal space is
+escaped in them, and in every pattern that is interpolated into them. Capitals and `@` are tokens of `place_tokens.py`.
 """
 
 import re
@@ -24,7 +25,7 @@ _GIVES = rf"""(?x:
 )"""
 MARKER = re.compile(rf"⟦|^a ?:|\bans\b ?[:=]?|{_MARKER_WORD}(?:{_WHICH_ANSWER})? ?{_GIVES}")
 SIGN_OF_A_MARKER = re.compile(r"⟦|a\W{0,4}[:|]|ans|output|solution|return|tl;dr|答|输出|最终")
-"""What a reply with a marker has to hold, before its lines are made plain."""
+"""A quick test on text that `plain_line` has not yet cleaned: without a match here, `MARKER` need not be tried."""
 
 _FILLER = rf"""(?x:
     {_SO}|it\ is|it\ should\ be|just|simply|still|indeed|clearly  # it concludes
@@ -39,7 +40,7 @@ _AFTER_AN_ANSWER = r"""(?x:
     | 因为|[即就来以处]
 )"""
 END = rf"(?=\ ?{_AFTER_AN_ANSWER})"
-"""Before any other words, a value is being talked about, as in "2 brackets" or "] closes ["."""
+"""What may follow an answer. A value followed by anything else is only mentioned, as in "2 brackets"."""
 
 OTHER_LABEL = re.compile(
     r"""(?x:

@@ -5,6 +5,14 @@ from typing import NamedTuple
 
 from dyck_inspect.outcome import Reading
 
+# The names of the rules by which an answer is found:
+#   blank        the reply is empty, for a kind in which that is an answer
+#   only_answer  the whole reply is the answer
+#   marked       it follows a marker such as "ANSWER:", or stands in a box
+#   answer_line  it stands alone on a line of a longer reply
+#   stated       a sentence concludes with it: "The first error is at position 7."
+#   described    a sentence only implies it: "The ] at position 7 has no opener."
+# An answer that stands alone, as the whole reply or on a line, is called "bare".
 PROSE_RULES = ("stated", "described")
 CERTAIN_RULES = ("blank", "only_answer", "marked", "answer_line")
 RULES = (*CERTAIN_RULES, *PROSE_RULES)  # surest first
@@ -13,7 +21,11 @@ NEVER = "(?!)"
 
 
 class Prose(NamedTuple):
-    """One way to give an answer in a sentence. Without a group `value`, the pattern says that nothing is amiss."""
+    """One way to give an answer in a sentence. The pattern's group `value` holds the answer.
+
+    A pattern without that group gives the answer "nothing is amiss": the sequence is valid, the trace has no mistake,
+    or no closer is needed.
+    """
 
     pattern: str  # matches a simplified clause
     examples: Mapping[str, str]  # replies that need this form, and the answer in each
@@ -41,10 +53,10 @@ class AnswerForm(NamedTuple):
     last_resort: Mapping[str, Prose] = {}  # and those that count only where it gives no other answer
     mention: str = NEVER  # a number or a run of closers that could be an answer, wherever it stands
     fault: str = NEVER  # the words that go against "nothing is amiss"
-    limits: str = NEVER  # the words after it that make it true of a part only
+    limits: str = NEVER  # words after "nothing is amiss" that restrict it to a part, as in "valid except for"
     clears: str = NEVER  # the words that find no fault at `HELD`, a place given as the answer
-    may_correct: str = NEVER  # a description so plain that, after another answer, it could be meant to replace that
-    check: str = NEVER  # after a bare or marked answer, the words from which prose only goes over it
+    may_correct: str = NEVER  # a `described` answer so direct that it may be meant to replace an earlier answer
+    check: str = NEVER  # words, such as "verify", which show that what follows only checks the answer already given
     copying: Copying = Copying()
     blank: Reading = Reading(reason="no_response")
     sequence: str = ""  # the unspaced brackets of the question, if an answer may restate them

@@ -1,4 +1,4 @@
-"""Step 1: takes off the reasoning and the special tokens that a server leaves in a reply."""
+"""Takes off the reasoning and the special tokens that a server leaves in a reply."""
 
 import re
 from typing import NamedTuple

@@ -4,9 +4,10 @@ import re
 from collections.abc import Callable, Sequence
 
 Rewrites = Sequence[tuple[str, str, str | Callable[[re.Match[str]], str]]]
-"""Rows of a sign, a pattern and its replacement.
+"""Rows of three: a literal text, a pattern, and the pattern's replacement.
 
-The sign is text that every match holds, or is blank. A pattern is tried only where its sign is, which is far quicker.
+The literal (the *sign*) only saves time. Every match contains it, so the pattern is skipped on a text that does not.
+With an empty sign, the pattern is always tried.
 """
 
 

@@ -1,4 +1,7 @@
-"""Cuts plain text into statements, from the last to the first, and parses what each commits to."""
+"""Cuts plain text into statements, from the last to the first, and finds the answer that each gives.
+
+Such an answer is a `Commitment`. A *bare line* is a line that holds an answer and nothing else.
+"""
 
 import re
 from collections import deque
@@ -84,7 +87,10 @@ def _abridged(text: str, sequence_length: int) -> str:
 
 
 def _lines_backwards(text: str) -> Iterator[str]:
-    """Yield the lines that are not blank. A walk of the stack says nothing, however long it is."""
+    """Yield the lines that are not blank, last first. Of a run of steps like `3: [ ; stack: ( [`, only the last.
+
+    Such steps give no answer, and there may be thousands of them.
+    """
     is_walking = False
     for raw in reversed(text.split("\n")):
         was_walking, is_walking = is_walking, bool(_STEP_OF_A_WALK.fullmatch(raw))
@@ -211,7 +217,10 @@ def first_fitting(clause: str, form: AnswerForm, rule: str, ways: Mapping[str, P
 
 
 def judged(text: str, match: re.Match[str], form: AnswerForm) -> Reading | None:
-    """Parse a match. One that is only supposed is no commitment, and a guess or a list is unreadable."""
+    """Parse a matched answer in its context.
+
+    Return None if it is only supposed ("if it were 4"), and `UNREADABLE` if it is hedged or is one of several.
+    """
     start, end = match.span("value") if "value" in match.re.groupindex else (match.end(), match.end())
     before = text[max(0, start - _LOOK_BACK) : start]
     if cues.SUPPOSITION.search(before):

@@ -182,7 +182,11 @@ def _clues(entry: Entry) -> Clues:
 
 
 def _other_kind(entry: Entry, chosen: Kind, prompts_tell: bool) -> Kind | None:
-    """Return the row's kind if it is not the file's. A prompt's words count only where they fit the file at all."""
+    """Return the row's kind if it is not the file's `chosen` kind.
+
+    `prompts_tell` says that some prompt near the file's start was recognised as of that kind. If none was, the file's
+    wording is not one that we know, so a prompt's keywords are not trusted, except to recognise a trace.
+    """
     by_prompt = entry.kind_by_prompt
     if by_prompt and signs_of(by_prompt.name).needs_prompt:
         return by_prompt if by_prompt != chosen else None

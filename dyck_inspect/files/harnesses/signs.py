@@ -43,7 +43,7 @@ class Clues(NamedTuple):
 
 
 class Signs(NamedTuple):
-    """One kind's rows. A kind with no entry in `_SIGNS` gets these defaults."""
+    """How to recognise one kind's rows, and check their labels. A kind with no entry in `_SIGNS` gets the defaults."""
 
     needs_prompt: bool = False
     """Whether only a row's whole prompt can give the item."""
@@ -63,7 +63,7 @@ def has_label(item: Item, label: str) -> bool:
 
 
 def kind_of_rows(rows: Iterable[Clues]) -> Kind | None:
-    """Let the rows vote by the surest sign that any of them shows."""
+    """Return the kind that most rows point to, by the most reliable sign in `_votes` that gives a single winner."""
     for votes in zip(*map(_votes, rows), strict=True):
         ranked = Counter(kind.name for kind in votes if kind).most_common()
         if len(ranked) == 1 or (ranked and ranked[0][1] > ranked[1][1]):
@@ -149,7 +149,11 @@ def task_without_sequence(cells: Cells, question: Question) -> str | None:
 
 
 def why_answers_do_not_fit(rows: Sequence[tuple[Item, str, str]], is_worded: bool, is_recognised: bool) -> str | None:
-    """Say what shows that items, each with its label and a reply, were asked for something else."""
+    """Return the reason to think that the rows answer some other question than ours, or None.
+
+    Each row is an item, its label and a reply. `is_worded` says that the file has a question in words, and
+    `is_recognised` that the question or the task's name is one that we know.
+    """
     labelled = [(item, label) for item, label, _ in rows if label]
     disputed = [_graded(item, label) for item, label in labelled if not has_label(item, label)]
     # Under a question that we know, a wrong label is only a wrong label, as long as it has an answer's form.

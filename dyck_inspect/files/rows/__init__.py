@@ -31,7 +31,11 @@ _NOT_READ = {
 def read_rows(
     path: Path, known: Collection[str], encoding: str | None = None, also_known: Collection[str] = ()
 ) -> Iterator[Row]:
-    """Yield every row that is not blank. A `known` column tells a header from a title, or else one `also_known`."""
+    """Yield every row that is not blank.
+
+    A table's header is the first line that names a `known` column, and any lines above it are taken for a title. In CSV
+    and TSV, the names in `also_known` are tried if no line has a `known` one.
+    """
     count = 0
     with open_bytes(path) as file:
         rows = _binary_rows(file, path, known) or _text_rows(decoded(file, path, encoding), path, known, also_known)

@@ -43,7 +43,7 @@ class Cells:
         self.values = dict(zip(names, values, strict=True)) if is_flat else _nested(zip(names, values, strict=True))
 
     def trail(self, name: str) -> list[Any]:
-        """Return the values on the way to a name, from the row to the name's own. A missing name has none."""
+        """Return the row, each value that a dotted name passes through, and the name's own. A missing name gives []."""
         if name in self.values:
             return [self.values, self.values[name]]
         trail: list[Any] = [self.values]

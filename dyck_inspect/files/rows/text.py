@@ -18,7 +18,7 @@ from dyck_inspect.validation import InputError
 logger = logging.getLogger(__name__)
 
 _OTHER_ENCODINGS = ["utf_16", "utf_16_le", "utf_16_be", "utf_32", "gb18030", "cp1252"]
-# At a multiple of four bytes, these two end a character in each of the encodings.
+# Two such bytes that end at a multiple of four are a safe place to cut, in UTF-8 and in each encoding above.
 _CHARACTER_END = re.compile(rb"[^0-9\x80-\xff]{2}")
 
 

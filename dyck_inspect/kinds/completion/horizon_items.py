@@ -1,9 +1,12 @@
-"""Prefixes of a requested length or depth, whose answer counts and a window do not give away.
+"""Builds the horizon's prefixes, of a requested length or depth.
 
-The brackets left open hold each type equally often, in a shuffled order, so the counts are the same whatever the
-answer. Balanced stretches of random lengths stand at random places among them, and their openers look like those of the
-answer until they are matched. Each stretch grows around a peak: some pairs nested in one another. No window sees across
-a tall peak, and the rugged stretches around low ones keep a learned model from finding the answer by its places.
+The answer must be out of reach of a solver that only counts each bracket type and looks at a short window of symbols.
+
+The brackets left open hold each type about equally often, in a shuffled order, so the counts say nothing of that order.
+Balanced words of random lengths (*stretches*) stand at random places among them, and their openers look like those of
+the answer until they are matched. Each stretch is built around a *peak*: some pairs nested in one another. A short
+window cannot see across a tall peak, and the irregular stretches around low peaks keep a trained model from finding the
+open brackets by their positions.
 """
 
 from functools import partial
@@ -34,8 +37,8 @@ _TALL = 7
 _PAIRS_FOR_A_TALL_PEAK = 11
 _MOST_STRETCHES = 12
 _ROOM_ABOVE_OPEN = 12
-# No floor is stated below these: a share of all items, and one that falls with the length. Both are set above what
-# benchmarks/shortcuts.py reaches.
+# The chance level is never put below _LOWEST_FLOOR, or below _FLOOR_TIMES_LENGTH / length. Both are set above what the
+# solvers in benchmarks/shortcuts.py reach.
 _LOWEST_FLOOR = 0.01
 _FLOOR_TIMES_LENGTH = 1.6
 
@@ -54,7 +57,10 @@ def _of_shape(shape: Shape, reach_depth: bool) -> Recipe:
 
 
 def _types_left_open(left_open: int) -> Ints:
-    """Use each type at least twice: the order in which counts left zero would place a type that occurs once."""
+    """Return the types of the brackets that stay open, each at least twice if there are enough of them.
+
+    A solver that notes when each type's count last left zero could tell where a type that occurs only once belongs.
+    """
     if left_open < _FEWEST_TO_HIDE:
         return np.arange(left_open)
     return np.arange(left_open) % min(TYPES, left_open // 2)
@@ -89,7 +95,10 @@ def _peak_heights(rng: RandomState, left_open: int, pairs: int, depth: int, reac
 
 
 def _peak(rng: RandomState, height: int, neighbours: list[int]) -> Ints:
-    """Start with another type than the open brackets on either side, so that mistaking it for one of them costs."""
+    """Return `height` nested pairs. The outermost differs in type from the open brackets on either side.
+
+    A solver that mistakes it for one of those then gives a wrong answer, and not the right one by luck.
+    """
     openers = random_types(rng, height)
     openers[0] = next(kind for kind in rng.permutation(TYPES).tolist() if kind not in neighbours)
     return np.concatenate([openers, closer_codes(openers)])
@@ -105,9 +114,10 @@ def _build_shaped(shape: Shape, reach_depth: bool, rng: RandomState) -> str:
 
 
 def _chance_level(shape: Shape) -> float:
-    """Return a bound on the chance of a guess that knows the counts, and the order in which they last left zero.
+    """Return an upper bound on the accuracy of a guess that knows the counts, and the order in which they left zero.
 
-    Such a guess is always right on the shortest answers. There the floor is that of one that knows only their length.
+    Such a guess is always right on an answer shorter than `_FEWEST_TO_HIDE`. For those, this returns the accuracy of a
+    guess that knows only the answer's length.
     """
     if shape.answer < _FEWEST_TO_HIDE:
         return 1 / perm(TYPES, shape.answer)

@@ -132,7 +132,7 @@ def grade_closers(item: AnswerKey, reply: str, ending: Ending = "normal", reader
 def grade_choice(
     item: AnswerKey, reply: str, ending: Ending = "normal", reader: Reader = "rules", *, choices: Collection[str]
 ) -> Verdict:
-    """Grade a pick among listed closers. Closers that are not listed are no pick, but adding none is wrong."""
+    """Grade a pick among listed closers. An unlisted answer is unreadable, but "nothing to add" is a wrong answer."""
     reading = read_closers(item.sequence, reply, ending, reader=reader)
     if reading.answer and reading.answer not in choices:
         reading = UNREADABLE

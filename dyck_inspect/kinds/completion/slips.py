@@ -1,6 +1,7 @@
-"""Says where a reply that walks the stack first loses it. When in doubt, it says nothing.
+"""Finds the first wrong step (a *slip*) in a reply that works through the prefix and shows its stack.
 
-A walk has a line for each symbol, which ends with the stack after it.
+Such a *walk* has a line for each symbol, which ends with the stack after it. A slip is only a diagnosis, and never
+changes a score. Where a line could be read in another way, none is reported.
 """
 
 import re

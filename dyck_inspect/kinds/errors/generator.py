@@ -30,7 +30,8 @@ PRESET_SIZE = 1000
 LANGUAGE_CHOICES = ("mixed", *LANGUAGES, "both")
 
 _ANSWER_SHARE = 0.2
-# Short sequences have too few answers to keep to that share, so an item passes over only so many draws.
+# No one position should be the answer to more than that share of the items. Short sequences have too few positions for
+# that, so after this many draws are passed over, the last is taken anyway.
 _MAX_PASSED_OVER = 30
 _TEST_STREAM, _SHOT_STREAM, _WORDING_STREAM = range(3)
 
@@ -169,7 +170,11 @@ def _next_item(
     max_attempts: int,
     spread: tuple[Counter[str], float] | None,
 ) -> ErrorItem | None:
-    """Return the next unseen draw. With `spread`, it is invalid and its answer is below the quota."""
+    """Return the next draw that is neither seen nor excluded, or None if `max_attempts` repeats bring none.
+
+    `spread` holds how often each answer has been used, and a quota. With it, valid draws are skipped, and a draw whose
+    answer has reached the quota is taken only if no better one comes soon.
+    """
     repeats = passed_over = 0
     reserve = None
     while repeats < max_attempts and passed_over <= _MAX_PASSED_OVER:
@@ -181,7 +186,8 @@ def _next_item(
             repeats += 1
             continue
         if sequence in excluded:
-            # A set from the same seed is met as one long run, which is no sign that the supply has run out.
+            # Excluded sequences from the same seed all come up in a row, which does not mean that no new ones are left.
+            # So the count of repeats starts again.
             seen.add(seen_key(sequence))
             repeats = 0
             continue

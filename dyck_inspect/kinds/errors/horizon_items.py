@@ -1,9 +1,12 @@
-"""Faulty sequences of a requested length or depth, whose error counts and a window do not give away.
+"""Builds the horizon's faulty sequences, of a requested length or depth.
 
-A sequence starts with one opener of each type that is never closed, so that no count returns to zero. Then come chains
-of nested pairs, each around a peak, which keeps each closer of the chain far from its opener. One such closer changes
-places with its parent's. All types are drawn independently, so the closers look just as random after the swap as
-before it, and every pair of unequal neighbours in a chain is as likely as any other to be the error.
+The error must be out of reach of a solver that only counts each bracket type and looks at a short window of symbols.
+
+A sequence starts with up to one opener of each type that is never closed, so that those counts never return to zero.
+Then come *chains* of nested pairs. Inside each is a *peak* of further nested pairs, which keeps the chain's closers far
+from their openers. The error is made by swapping one closer of a chain with that of the pair around it. All types are
+drawn independently, so the closers look just as random after the swap as before it, and every pair of unequal
+neighbours in a chain is as likely as any other to be the error.
 """
 
 from functools import partial
@@ -20,7 +23,8 @@ _SYMBOLS_PER_LEVEL = 8
 _FULL_PEAK = 8
 _MOST_CHAINS = 5
 _GREATEST_HEIGHT = 28
-# Three in four neighbours differ in type. Counting on fewer allows for the odd place that a fixed position settles.
+# The share of a chain's closers that a guess has to choose among. Three in four differ in type from their neighbour,
+# and so could be the error. This is set lower, since a closer's position alone sometimes rules it in or out.
 _SHARE_OF_SUSPECTS = 0.6
 
 
@@ -86,16 +90,17 @@ def _build(plan: _Plan, rng: RandomState) -> str:
 
 
 def _peak(rng: RandomState, height: int) -> Ints:
-    """Nest `height` pairs in one another, which no window, and no fewer rounds of deleting pairs, can see across.
+    """Return `height` pairs nested in one another, to separate a chain's openers from its closers.
 
-    The innermost are one of each type, so that the order in which types were last opened starts afresh.
+    A short window cannot see across them, and a solver that deletes adjacent pairs needs `height` rounds to clear them.
+    The innermost are one of each type, so that remembering which types were opened last says nothing about the chain.
     """
     openers = np.concatenate([random_types(rng, height), rng.permutation(TYPES)])[TYPES:]
     return np.concatenate([openers, closer_codes(openers)])
 
 
 def _recipe(plan: _Plan) -> Recipe:
-    """The floor is a bound on the chance of a guess among the closers that may be the error."""
+    """Return a plan's recipe. Its chance level bounds that of a guess among the closers that may be the error."""
     return Recipe(plan.shape, min(0.5, 1 / (_SHARE_OF_SUSPECTS * plan.places)), partial(_build, plan))
 
 

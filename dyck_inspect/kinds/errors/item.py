@@ -18,7 +18,7 @@ ErrorKind = Literal["valid", "wrong_closer", "extra_closer", "unclosed"]
 
 _ASKS_POSITION = re.compile("position|位置", re.IGNORECASE)
 WORDINGS = 5
-"""How many ways each language has."""
+"""How many wordings of the question there are in each language."""
 
 _ERROR_WORDINGS: dict[Language, tuple[str, ...]] = {
     "en": (
@@ -133,7 +133,7 @@ class ErrorItem(Item):
 
 
 def grade_position(item: AnswerKey, reply: str, ending: Ending = "normal", reader: Reader = "rules") -> Verdict:
-    """Read the error position out of free text."""
+    """Read a position, or that the sequence is valid, out of free text, and compare it with the item's label."""
     return verdict_on(read_position(reply, ending, reader=reader), item.label, _mistake)
 
 

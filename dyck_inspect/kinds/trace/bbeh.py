@@ -14,7 +14,10 @@ BBEH_INSTRUCTION = (
 )
 
 DISPUTED_LABELS = {"4abd899e7a1e51ad": "4", "153c439f0b1bf87c": "4", "caa5a7101175eb44": "4"}
-"""BBEH's published labels of items 98, 169 and 190, by the items' keys. A replay gives the other 197 as published."""
+"""BBEH's published labels for items 98, 169 and 190, by `TraceItem.key`. Our own check of their steps disagrees.
+
+Replies are still graded by these labels. On the other 197 items, our check gives the published label.
+"""
 
 
 def as_bbeh_asks(question: str) -> str:

@@ -153,8 +153,9 @@ def faultless(symbols: str) -> Working:
     return _finished(symbols, tuple(stacks(symbols)))
 
 
-# Each mistake starts from a faultless working, and keeps the size of every stack that it shows. It changes the input,
-# or what the entries are, so that one step no longer follows. It returns None where that cannot be done.
+# Each function below takes a faultless working and makes one step wrong, or returns None if it cannot at that step. It
+# edits the input or the types of the stack's entries, and never a stack's size, so that the sizes shown look the same
+# whichever mistake was made. Its docstring describes the mistake as a reader of the trace sees it.
 
 
 def _dropped_entry(site: Site) -> Draft | None:
@@ -225,7 +226,7 @@ def _reading(site: Site, symbol: str) -> Draft:
 
 
 def _carried_on(site: Site, bottom: str) -> Draft:
-    """Give this stack and all later ones another bottom."""
+    """Overwrite the lowest entries of this step's stack and of all later ones, so that later steps keep the mistake."""
     symbols, shown = site.working.symbols, site.working.stacks
     later = (bottom + stack[len(bottom) :] for stack in shown[site.index :])
     return Draft(symbols, _finished(symbols, (*shown[: site.index], *later)))
