@@ -24,7 +24,7 @@ from dyck_inspect.samples import (
     describe_style,
     error_sample,
     to_sample,
-    unused_beside_own_words,
+    unused_with_own_wording,
 )
 from dyck_inspect.validation import InputError, check_task_size
 
@@ -41,7 +41,7 @@ def errors_data(settings: ErrorSettings, shots: int, style: Style, path: Path | 
     items = list(generate_errors(settings))
     samples = [error_sample(item, row // settings.questions_per_sequence, style) for row, item in enumerate(items)]
     demonstrations = error_shots(settings, shots, (item.sequence for item in items))
-    unused = unused_beside_own_words(style, shots) if style.template else set()
+    unused = unused_with_own_wording(style, shots) if style.template else set()
     described = describe_errors(style, shots=shots, length=length, language=settings.language, unused=unused)
     if settings.corruptions != DEFAULT_CORRUPTIONS:
         described["corruptions"] = ",".join(settings.corruptions)

@@ -10,6 +10,7 @@ from typing import Any, cast
 from inspect_ai.dataset import Sample
 
 from dyck_inspect.brackets import parse, spaced, types_used
+from dyck_inspect.files.batches import is_train
 from dyck_inspect.files.harnesses.columns import choices_of
 from dyck_inspect.files.records import Record, describe_wrong_labels, read_records
 from dyck_inspect.kinds.base import Item, Kind
@@ -28,7 +29,7 @@ from dyck_inspect.samples import (
     describe_style,
     error_sample,
     to_sample,
-    unused_beside_own_words,
+    unused_with_own_wording,
 )
 from dyck_inspect.user_columns import with_user_columns
 from dyck_inspect.validation import InputError, as_typed, check_task_size
@@ -61,7 +62,7 @@ def errors_from_file(path: Path, settings: ErrorSettings, shots: int, style: Sty
     # The generator's arguments still shape any demonstrations, and the seed picks our wordings.
     unused = {"num_of_data"} if shots else _names(settings) - {"language", "seed"}
     if all(has_own_words):
-        unused |= unused_beside_own_words(style, shots) | (set() if shots else {"seed"})
+        unused |= unused_with_own_wording(style, shots) | (set() if shots else {"seed"})
     language = None if any(has_own_words) else settings.language
     described = describe_errors(style, shots=shots, length=None, language=language, unused=unused)
     return _task_data(records, samples, described, shots=demonstrations, unused=unused)
@@ -73,6 +74,7 @@ def _error_samples(records: Sequence[Record], settings: ErrorSettings, style: St
     for number, record in enumerate(records):
         item, in_our_words = cast(ErrorItem, record.item), list(islice(phrased, settings.questions_per_sequence))
         if record.prompt and not style.template:
+            # SynLogic's rows have an `answer`, whatever their wording. A `target` may as well be a completion's.
             if not ERRORS.is_asked_by(record.prompt) and record.cells.get("answer") is None:
                 raise record.error("the question does not ask for an error position")
             own_style = replace(style, valid_answer=valid_answer_asked(record.prompt))
@@ -189,7 +191,7 @@ def _names(settings: Any) -> set[str]:
 
 
 def _tests(records: Sequence[Record]) -> list[Record]:
-    tests = [record for record in records if (record.cells.get("split") or "").strip().lower() != "train"]
+    tests = [record for record in records if not is_train(record)]
     if not tests:
         raise InputError(f"{records[0].path} holds only train rows, so there is nothing to ask.")
     return tests

@@ -72,7 +72,7 @@ def check_prompts_fit(
     check_task_size(questions, questions * (wording + length + shots * (wording + shot_length + reasoning)), remedy)
 
 
-def unused_beside_own_words(style: Style, shots: int) -> set[str]:
+def unused_with_own_wording(style: Style, shots: int) -> set[str]:
     """Name the error task's arguments that have no effect once a template or a file words every question."""
     return {"language"} if shots and style.template else {"language", "valid_answer"}
 

@@ -1,4 +1,4 @@
-"""Scorers: each hands the reply to one grader."""
+"""Scorers. Each names a grading function, and `graded_by` finds the reply, has it graded and writes the score."""
 
 import logging
 from contextlib import suppress
@@ -172,6 +172,7 @@ def _key_of(state: TaskState, target: Target, kind: Kind) -> AnswerKey:
 
 
 def _disagrees(target: Target, item: Item, kind: Kind) -> bool:
+    """Tell whether a sample's own target, however it is spelt, is another answer than its sequence has."""
     if target.text == item.label:
         return False
     given = read(kind.answer_form(item.sequence), "\n".join(target), reader="certain").answer

@@ -33,12 +33,13 @@ def few_shot_turns(kind: str, shots: list[str], cot: bool = False, template: str
         cot: Ask for reasoning, and show a stack trace in each demonstration.
         template: The user's own wording, with `{sequence}` in it.
     """
-    # A trace is more than its sequence, so each demonstration would show the thoughts of the item under test.
+    # This refuses traces. One is more than its sequence, so each demonstration would show the test item's thoughts.
     check_choice("The kind for few_shot_turns", kind, [name for name, one in KINDS.items() if one.has_demonstrations])
 
     async def solve(state: TaskState, generate: Generate) -> TaskState:
         item, question = item_of_sample(state.metadata, kind), state.user_prompt.text
         style = Style(cot, state.metadata.get("valid_answer", "empty"), template)
+        # A bare sequence, or our own plain question, is worded in this style. The user's own words stay.
         if question in (item.sequence, item.question(Style(valid_answer=style.valid_answer))):
             question = item.question(style)
         shown = [replace(item, sequence=sequence) for sequence in shots]
@@ -96,7 +97,9 @@ def helm_settings(max_tokens: int) -> Solver:
 
 @solver
 def check_reader(reader: Reader) -> Solver:
-    """Refuse `reader=model` without a grader, before the sample's first request. No role exists while a task is built.
+    """Refuse `reader=model` without a grader, before the sample's first request.
+
+    The task itself cannot check this, since Inspect knows the model roles only once the run has begun.
 
     Args:
         reader: The scorer's reader.
@@ -168,7 +171,7 @@ def _start_watching(state: TaskState, memory: TaskMemory) -> None:
 
 
 def _asking(state: TaskState, question: str, turns: Sequence[tuple[str, str]] = ()) -> TaskState:
-    """Set the question and the turns before it. A user's own chain thus replaces those of the task's setup."""
+    """Set the question, and put the turns before it in place of any demonstrations that an earlier solver added."""
     state.user_prompt.text = question
     messages = [message for message in state.messages if not (message.metadata or {}).get("is_shot")]
     for asked, answer in turns:

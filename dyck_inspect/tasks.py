@@ -1,6 +1,11 @@
 """The tasks. docs/tasks.md describes every argument.
 
 Each task's arguments come in one order: what decides the items, then the prompt, then how a reply is read.
+`**others` catches a misspelt argument, which Inspect would only warn of.
+
+In each `Task`, the setup adds the demonstrations and checks the provider's replies, under any solver. The scorers
+`read_as` and `sequence` grade nothing, and are columns for the viewer. `RunWatch` stops nothing: it is the hook from
+which we warn of missing answers and failed samples.
 """
 
 from collections.abc import Callable, Sequence
@@ -50,7 +55,7 @@ from dyck_inspect.validation import check_flag
 from dyck_inspect.viewer import read_as, sample_list, sequence
 
 MAX_RETRIES = 8
-"""Inspect would retry a failing request for ever. Its pauses double from 3 seconds, so these sit out 12 minutes."""
+"""Inspect would retry a failing request for ever. Its pauses double from 3 seconds, so 8 retries wait 12 minutes."""
 
 
 @task
@@ -85,7 +90,8 @@ def dyck_language(
         prob_q=prob_q,
         seed=seed,
     )
-    data = completion_data(settings, shots, None, dataset_path(dataset))
+    data = completion_data(settings, shots, style=None, path=dataset_path(dataset))
+    # HELM allows 5 tokens for up to 3 closers. A longer target gets the same two to spare.
     cap = max(max_output_size, *(len(str(sample.target).split()) for sample in data.samples)) + 2
     return Task(
         dataset=data.dataset,

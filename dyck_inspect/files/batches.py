@@ -30,8 +30,12 @@ def joined(requests: Requests, path: Path, encoding: str | None) -> Iterator[tup
             raise result.error(f"no request in the file of --items has the id {name!r}")
         waiting.pop(name, None)
         yield requests[name], result
-    # Demonstrations were never asked.
-    yield from ((request, None) for request in waiting.values() if request.cells.get("split") != "train")
+    yield from ((request, None) for request in waiting.values() if not is_train(request))
+
+
+def is_train(row: Row) -> bool:
+    """Tell whether a row is a demonstration, which is not asked."""
+    return (row.cells.get("split") or "").strip().lower() == "train"
 
 
 def id_of(row: Row) -> str:

@@ -10,7 +10,7 @@ from dyck_inspect.files.batches import Requests, id_of, joined
 from dyck_inspect.files.harnesses.columns import Columns, own_verdicts
 from dyck_inspect.files.harnesses.entries import Entry, Gaps, read_entries, with_items
 from dyck_inspect.files.harnesses.replies import REPLIES, Reply
-from dyck_inspect.files.harnesses.signs import has_label
+from dyck_inspect.files.harnesses.signs import label_agrees
 from dyck_inspect.files.repeats import Repeats, rows_that_count
 from dyck_inspect.files.rows import read_rows
 from dyck_inspect.files.rows.cells import EmptyCell
@@ -118,7 +118,7 @@ def _records(entry: Entry, item: Item, is_copy: bool) -> list[Record]:
             language=entry.language,
             has_label=entry.label is not None,
             # A row has one label, however many replies.
-            label_is_wrong=number == 0 and entry.label is not None and not has_label(item, entry.label),
+            label_is_wrong=number == 0 and entry.label is not None and not label_agrees(item, entry.label),
             reply=reply,
             own_verdict=verdicts[number],
             is_copy=is_copy,

@@ -34,7 +34,7 @@ class VerdictWriter:
 
 
 def _verdict_row(record: Record, verdict: Verdict | None) -> dict[str, object]:
-    failed = dict.fromkeys(Verdict.__dataclass_fields__) | {"expected": record.item.target, "reason": FAILED}
+    failed = dict.fromkeys(Verdict.__dataclass_fields__) | {"expected": record.item.label, "reason": FAILED}
     return {
         "line": record.line,
         "sequence": record.item.sequence,

@@ -137,7 +137,7 @@ def _before_examples(found: list[re.Match[str]], prompt: str) -> list[re.Match[s
 
 def valid_answer_asked(prompt: str) -> ValidAnswer:
     """Tell what a question wants for a valid sequence."""
-    return "-1" if re.search(r"-1\b", prompt, re.ASCII) else "empty"
+    return "-1" if re.search(r"(?<!\w)-1\b", prompt, re.ASCII) else "empty"
 
 
 def language_of(prompt: str) -> Language:

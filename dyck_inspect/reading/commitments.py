@@ -16,7 +16,6 @@ from dyck_inspect.reading import cues
 from dyck_inspect.reading.form import RULES, AnswerForm
 from dyck_inspect.reading.statements import (
     IN_DOUBT,
-    LEFT_BLANK,
     Commitment,
     Statement,
     commitments_backwards,
@@ -202,7 +201,7 @@ def _after(now: Standing, statement: Statement, new: Commitment, form: AnswerFor
 
 def _agree(held: Commitment, new: Commitment) -> bool:
     # After "the sequence is valid", a marker with nothing behind it gives the empty string.
-    return new.reading == held.reading or (new == LEFT_BLANK and held.reading.answer == "")
+    return new.reading == held.reading or (new.is_left_blank and held.reading.answer == "")
 
 
 def retracts_by_pronoun(statement: Statement, form: AnswerForm, *, of_a_fault: bool) -> bool:

@@ -30,7 +30,9 @@ def _english(match: re.Match[str]) -> str:
 
 
 def _chinese(match: re.Match[str]) -> str:
-    return match[0] if re.search("[^零〇十百千]{2}", match[0]) else _value(list(match[0]))
+    # Digits in a row, as in 五六 or 一〇五, cannot be added up, so they stay unread.
+    is_digits = re.search("[^零〇十百千]{2}|^[^十百千]{2,}$", match[0])
+    return match[0] if is_digits else _value(list(match[0]))
 
 
 def _value(words: list[str]) -> str:

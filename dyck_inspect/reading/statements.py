@@ -124,7 +124,6 @@ class Commitment(NamedTuple):
 
 
 IN_DOUBT = Commitment(UNREADABLE, "stated")
-LEFT_BLANK = Commitment(UNREADABLE, "stated", is_left_blank=True)
 
 
 def commitments_backwards(text: str, form: AnswerForm) -> Iterator[tuple[Statement, list[Commitment]]]:
@@ -178,7 +177,7 @@ def _marked(clause: str, form: AnswerForm, is_last: bool) -> Iterator[Commitment
             if re.search(form.unmistakable, rest):
                 yield Commitment(UNREADABLE, "marked")
             elif rest or is_last:
-                yield IN_DOUBT if rest else LEFT_BLANK
+                yield IN_DOUBT._replace(is_left_blank=not rest)
 
 
 def _after_marker(rest: str, form: AnswerForm) -> Reading | None:

@@ -175,3 +175,7 @@ def test_same_items_under_another_hash_seed():
 def test_bad_settings(options, message):
     with pytest.raises(InputError, match=message):
         items(**options)
+
+
+def test_a_subtraction_in_a_question_does_not_ask_for_minus_one():
+    assert valid_answer_asked("Give the position, from 0 to n-1, of the first error in ([)]") == "empty"

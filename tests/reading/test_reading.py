@@ -378,6 +378,8 @@ def test_a_reply_that_breaks_off_without_a_stop_reason(reply):
         ("一千零二十四", "1024"),
         ("两百", "200"),
         ("五六", "五六"),
+        ("一〇五", "一〇五"),
+        ("二〇", "二〇"),
         ("someone", "someone"),
     ],
 )

@@ -13,9 +13,9 @@ from dyck_inspect.files.harnesses.columns import Columns, Question
 from dyck_inspect.files.harnesses.replies import Reply, replies_of
 from dyck_inspect.files.harnesses.signs import (
     Clues,
-    has_label,
     kind_of_rows,
     known_other_task,
+    label_agrees,
     other_question_on_thoughts,
     signs_of,
     task_without_sequence,
@@ -195,7 +195,7 @@ def _other_kind(entry: Entry, chosen: Kind, prompts_tell: bool) -> Kind | None:
     if not prompts_tell or by_prompt in (None, chosen):
         return None
     with suppress(InputError):
-        if entry.label and has_label(_item(entry, chosen), entry.label):
+        if entry.label and label_agrees(_item(entry, chosen), entry.label):
             return None
     return by_prompt
 

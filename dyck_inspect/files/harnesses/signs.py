@@ -47,7 +47,7 @@ class Signs(NamedTuple):
 
     needs_prompt: bool = False
     """Whether only a row's whole prompt can give the item."""
-    has_label: Callable[[Item, str], bool] = lambda item, label: label in ("", item.label)
+    label_agrees: Callable[[Item, str], bool] = lambda item, label: label in ("", item.label)
     fits: Callable[[Clues], tuple[bool, bool, bool]] = lambda row: (False, False, False)
     """Whether a row's label, its reply and its sequence each look like this kind's."""
 
@@ -57,9 +57,9 @@ def signs_of(kind: str) -> Signs:
     return _SIGNS.get(kind, Signs())
 
 
-def has_label(item: Item, label: str) -> bool:
+def label_agrees(item: Item, label: str) -> bool:
     """Tell whether a file's label, which may be blank, agrees with the item's."""
-    return signs_of(item.kind).has_label(item, label)
+    return signs_of(item.kind).label_agrees(item, label)
 
 
 def kind_of_rows(rows: Iterable[Clues]) -> Kind | None:
@@ -121,9 +121,9 @@ def _has_step(item: Item, label: str) -> bool:
 
 
 _SIGNS = {
-    "completion": Signs(has_label=_has_closers, fits=_fits_completion),
-    "errors": Signs(has_label=lambda item, label: _stored_position(label) == item.target, fits=_fits_errors),
-    "trace": Signs(needs_prompt=True, has_label=_has_step),
+    "completion": Signs(label_agrees=_has_closers, fits=_fits_completion),
+    "errors": Signs(label_agrees=lambda item, label: _stored_position(label) == item.target, fits=_fits_errors),
+    "trace": Signs(needs_prompt=True, label_agrees=_has_step),
 }
 
 
@@ -155,7 +155,7 @@ def why_answers_do_not_fit(rows: Sequence[tuple[Item, str, str]], is_worded: boo
     `is_recognised` that the question or the task's name is one that we know.
     """
     labelled = [(item, label) for item, label, _ in rows if label]
-    disputed = [_graded(item, label) for item, label in labelled if not has_label(item, label)]
+    disputed = [_graded(item, label) for item, label in labelled if not label_agrees(item, label)]
     # Under a question that we know, a wrong label is only a wrong label, as long as it has an answer's form.
     misfits = sum(verdict.answer is None if is_recognised else not verdict.correct for verdict in disputed)
     if disputed and _are_yes_and_no([label for _, label in labelled]):

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
+from typing import NamedTuple
 
 import numpy as np
 from numpy.random import RandomState
@@ -148,10 +149,10 @@ def _distinct_items(
     for count, phrasing in enumerate(_phrasings(settings), start=1):
         if wants_valid := settings.valid_among(count) > valid_so_far:
             valid_so_far += 1
-            item = _next_item(valid, phrasing, seen, excluded, settings.max_attempts, None)
+            item = _next_item(valid, phrasing, seen, excluded, settings.max_attempts)
         else:
-            spread = answers, max(1, count * _ANSWER_SHARE)
-            item = _next_item(edited, phrasing, seen, excluded, settings.max_attempts, spread)
+            quota = _Quota(used=answers, most=max(1, count * _ANSWER_SHARE))
+            item = _next_item(edited, phrasing, seen, excluded, settings.max_attempts, quota)
         if item is None:
             raise InputError(
                 f"{request} cannot be met: after {count - 1:,} items, max_attempts={settings.max_attempts:,} "
@@ -162,25 +163,32 @@ def _distinct_items(
         yield item
 
 
+class _Quota(NamedTuple):
+    """How often each answer has been used, and how often one may be."""
+
+    used: Counter[str]
+    most: float
+
+
 def _next_item(
     draws: Iterator[Draw],
     phrasing: _Phrasing,
     seen: set[bytes],
     excluded: Container[str],
     max_attempts: int,
-    spread: tuple[Counter[str], float] | None,
+    quota: _Quota | None = None,
 ) -> ErrorItem | None:
     """Return the next draw that is neither seen nor excluded, or None if `max_attempts` repeats bring none.
 
-    `spread` holds how often each answer has been used, and a quota. With it, valid draws are skipped, and a draw whose
-    answer has reached the quota is taken only if no better one comes soon.
+    With a quota, valid draws are skipped, and a draw whose answer has reached it is taken only if no better one comes
+    soon.
     """
     repeats = passed_over = 0
     reserve = None
     while repeats < max_attempts and passed_over <= _MAX_PASSED_OVER:
         sequence, openers = next(draws)
         item = ErrorItem(sequence, *phrasing, openers)
-        if spread and item.target == VALID:
+        if quota and item.target == VALID:
             continue
         if seen_key(sequence) in seen:
             repeats += 1
@@ -192,7 +200,7 @@ def _next_item(
             repeats = 0
             continue
         reserve = item
-        if not spread or spread[0][item.target] < spread[1]:
+        if not quota or quota.used[item.target] < quota.most:
             break
         passed_over += 1
     if reserve:

@@ -53,7 +53,7 @@ def _plan_for_length(length: int) -> _Plan:
     # Some of the width is left to stretches.
     height = min(_GREATEST_HEIGHT, width // 2 - width // 15)
     peak_height = min(_FULL_PEAK, (height - 2) // 3)
-    return _Plan(length, kept_open, chains, height - peak_height, peak_height)
+    return _Plan(length, kept_open, chains, links=height - peak_height, peak=peak_height)
 
 
 def _plan_for_depth(depth: int) -> _Plan:
@@ -62,14 +62,14 @@ def _plan_for_depth(depth: int) -> _Plan:
     height = depth - kept_open
     peak_height = max(3 * depth // 8, min(_FULL_PEAK, height - 4))
     chains = (3 * length // 4) // (2 * height)
-    return _Plan(length, kept_open, chains, height - peak_height, peak_height)
+    return _Plan(length, kept_open, chains, links=height - peak_height, peak=peak_height)
 
 
 def _plan_for_shape(shape: Shape) -> _Plan:
     """Every chain reaches the depth. Short ones need to be many, or the error's place would be easy to guess."""
     peak_height = shape.depth // 3
     chains = max(1, (3 * shape.length // 4) // (2 * shape.depth))
-    return _Plan(shape.length, 0, chains, shape.depth - peak_height, peak_height)
+    return _Plan(shape.length, kept_open=0, chains=chains, links=shape.depth - peak_height, peak=peak_height)
 
 
 def _build(plan: _Plan, rng: RandomState) -> str:
