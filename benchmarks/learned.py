@@ -126,7 +126,6 @@ def plot(found, accuracies, axis, path):
     axes.set(xlabel=axis, ylabel="right", title=f"Horizon {found.value:.1f}, {describe_cause(found)[0]}")
     axes.legend(frameon=False)
     figure.savefig(path, dpi=110)
-    print(*found.controls, sep="\n")
 
 
 @click.command()
@@ -149,7 +148,7 @@ def main(seeds, weights, image):
             searches = [search(network, axis, number) for number in range(SEARCHES)]
             error = sqrt(mean((found.fit.centre - log2(horizon)) ** 2 for found in searches))
             counts = Counter({cause: "true", None: "none"}.get(found.cause, "wrong") for found in searches)
-            counts["covered"] = sum(found.low <= horizon <= found.high for found in searches)
+            counts["covered"] = sum(bool(found.low <= horizon <= found.high) for found in searches)
             total += counts
             print(
                 f"{name}, seed {seed}, by {axis}: horizon {horizon:.1f}, set by {cause} "
