@@ -4,6 +4,7 @@ The large models' replies are another project's data, and are measured only if t
 """
 
 import json
+from collections import Counter
 from functools import partial
 from pathlib import Path
 from time import process_time
@@ -11,6 +12,7 @@ from time import process_time
 from dyck_inspect import CompletionItem, ErrorItem, completion_reward, position_reward, read_closers, read_position
 from dyck_inspect.kinds.completion.answer import closers_form
 from dyck_inspect.kinds.errors.answer import POSITION_FORM
+from dyck_inspect.kinds.prompting import language_of
 from dyck_inspect.kinds.trace.answer import STEP_FORM
 from dyck_inspect.kinds.trace.item import TraceItem
 from dyck_inspect.reading import read
@@ -19,6 +21,7 @@ ROOT = Path(__file__).resolve().parent.parent
 REAL_REPLIES = {
     "SmolLM2 360M and 1.7B": sorted((ROOT / "tests/data").glob("smollm2*.jsonl")),
     "SmolLM3-3B": [ROOT / "tests/data/smollm3.jsonl"],
+    "SmolLM3-3B, unseen": [ROOT / "tests/data/smollm3_unseen.jsonl"],
     "Llama 3.1 405B and Mistral Large": sorted((ROOT.parent / "shared/data/replies").glob("*_bbh.jsonl")),
 }
 MEGABYTE = 1_000_000
@@ -79,7 +82,8 @@ def seconds(work, repeats):
 
 
 def measure_real_replies(name, rows):
-    credits = false_credits = unlabelled_credits = unanswered = answers = missed = 0
+    credits = false_credits = unlabelled_credits = unanswered = 0
+    answers, missed, misread = Counter(), Counter(), Counter()
     for row in rows:
         reading, (is_right, is_answer) = read_row(row), label_of(row)
         has_credit = reading.answer == target_of(row)
@@ -88,13 +92,16 @@ def measure_real_replies(name, rows):
         unlabelled_credits += has_credit and is_right is None
         has_no_answer = reading.reason not in (None, "altered_sequence")
         unanswered += has_no_answer
-        answers += is_answer
-        missed += is_answer and has_no_answer
+        language = language_of(row["reply"])
+        answers[language] += is_answer
+        missed[language] += is_answer and has_no_answer
+        misread[language] += reading.answer is not None and reading.answer != row.get("reads_as", reading.answer)
     each = seconds(lambda: [read_row(row) for row in rows], repeats=9) / len(rows)
     print(f"{name}: {len(rows)} replies, {each * 1e6:.0f} µs each")
     print(f"  {credits} credits, of which {false_credits} false and {unlabelled_credits} not labelled")
     print(f"  {unanswered} replies with no answer")
-    print(f"  {answers} labelled answers, of which {missed} called no answer")
+    for language, count in answers.items():
+        print(f"  in {language}: {count} labelled answers, {missed[language]} missed, {misread[language]} misread")
 
 
 def measure_long_replies():

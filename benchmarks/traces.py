@@ -14,7 +14,6 @@ from scipy.optimize import minimize
 from scipy.special import logsumexp
 
 from dyck_inspect import CompletionItem, Style
-from dyck_inspect.baselines import _first_stack_of_a_wrong_size
 from dyck_inspect.brackets import closing, stack_after
 from dyck_inspect.kinds.completion.item import grade_closers
 from dyck_inspect.kinds.completion.slips import slip_in, walk_in
@@ -105,7 +104,7 @@ def learned_from_shape(train, test):
 
 
 def baselines(items):
-    guesses = {"shortcut": _first_stack_of_a_wrong_size, "counter": TraceItem.counter_guess}
+    guesses = {"shortcut": TraceItem.shortcut_guess, "counter": TraceItem.counter_guess}
     return {name: np.mean([guess(item) == item.label for item in items]) for name, guess in guesses.items()}
 
 

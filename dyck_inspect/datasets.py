@@ -29,6 +29,8 @@ from dyck_inspect.samples import (
 from dyck_inspect.validation import InputError, check_task_size
 
 MAX_TRACE_STEPS = 2_000_000
+HELM_WORDING = None
+"""In place of a style, asks for HELM's own prompt."""
 
 
 def errors_data(settings: ErrorSettings, shots: int, style: Style, path: Path | None) -> TaskData:
@@ -49,7 +51,7 @@ def errors_data(settings: ErrorSettings, shots: int, style: Style, path: Path | 
 
 
 def completion_data(settings: CompletionSettings, shots: int, style: Style | None, path: Path | None) -> TaskData:
-    """Return HELM's items: as chat questions in a style, or without one in HELM's words."""
+    """Return HELM's items: as chat questions in a style, or in `HELM_WORDING`."""
     if path:
         return completions_from_file(path, settings, shots, style)
     check_prompts_fit(

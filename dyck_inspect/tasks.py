@@ -15,7 +15,7 @@ from inspect_ai.log import HeadlineMetric
 from inspect_ai.model import GenerateConfig
 
 from dyck_inspect import scorers
-from dyck_inspect.datasets import completion_data, errors_data, trace_data
+from dyck_inspect.datasets import HELM_WORDING, completion_data, errors_data, trace_data
 from dyck_inspect.file_datasets import bbeh_data, bbh_data, bigbench_data, dataset_path
 from dyck_inspect.files import public_sets
 from dyck_inspect.horizon.items import Pool
@@ -90,7 +90,7 @@ def dyck_language(
         prob_q=prob_q,
         seed=seed,
     )
-    data = completion_data(settings, shots, style=None, path=dataset_path(dataset))
+    data = completion_data(settings, shots, HELM_WORDING, dataset_path(dataset))
     # HELM allows 5 tokens for up to 3 closers. A longer target gets the same two to spare.
     cap = max(max_output_size, *(len(str(sample.target).split()) for sample in data.samples)) + 2
     return Task(

@@ -20,6 +20,8 @@ def test_the_guide(job, dyck, inspect, tmp_path, monkeypatch):
     (tmp_path / "logs").mkdir()
     shutil.copy(ROOT / "logs/example-smollm2.eval", tmp_path / "logs")
     monkeypatch.chdir(tmp_path)
+    # Drawing the charts takes as long as the runs, and the report's own tests look at them.
+    monkeypatch.setattr("dyck_inspect.report.plots.plots", lambda tables: [])
     blocks = re.findall(r"^```(sh|text|python)\n(.*?)^```", JOBS[job], re.M | re.S)
     assert blocks
     for language, block in blocks:

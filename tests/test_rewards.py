@@ -195,7 +195,8 @@ def test_spellings_of_valid(truth):
 def test_our_rows_fit_the_rewards(dyck, command):
     size = "--num-test-instances" if command == "completion" else "--num-of-data"
     for form in ("messages", "verl"):
-        for row in map(json.loads, dyck("generate", *command.split(), size, 10, "--format", form).stdout.splitlines()):
+        printed = dyck("generate", *command.split(), size, 10, "--format", form, "--keep-tests").stdout
+        for row in map(json.loads, printed.splitlines()):
             answer = row["answer"] if form == "messages" else row["reward_model"]["ground_truth"]
             replies = ["ANSWER: " + (answer or '""'), ""]
             if form == "messages":

@@ -57,7 +57,8 @@ def test_columns_with_our_names_change_no_metric_and_no_report(run, dyck, tmp_pa
     rows = [{"sequence": sequence} for sequence in ("( [", "{ ( ) <", "[ ( {")]
     clashing = dict.fromkeys(OUR_NAMES - {"sequence"}, 9) | {"language": "zh", "kind": "errors", "control": "depth"}
     logs, reports = [], []
-    for folder, extra in (("plain", {}), ("clashing", clashing)):
+    # The names are equally long, so that the reports wrap alike.
+    for folder, extra in (("plain", {}), ("clash", clashing)):
         (tmp_path / folder).mkdir()
         path = write_jsonl(tmp_path / folder / "items.jsonl", [row | extra for row in rows])
         logs.append(run("dyck_language_chat", "dyck/shortcut", {"dataset": str(path)}))

@@ -10,7 +10,7 @@ from dotenv import find_dotenv, load_dotenv
 
 from dyck_inspect.cli.generate import generate
 from dyck_inspect.cli.report import report
-from dyck_inspect.cli.run import run
+from dyck_inspect.cli.running.command import run
 from dyck_inspect.cli.score import score
 from dyck_inspect.validation import InputError
 

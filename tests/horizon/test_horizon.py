@@ -118,7 +118,7 @@ def test_failures_set_a_bound_and_stop_the_climb(run, api, dyck, warnings, tmp_p
     assert "failures at the provider set this bound" in warnings[-1]
     run("dyck_horizon", args={"sizes": [64], "budget": 8})
     overview = dyck("report", tmp_path / "logs", "--overview").stdout
-    assert "above 64, the largest tried*" in overview
+    assert "above 64, the largest tried" in overview
     assert "at least 16 [4 failed at the provider; set by failures]" in overview
 
 

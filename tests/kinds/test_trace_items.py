@@ -11,7 +11,6 @@ from hypothesis import strategies as st
 
 from conftest import checked_by_deletion
 from dyck_inspect import CompletionItem, InputError, Style
-from dyck_inspect.baselines import _first_stack_of_a_wrong_size
 from dyck_inspect.kinds import item_of_sample, kind_of_prompt
 from dyck_inspect.kinds.trace.generator import TraceSettings, generate_traces
 from dyck_inspect.kinds.trace.item import TRACE, TraceItem, grade_step
@@ -143,7 +142,7 @@ def test_the_replay_and_the_guesses(number, thought, kind, shortcut, counter):
     item = with_thought(number, thought)
     assert item.target == str(number)
     assert item.fault_kind == kind
-    assert _first_stack_of_a_wrong_size(item) == shortcut
+    assert item.shortcut_guess() == shortcut
     assert item.counter_guess() == counter
 
 

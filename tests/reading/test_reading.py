@@ -100,6 +100,11 @@ def test_real_replies_of_smollm3():
         assert is_as_labelled(reading, row["reads_as"]), (row, reading)
 
 
+def test_replies_that_did_not_shape_the_rules_may_be_missed_but_are_not_misread():
+    for row in read_jsonl(DATA / "smollm3_unseen.jsonl"):
+        assert read_position(row["reply"], row["ending"]).answer in (None, row["reads_as"]), row
+
+
 @pytest.mark.parametrize("rule", CHOICES, ids=lambda rule: rule.__name__)
 def test_each_choice_reads_its_example_which_needs_it(rule, monkeypatch):
     reply, answer = CHOICES[rule]
