@@ -21,7 +21,8 @@ from dyck_inspect.horizon.items import Probe
 from dyck_inspect.horizon.search import next_probes, search_from
 from dyck_inspect.kinds.prompting import Style
 from dyck_inspect.providers.models import is_raw_by_name
-from dyck_inspect.report.document import Document, Grid, Section
+from dyck_inspect.report.blocks import Grid, Section
+from dyck_inspect.report.document import Document
 from dyck_inspect.report.formats import as_text
 from dyck_inspect.tasks import TASKS
 from dyck_inspect.validation import settings_from

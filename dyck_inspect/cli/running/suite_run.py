@@ -20,7 +20,7 @@ from dyck_inspect.cli.running.resuming import Earlier, describe_run, find_earlie
 from dyck_inspect.cli.running.starting import start_model, start_roles
 from dyck_inspect.cli.suites import Suite
 from dyck_inspect.files.writing import output
-from dyck_inspect.report import document, formats, page, plots, tables
+from dyck_inspect.report import document, exports, formats, page, plots, tables
 from dyck_inspect.report.logs import read_runs, storage_errors
 from dyck_inspect.validation import InputError
 
@@ -120,7 +120,7 @@ def _report(task_ids: Collection[str], log_dir: Path, as_json: bool) -> None:
         return
     written = document.document(asked, [notice for notice in notices if notice.task_id in task_ids])
     with output(None) as file:
-        file.write(formats.as_json(written) if as_json else formats.as_text(replace(written.overview(), methods="")))
+        file.write(exports.as_json(written) if as_json else formats.as_text(replace(written.overview(), methods="")))
     whole = tables.build_tables(runs)
     html = page.page(document.document(whole, notices), plots.plots(whole))
     save(log_dir / _PAGE, html.encode(errors="backslashreplace"))
