@@ -25,12 +25,12 @@ class GraderFailure(RuntimeError):
 
 
 def grader_model() -> Model:
-    """Return the grader of the current run. Inspect alone would fall back on the model under test."""
+    """Return the grader of the current run, and never the model under test."""
     if GRADER_ROLE not in model_roles():
         raise InputError(
             f"reader=model needs a model to read with. Name one, as in --model-role {GRADER_ROLE}=openai/gpt-4o-mini."
         )
-    return get_model(role=GRADER_ROLE)  # inspect-evals-lint: ignore[get_model_location] -- called only during a run
+    return get_model(role=GRADER_ROLE, required=True)  # inspect-evals-lint: ignore[get_model_location] -- in a run
 
 
 async def copy_by(grader: Model, form: AnswerForm, passage: str) -> str:

@@ -24,6 +24,7 @@ from dyck_inspect import (
     helm_few_shot,
 )
 from dyck_inspect.kinds.prompting import how_to_answer
+from dyck_inspect.solvers import check_reader, helm_settings
 from fake_api import Reply
 
 MODEL = "openai-api/fake/model"
@@ -163,3 +164,16 @@ def test_no_failure_is_made_up(run, warnings, task, options):
 def test_another_scorer_makes_up_no_failure(run, warnings):
     assert metrics(run(task_with(dyck_language(**ONE), scorer=includes())))["accuracy"] == 1
     assert not warnings
+
+
+def test_helm_settings_are_the_defaults_of_a_later_solver(run, api):
+    task = Task([Sample("Close: ( [", target="] )")], setup=[helm_settings(7), check_provider()], solver=generate())
+    run(task, "openai-api/fake/model")
+    assert api.calls[0].cap == 7
+    assert api.calls[0].temperature == 0
+
+
+def test_check_reader_asks_for_the_grader_before_any_request(run, api):
+    task = Task([Sample("Close: ( [", target="] )")], setup=check_reader("model"), solver=generate())
+    assert "--model-role grader=" in run(task, "openai-api/fake/model", status="error").error.message
+    assert not api.calls

@@ -42,7 +42,9 @@ def rows_that_count(rows: Iterable[tuple[Row, T]], repeats: Repeats | None, gaps
         gaps.repeated_ids = int((~is_last).sum())
         if repeats == "last":
             waiting.seek(0)
-            yield from compress((pickle.load(waiting) for _ in ids), is_last)
+            # This reads only what we wrote above, into a file that has no name.
+            stored = (pickle.load(waiting) for _ in ids)  # inspect-evals-lint: ignore[host_code_execution] -- our own
+            yield from compress(stored, is_last)
     if gaps.repeated_ids and not repeats:
         first = int(is_last.argmin())
         cause = (

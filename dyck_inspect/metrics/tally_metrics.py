@@ -36,7 +36,10 @@ def beside_accuracy() -> Metric:
 
     def compute(scores: list[SampleScore]) -> Value:
         # Of epochs that differ, Inspect keeps neither answer nor reason. Then only `replies` knows this share.
-        knows_no_answer = all(score.score.answer is not None or score.score.reason for score in scores)
+        knows_no_answer = all(
+            one.score.answer is not None or one.score.reason  # inspect-evals-lint: ignore[metric_epoch_safety] -- above
+            for one in scores
+        )
         return _named(*(name for name in names if knows_no_answer or name != "no_answer"))(scores)
 
     return compute
