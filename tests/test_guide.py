@@ -12,9 +12,12 @@ from conftest import ROOT
 
 PAGES = "".join((ROOT / "docs" / name).read_text("utf-8") for name in ("guide.md", "inspect.md"))
 JOBS = {name: text for name, text in re.findall(r"^## (.*?)\n(.*?)(?=^#+ |\Z)", PAGES, re.M | re.S) if "```" in text}
+SLOW_JOBS = ("Compare models", "Find what limits a model")
 
 
-@pytest.mark.parametrize("job", JOBS)
+@pytest.mark.parametrize(
+    "job", [pytest.param(job, marks=[pytest.mark.slow] if job in SLOW_JOBS else []) for job in JOBS]
+)
 def test_the_guide(job, dyck, inspect, tmp_path, monkeypatch):
     shutil.copytree(ROOT / "tests/data/harnesses", tmp_path / "tests/data/harnesses")
     (tmp_path / "logs").mkdir()

@@ -106,6 +106,7 @@ def test_a_blank_reply_means_valid_only_after_a_normal_end():
     assert metrics(log)["n_no_response"] == 1
 
 
+@pytest.mark.slow
 def test_random_baseline_repeats_itself_and_is_poor(run):
     first, again, other = (
         [sample.output.completion for sample in log.samples if sample.output.completion != sample.target]
@@ -138,6 +139,7 @@ def test_a_bad_argument_on_the_command_line(inspect, capsys):
 
 
 @pytest.mark.parametrize("config", sorted((ROOT / "eval_configs").glob("*.yaml")), ids=lambda path: path.stem)
+@pytest.mark.slow
 def test_run_configs(config, inspect, tmp_path):
     assert inspect("eval", "--run-config", config, "--model", "dyck/oracle", "--limit", 2, "--no-log-realtime") == 0
     (log,) = map(read_eval_log, (tmp_path / "logs").iterdir())

@@ -148,7 +148,8 @@ def test_a_task_stops_at_the_failure_that_the_user_names(study, api):
     assert len(api.calls) == 4
 
 
-@pytest.mark.parametrize("ending", [signal.SIGTERM, pytest.param(signal.SIGKILL, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("ending", [signal.SIGTERM, signal.SIGKILL])
+@pytest.mark.slow
 def test_a_run_that_a_signal_ended_goes_on(study, api, tmp_path, ending):
     (tmp_path / "own.yaml").write_text(yaml.safe_dump({"tasks": [errors(8)]}))
     reached, ended = threading.Event(), threading.Event()

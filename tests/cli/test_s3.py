@@ -47,6 +47,7 @@ def test_a_weekly_check(study, dyck, api, bucket, tmp_path):
         dyck("report", old, "--html", "page.html")
 
 
+@pytest.mark.slow
 def test_a_run_goes_on_and_nothing_is_replaced(study, dyck, api, bucket):
     folder = f"s3://{bucket.name}/run"
     api.script = lambda call: Reply("No.", status=401) if len(api.calls) == 2 else Reply(call.answer)

@@ -96,6 +96,7 @@ def test_every_fixed_search_is_within_the_default_one():
 
 @pytest.mark.parametrize("kind", HORIZON_KINDS)
 @pytest.mark.parametrize("axis", ["length", "depth"])
+@pytest.mark.slow
 def test_the_horizons_items_are_held_out(tests, kind, axis):
     assert controlled_item(16, 199, kind=kind, axis=axis).symbols in tests
     assert controlled_item(16, 0, kind=kind, axis=axis, seed=1).symbols not in tests

@@ -42,6 +42,7 @@ def search_with_easy_controls(weakness, limit, settings):
         ("errors", "length", {"length": 64, "depth": 8}, None),
     ],
 )
+@pytest.mark.slow
 def test_the_true_cause_is_named(kind, axis, limits, cause):
     found = search_weak_model(limits, Curve(None), random.Random(0), HorizonSettings(Pool(kind, axis)))
     assert found.value

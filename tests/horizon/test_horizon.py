@@ -43,6 +43,7 @@ def test_finds_a_simulated_horizon(run, warnings, kind, axis, true):
     assert log.eval.headline_metric.metric in horizon_metric()([])
 
 
+@pytest.mark.slow
 def test_two_models_share_a_task_and_its_items():
     oracle, counter = eval(dyck_horizon(max_size=64), model=["dyck/oracle", "dyck/counter"])
     assert isnan(metrics(oracle)["horizon"])
@@ -61,6 +62,7 @@ def test_a_fixed_grid(run, sizes):
     assert [asked.count(size) for size in (8, 16, 33)] == [4, 3, 3]
 
 
+@pytest.mark.slow
 def test_epochs(run):
     once, twice = (run("dyck_horizon", "dyck/bounded", {"budget": 24}, epochs=epochs) for epochs in (1, 2))
     assert metrics(twice)["n_correct"] + metrics(twice)["n_wrong"] == 48

@@ -11,6 +11,7 @@ from dyck_inspect.horizon.search import HorizonSettings, next_probes
 
 
 @pytest.mark.parametrize(("curve", "largest_error"), [(Curve(None), 0.06), (Curve(6), 0.05), (Curve(3, 0.75), 0.25)])
+@pytest.mark.slow
 def test_error_and_coverage(curve, largest_error):
     """A rough check. The benchmark has enough runs to hold the coverage to 95%."""
     accuracy = simulate(curve, runs=20)

@@ -55,6 +55,7 @@ def test_the_viewer_shows_brackets_and_chinese_as_they_are(logs, tmp_path):
         expect(body).to_contain_text("the ) at position 3 does not close the [ at position 2")
 
 
+@pytest.mark.slow
 def test_the_report_page_loads_nothing_else_and_fits_a_phone(logs, ten_models, dyck, tmp_path):
     dyck("report", logs, ten_models, "--html", tmp_path / "report.html")
     with opened(tmp_path, "report.html") as (page, requests):

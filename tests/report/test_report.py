@@ -175,6 +175,7 @@ def test_nothing_to_report(dyck, tmp_path):
     assert "does not exist" in dyck("report", tmp_path / "none", fails=True).stderr
 
 
+@pytest.mark.slow
 def test_horizons(run, report, dyck, tmp_path):
     for horizon in (32, 256):
         run("dyck_horizon", "dyck/bounded", {"budget": 40}, model_args={"horizon": horizon})

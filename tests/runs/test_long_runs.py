@@ -35,6 +35,7 @@ def assert_each_asked_once(api, log, count):
 
 @pytest.mark.parametrize("model", [MODEL, "openai/gpt-5"])
 @pytest.mark.parametrize(("task", "args", "count", "after"), CASES)
+@pytest.mark.slow
 def test_eval_retry(run, api, model, task, args, count, after):
     fail_once(api, after)
     (log,) = eval_retry(run(task, model, args, status="error", max_samples=1).location)
@@ -42,6 +43,7 @@ def test_eval_retry(run, api, model, task, args, count, after):
 
 
 @pytest.mark.parametrize(("task", "args", "count", "after"), CASES)
+@pytest.mark.slow
 def test_eval_set(api, tmp_path, task, args, count, after):
     fail_once(api, after)
     options = {"max_samples": 1, "max_retries": 1, "retry_attempts": 2, "retry_wait": 0.01}
