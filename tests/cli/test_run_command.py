@@ -68,7 +68,7 @@ def test_the_providers_last_words_are_given_when_retries_run_out(study, api):
 def test_trouble_is_one_line_before_any_cost(study, api, tmp_path, monkeypatch, flags, message):
     monkeypatch.chdir(tmp_path)
     said = study(*flags, fails=True).stderr.splitlines()
-    (line,) = (line for line in said if not line.startswith("Running the suite"))
+    (line,) = (line for line in said if line and not line.startswith("Running the suite"))
     assert message in line
     assert api.calls == []
     assert {path.name for path in tmp_path.iterdir()} <= {"own.yaml", "study"}
