@@ -276,7 +276,7 @@ def dyck_horizon(
     pool = Pool(kind=kind, axis=axis, hold_depth=hold_depth, hold_answer=hold_answer, seed=seed)
     search = HorizonSettings(pool=pool, max_size=max_size, sizes=sizes, budget=budget)
     style = Style(cot=cot, template=template)
-    grader_name = next(iter(KINDS[kind].graders))
+    grader_name = KINDS[kind].free_text_scorer
     grader = getattr(scorers, grader_name)(reader)
     searching = Task(
         dataset=HorizonSearch(search, style, version.number),

@@ -24,7 +24,7 @@ def headline_scorer(first: Record, asked: str | None) -> str:
         raise InputError(f"--scorer {asked} does not grade {kind.name} items; choose {' or '.join(kind.graders)}.")
     if "strict_match" in kind.graders and _is_continuation(first.cells.get(*WHOLE_PROMPTS) or first.prompt or ""):
         return asked or "strict_match"
-    return asked or next(iter(kind.graders))
+    return asked or kind.free_text_scorer
 
 
 def _is_continuation(prompt: str) -> bool:

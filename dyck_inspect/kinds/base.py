@@ -172,6 +172,11 @@ class Kind:
         """The name that samples, rows and arguments give it."""
         return self.item.kind
 
+    @property
+    def free_text_scorer(self) -> str:
+        """The name of the scorer that reads its answers out of free text."""
+        return next(iter(self.graders))
+
 
 def counter_passes(item: Item, grade: Grader) -> bool:
     """Tell whether `grade` accepts the answer of `dyck/counter`. A lenient grader may, even if it is not the label."""

@@ -194,8 +194,8 @@ def _multiple_choice(cells: Cells) -> str | None:
 
 
 def _graded(item: Item, answer: str) -> Verdict:
-    grade = next(iter(KINDS[item.kind].graders.values()))
-    return grade(item, answer, "normal", "rules")
+    kind = KINDS[item.kind]
+    return kind.graders[kind.free_text_scorer](item, answer, "normal", "rules")
 
 
 def _may_answer_ours(rows: Sequence[tuple[Item, str, str]]) -> bool:

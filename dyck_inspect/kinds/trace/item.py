@@ -78,11 +78,11 @@ class TraceItem(Item):
 
     def counter_guess(self) -> str:
         """Answer the first step whose stack holds the wrong count of some type."""
-        return first_miscount(self, lambda stack, counts: Counter(stack) == counts)
+        return _first_miscount(self, lambda stack, counts: Counter(stack) == counts)
 
     def shortcut_guess(self) -> str:
         """Answer the first step whose stack has the wrong size."""
-        return first_miscount(self, lambda stack, counts: len(stack) == counts.total())
+        return _first_miscount(self, lambda stack, counts: len(stack) == counts.total())
 
     def random_guess(self, chance: Random) -> str:
         """Give any step, or say that there is no mistake."""
@@ -118,7 +118,7 @@ def _mistake(expected: str, answer: str) -> str:
     return "off_by_one" if abs(int(answer) - int(expected)) == 1 else "wrong_step"
 
 
-def first_miscount(item: TraceItem, agrees: Callable[[str, Counter[str]], bool]) -> str:
+def _first_miscount(item: TraceItem, agrees: Callable[[str, Counter[str]], bool]) -> str:
     """Answer the first step whose stack does not agree with the counts of the input so far."""
     unread, counts = iter(item.symbols), Counter[str]()
     for claim in _claims(item.thoughts):
