@@ -36,6 +36,12 @@ MAX_ATTEMPTS = 1000
 _PLENTY_OF_PAIRS = 40
 
 
+Branch = tuple[int, ...]
+"""Put before the numbers of a stream, it gives other draws from the same seed."""
+TRAINING: Branch = (1 << 31,)
+"""The branch of rows for a trainer. No task's stream starts with this number."""
+
+
 def seeded(seed: int, *stream: int) -> RandomState:
     """Return an independent generator. Unlike `Generator`, `RandomState` draws the same in every NumPy."""
     return RandomState(np.random.PCG64(np.random.SeedSequence(seed, spawn_key=stream)))

@@ -23,13 +23,14 @@ from dyck_inspect.kinds.errors.generator import LANGUAGE_CHOICES, PRESET_SIZE, P
 from dyck_inspect.kinds.errors.item import ErrorItem
 from dyck_inspect.kinds.prompting import VALID_ANSWERS, Style, ValidAnswer
 from dyck_inspect.kinds.trace.generator import TraceSettings, generate_traces
-from dyck_inspect.sampling import AXES
+from dyck_inspect.sampling import AXES, TRAINING
 from dyck_inspect.validation import MAX_ROWS, InputError, check_whole
 
 Command = Callable[..., None]
 
 # A small request is made whole before its first row is printed, so that a failure prints nothing.
 _ROWS_HELD_BACK = 5000
+_COUNTS = ("num_of_data", "num_test_instances")
 
 _OPTIONS = [
     click.option(
@@ -95,14 +96,15 @@ class Output:
         """Whether the test items are left out. Rows for a trainer do so unless told otherwise."""
         return self.exclude_tests or (bool(self.layout) and not self.keep_tests)
 
-    def held_out(self) -> HeldOut:
-        """Gather the sequences to leave out."""
+    def drawing(self, task: str, *settings: object) -> dict[str, Any]:
+        """Return a generator's keywords: the sequences to leave out, and the branch of random numbers to draw from."""
         held_out = HeldOut()
         for path in self.exclude:
             held_out.add(record.item for record in read_records(path))
         if self.leaves_out_tests:
-            held_out.add_tests()
-        return held_out
+            own = [{name: value for name, value in vars(one).items() if name not in _COUNTS} for one in settings]
+            held_out.add_tests(task, own)
+        return {"excluded": held_out, "branch": TRAINING if self.leaves_out_tests else ()}
 
     def write(
         self,
@@ -184,11 +186,11 @@ def errors(output: Output, valid_answer: ValidAnswer, generate_all: bool, **opti
     files, path = [(output, sets)], output.path
     if generate_all and path and (path.is_dir() or not path.suffix):
         files = [(replace(output, path=path / f"errors_{one.n_types}x{one.total_length}.jsonl"), [one]) for one in sets]
-    held_out = output.held_out()
+    drawing = output.drawing("dyck_language_errors", *sets)
     for file, parts in files:
         total = sum(part.rows for part in parts)
         check_whole("The number of rows, from num_of_data,", total, 1, MAX_ROWS)
-        items = chain.from_iterable(generate_errors(part, excluded=held_out) for part in parts)
+        items = chain.from_iterable(generate_errors(part, **drawing) for part in parts)
         rows = (synlogic_row(item, style) for item in items)
         file.write(total, rows, items, style, full_row=synlogic_row(ErrorItem(")"), style))
 
@@ -199,7 +201,7 @@ def errors(output: Output, valid_answer: ValidAnswer, generate_all: bool, **opti
 def completion(output: Output, **options: Any) -> None:
     """HELM's train and test splits."""
     settings = CompletionSettings(**options)
-    drawn = generate_completion(settings, excluded=output.held_out())
+    drawn = generate_completion(settings, **output.drawing("dyck_language", settings))
     rows = (
         {"id": f"id{number}", "split": split, "input": item.sequence, "target": item.target}
         for number, (split, item) in enumerate(drawn)
@@ -214,7 +216,7 @@ def trace(output: Output, **options: Any) -> None:
     """Worked completions, each with its first faulty step."""
     settings = TraceSettings(**options)
     check_whole("The number of rows, from num_of_data,", settings.rows, 1, MAX_ROWS)
-    drawn = generate_traces(settings, excluded=output.held_out())
+    drawn = generate_traces(settings, **output.drawing("dyck_trace", settings))
     rows = (
         {"id": name, "question": item.question(Style()), "answer": item.target, "fault": item.fault_kind}
         for name, item in drawn
@@ -238,7 +240,7 @@ def horizon(output: Output, sizes: tuple[int, ...], num_of_data: int, **options:
     for size in sizes:
         check_whole("size", size, *pool.size_range)
     if output.leaves_out_tests or output.exclude:
-        drawn = distinct_items(pool, sizes, num_of_data, output.held_out())
+        drawn = distinct_items(pool, sizes, num_of_data, **output.drawing("dyck_horizon", pool))
     else:
         probes = (Probe(size, number) for size in sizes for number in range(num_of_data))
         drawn = ((pool.name(probe), pool.item(probe)) for probe in probes)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from dyck_inspect.brackets import max_depth
 from dyck_inspect.kinds import KINDS
 from dyck_inspect.kinds.base import HorizonItems, Item, Recipe, Shape
-from dyck_inspect.sampling import AXES, MAX_ATTEMPTS, Axis, first_new, seeded
+from dyck_inspect.sampling import AXES, MAX_ATTEMPTS, Axis, Branch, first_new, seeded
 from dyck_inspect.validation import MAX_ROWS, MAX_SEED, InputError, check_choice, check_whole
 
 MAX_LENGTH = 100_000
@@ -71,11 +71,11 @@ class Pool:
         """Return the shape of a size's items, before any hold."""
         return self._items.of_size(self.axis, size).shape
 
-    def item(self, probe: Probe) -> Item:
+    def item(self, probe: Probe, branch: Branch = ()) -> Item:
         """Return the item with exactly the probe's length or depth, or its control."""
         check_whole("size", probe.size, *self.size_range)
         check_whole("index", probe.number, 0, MAX_ROWS)
-        rng = seeded(self.seed, self._items.stream, AXES.index(self.axis), probe.size, probe.number)
+        rng = seeded(self.seed, *branch, self._items.stream, AXES.index(self.axis), probe.size, probe.number)
         return KINDS[self.kind].item(self._recipe(probe).build(rng))
 
     def chance_level(self, probe: Probe) -> float:
@@ -159,11 +159,13 @@ def controlled_item(
     return Pool(kind, axis, seed, hold_depth, hold_answer).item(Probe(size, index))
 
 
-def distinct_items(pool: Pool, sizes: Iterable[int], each: int, excluded: Container[str]) -> Iterator[tuple[str, Item]]:
+def distinct_items(
+    pool: Pool, sizes: Iterable[int], each: int, excluded: Container[str], branch: Branch
+) -> Iterator[tuple[str, Item]]:
     """Yield the ids and items of the first `each` sequences at every size that are new and not `excluded`."""
     seen: set[bytes] = set()
     for size in sizes:
-        draws = ((pool.name(Probe(size, n)), pool.item(Probe(size, n))) for n in count())
+        draws = ((pool.name(Probe(size, n)), pool.item(Probe(size, n), branch)) for n in count())
         for found in range(each):
             if not (new := first_new(draws, lambda draw: draw[1].symbols, seen, excluded)):
                 raise InputError(

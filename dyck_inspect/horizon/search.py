@@ -189,11 +189,3 @@ def _size_near(settings: HorizonSettings, doublings: float) -> int:
     # Lengths stay even, so that every prefix leaves the same number of brackets open.
     step = 2 if settings.pool.axis == "length" else 1
     return min(int(step * round(size / step)), settings.max_size)
-
-
-def possible_sizes(settings: HorizonSettings) -> set[int]:
-    """Return every size that a search may ask, whatever the results."""
-    steps = range(int(log2(settings.max_size) * _SIZES_PER_DOUBLING) + 1)
-    return set(
-        settings.sizes or [settings.max_size, *(_size_near(settings, step / _SIZES_PER_DOUBLING) for step in steps)]
-    )

@@ -6,6 +6,8 @@ from collections import Counter
 
 import pytest
 import yaml
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
 from inspect_ai.dataset import Sample
 from pyarrow.parquet import ParquetFile, read_table
 
@@ -15,9 +17,7 @@ from dyck_inspect.cli.generate import Output
 from dyck_inspect.cli.suites import SUITES, load_suite
 from dyck_inspect.cli.suites.held_out import HeldOut
 from dyck_inspect.files import row_writers
-from dyck_inspect.horizon.curve import Trial
-from dyck_inspect.horizon.items import HORIZON_KINDS, Pool
-from dyck_inspect.horizon.search import HorizonSettings, next_probes, possible_sizes, search_from
+from dyck_inspect.horizon.items import HORIZON_KINDS
 from dyck_inspect.samples import TaskData
 
 KEEP = "--keep-tests"
@@ -34,7 +34,7 @@ NO_DATA = TaskData([Sample("(", target=")")], "", {"types": 1, "shots": 0})
 @pytest.fixture(scope="module")
 def tests():
     held_out = HeldOut()
-    held_out.add_tests()
+    held_out.add_tests("", [])
     return held_out
 
 
@@ -60,7 +60,7 @@ def fixed_sets():
 def test_all_that_the_fixed_sets_ask_or_show_is_held_out(tests, monkeypatch):
     requests = set()
     for loader in ("completion_data", "errors_data", "trace_data"):
-        monkeypatch.setattr(tasks, loader, lambda *given, loader=loader: requests.add((loader, given)) or NO_DATA)
+        monkeypatch.setattr(tasks, loader, lambda *args, loader=loader: requests.add((loader, args)) or NO_DATA)
     for name, args in fixed_sets():
         if name in GENERATED_TASKS:
             getattr(tasks, name).__wrapped__(**args)
@@ -68,45 +68,60 @@ def test_all_that_the_fixed_sets_ask_or_show_is_held_out(tests, monkeypatch):
     for builder in ("to_sample", "error_sample"):
         monkeypatch.setattr(datasets, builder, lambda item, *_: item)
     assert len(requests) > 10
-    for loader, given in requests:
-        data = getattr(datasets, loader)(*given)
-        assert all(item.symbols in tests for item in [*data.samples, *data.shots]), given
+    for loader, args in requests:
+        data = getattr(datasets, loader)(*args)
+        assert all(item.symbols in tests for item in [*data.samples, *data.shots]), args
     others = {name for name, _ in fixed_sets()} - {*GENERATED_TASKS, "dyck_horizon"}
     assert others == {part.raw_task for part in load_suite("public").parts}
 
 
-@pytest.mark.parametrize("axis", ["length", "depth"])
-@pytest.mark.parametrize("crossing", [11, 10_000])
-def test_a_search_stays_on_the_sizes_that_are_held_out(axis, crossing):
-    settings, asked, trials = HorizonSettings(Pool(axis=axis)), [], []
-    while probes := next_probes(settings, asked, trials):
-        asked += probes
-        trials += [Trial(one.size, float(one.size * (1 + one.number % 3) < 2 * crossing), 0.0) for one in probes]
-    assert {probe.size for probe in asked} <= possible_sizes(settings)
-
-
-def test_every_fixed_search_is_within_the_default_one():
-    for args in (args for name, args in fixed_sets() if name == "dyck_horizon"):
-        search = search_from(args)
-        default = HorizonSettings(Pool(search.pool.kind, search.pool.axis))
-        assert possible_sizes(search) <= possible_sizes(default)
-        assert search.budget <= default.budget
-        assert search.pool == default.pool
-
-
 @pytest.mark.parametrize("kind", HORIZON_KINDS)
-@pytest.mark.parametrize("axis", ["length", "depth"])
-@pytest.mark.slow
-def test_the_horizons_items_are_held_out(tests, kind, axis):
-    assert controlled_item(16, 199, kind=kind, axis=axis).symbols in tests
-    assert controlled_item(16, 0, kind=kind, axis=axis, seed=1).symbols not in tests
-    for size in sorted(possible_sizes(HorizonSettings(Pool(kind, axis), max_size=64)))[::5]:
-        assert controlled_item(size, 3, kind=kind, axis=axis).symbols in tests
+def test_the_horizons_short_items_are_held_out(tests, kind):
+    assert controlled_item(16, 199, kind=kind).symbols in tests
+    assert controlled_item(16, 0, kind=kind, seed=1).symbols not in tests
+
+
+def arguments(task, count, **strategies):
+    seeds = st.sampled_from([0, 2, 42]) | st.integers(0, 2**32 - 1)
+    return st.tuples(st.just(task), st.just(count), st.fixed_dictionaries({"seed": seeds, **strategies}))
+
+
+@settings(max_examples=30, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@given(
+    arguments("errors", "num_of_data", n_types=st.integers(2, 4), total_length=st.sampled_from([6, 7, 30, 300]))
+    | arguments("trace", "num_of_data", n_types=st.integers(2, 4), length=st.integers(10, 12))
+    | arguments(
+        "completion",
+        "num_test_instances",
+        num_parenthesis_pairs=st.integers(2, 4),
+        min_seq_test_length=st.sampled_from([4, 20]),
+        max_seq_test_length=st.sampled_from([20, 40]),
+    )
+    | arguments("horizon", "num_of_data", kind=st.sampled_from(list(HORIZON_KINDS)), size=st.sampled_from([8, 11, 40]))
+)
+def test_no_arguments_make_a_training_row_a_test_item(rows, monkeypatch, drawn):
+    """With --keep-tests and the default count, the rows are the task's items."""
+    # The fixed sets take a second to build, and have a test of their own.
+    monkeypatch.setattr("dyck_inspect.cli.suites.held_out._fixed_sets", list)
+    kind, count, args = drawn
+    command = [kind, "--format", "messages", *(f"--{name}={value}" for name, value in args.items())]
+    training = set(sequences(rows(*command, f"--{count}", 40)))
+    assert len(training) >= 40
+    assert not training & set(sequences(rows(*command, KEEP)))
+
+
+@pytest.mark.usefixtures("tests_built_once")
+@pytest.mark.parametrize("flags", [["--format", "verl"], ["--exclude-tests"]], ids=str)
+def test_a_larger_test_shares_nothing_with_training_either(rows, flags):
+    command = "errors", "--total-length", 30, "--seed", 7, "--num-of-data", 300
+    tested = [row["metadata"]["bracket_string"] for row in rows(*command)]
+    written = json.dumps(rows(*command, *flags))
+    assert not [sequence for sequence in tested if sequence in written]
 
 
 @pytest.fixture
 def tests_built_once(tests, monkeypatch):
-    monkeypatch.setattr(HeldOut, "add_tests", lambda self: vars(self).update(vars(tests)))
+    monkeypatch.setattr(HeldOut, "add_tests", lambda self, *_: vars(self).update(vars(tests)))
 
 
 @pytest.mark.usefixtures("tests_built_once")

@@ -19,7 +19,7 @@ from numpy.random import RandomState
 from dyck_inspect.brackets import CLOSER_OF, OPENERS
 from dyck_inspect.kinds.base import Item
 from dyck_inspect.kinds.completion.item import CompletionItem
-from dyck_inspect.sampling import seen_key, shapes
+from dyck_inspect.sampling import Branch, seeded, seen_key, shapes
 from dyck_inspect.validation import MAX_ROWS, MAX_SEED, MAX_SYMBOLS, InputError, check_fraction, check_whole
 
 Split = Literal["train", "test"]
@@ -71,7 +71,7 @@ class CompletionSettings:
 
 
 def generate_completion(
-    settings: CompletionSettings, extra_train: int = 0, *, excluded: Container[str] = ()
+    settings: CompletionSettings, extra_train: int = 0, *, excluded: Container[str] = (), branch: Branch = ()
 ) -> Iterator[tuple[Split, CompletionItem]]:
     """Yield HELM's three train items, its test items, and then `extra_train` more train items.
 
@@ -79,8 +79,10 @@ def generate_completion(
     whose unspaced prefix is in `excluded` is passed over.
     """
     p, q = settings.prob_p, settings.prob_q
-    rules = random.Random(settings.seed)
-    words = _words(rules, _pairs(settings), p, q)
+    # HELM gives both of its generators the plain seed.
+    rules = random.Random(f"{branch} {settings.seed}" if branch else settings.seed)
+    types = seeded(settings.seed, *branch) if branch else RandomState(settings.seed)
+    words = _words(rules, _pairs(types, settings.num_parenthesis_pairs), p, q)
     rules_per_word = _expected_rules(p, q)
     seen: set[bytes] = set()
     plan: list[tuple[Split, int, str]] = [
@@ -170,11 +172,11 @@ def _words(rules: random.Random, pairs: Iterator[tuple[str, str]], p: float, q: 
             yield word
 
 
-def _pairs(settings: CompletionSettings) -> Iterator[tuple[str, str]]:
+def _pairs(rng: RandomState, n_types: int) -> Iterator[tuple[str, str]]:
     """Yield bracket pairs without end. Drawing many at once gives the same values as HELM's single draws."""
-    rng, pairs = RandomState(settings.seed), list(CLOSER_OF.items())
+    pairs = list(CLOSER_OF.items())
     while True:
-        types = rng.randint(settings.num_parenthesis_pairs, size=_PAIRS_PER_DRAW)
+        types = rng.randint(n_types, size=_PAIRS_PER_DRAW)
         yield from [pairs[index] for index in types.tolist()]
 
 

@@ -13,7 +13,7 @@ from dyck_inspect.brackets import OPENERS
 from dyck_inspect.kinds.errors.item import WORDINGS, ErrorItem
 from dyck_inspect.kinds.prompting import LANGUAGES, Language, Style, language_of, valid_answer_asked
 from dyck_inspect.outcome import VALID
-from dyck_inspect.sampling import TYPES, Ints, draw_shapes, paint, seeded, seen_key, spell, valid_words
+from dyck_inspect.sampling import TYPES, Branch, Ints, draw_shapes, paint, seeded, seen_key, spell, valid_words
 from dyck_inspect.validation import (
     MAX_ROWS,
     MAX_SEED,
@@ -90,16 +90,19 @@ class ErrorSettings:
         return 0 if self.total_length % 2 else int(count * self.valid_fraction + 0.5)
 
 
-def generate_errors(settings: ErrorSettings, *, excluded: Container[str] = ()) -> Iterator[ErrorItem]:
+def generate_errors(
+    settings: ErrorSettings, *, excluded: Container[str] = (), branch: Branch = ()
+) -> Iterator[ErrorItem]:
     """Yield exactly `num_of_data` distinct sequences, none in `excluded`; with `language="both"`, each twice."""
-    items = _distinct_items(settings, _TEST_STREAM, set(), f"num_of_data={settings.num_of_data:,}", excluded)
+    request = f"num_of_data={settings.num_of_data:,}"
+    items = _distinct_items(settings, (*branch, _TEST_STREAM), set(), request, excluded)
     return _in_each_language(islice(items, settings.num_of_data), settings)
 
 
 def error_shots(settings: ErrorSettings, shots: int, tests: Iterable[str]) -> list[ErrorItem]:
     """Draw demonstrations, none of which has one of the `tests` sequences."""
     taken = {seen_key(sequence) for sequence in tests}
-    return list(islice(_distinct_items(settings, _SHOT_STREAM, taken, f"shots={shots}"), shots))
+    return list(islice(_distinct_items(settings, (_SHOT_STREAM,), taken, f"shots={shots}"), shots))
 
 
 def fitted_to_template(settings: ErrorSettings, style: Style) -> tuple[ErrorSettings, Style]:
@@ -139,11 +142,11 @@ def _phrasings(settings: ErrorSettings) -> Iterator[_Phrasing]:
 
 
 def _distinct_items(
-    settings: ErrorSettings, stream: int, seen: set[bytes], request: str, excluded: Container[str] = ()
+    settings: ErrorSettings, stream: Branch, seen: set[bytes], request: str, excluded: Container[str] = ()
 ) -> Iterator[ErrorItem]:
     size = settings.n_types, settings.total_length
-    valid = _draws(seeded(settings.seed, stream, 0), *size, [_word])
-    edited = edited_draws(seeded(settings.seed, stream, 1), *size, settings.corruptions)
+    valid = _draws(seeded(settings.seed, *stream, 0), *size, [_word])
+    edited = edited_draws(seeded(settings.seed, *stream, 1), *size, settings.corruptions)
     answers: Counter[str] = Counter()
     valid_so_far = 0
     for count, phrasing in enumerate(_phrasings(settings), start=1):

@@ -13,7 +13,7 @@ from dyck_inspect.brackets import CLOSER_OF, OPENERS, stack_after, stacks
 from dyck_inspect.kinds.prompting import LANGUAGES, Language
 from dyck_inspect.kinds.trace.item import TraceItem
 from dyck_inspect.kinds.trace.wording import Working, written_out
-from dyck_inspect.sampling import MAX_ATTEMPTS, first_new, paint, seeded, spell
+from dyck_inspect.sampling import MAX_ATTEMPTS, Branch, first_new, paint, seeded, spell
 from dyck_inspect.validation import MAX_ROWS, MAX_SEED, InputError, check_choice, check_fraction, check_whole
 
 MIN_LENGTH, MAX_LENGTH = 10, 1000
@@ -89,10 +89,12 @@ class Site:
 Mistake = Callable[[Site], Draft | None]
 
 
-def generate_traces(settings: TraceSettings, *, excluded: Container[str] = ()) -> Iterator[tuple[str, TraceItem]]:
+def generate_traces(
+    settings: TraceSettings, *, excluded: Container[str] = (), branch: Branch = ()
+) -> Iterator[tuple[str, TraceItem]]:
     """Yield the ids and items of `num_of_data` traces, each over a sequence of its own that is not `excluded`."""
     language_rng = seeded(settings.seed, _LANGUAGE_STREAM)
-    for number, (sequence, working) in enumerate(_drafts(settings, excluded)):
+    for number, (sequence, working) in enumerate(_drafts(settings, excluded, branch)):
         for language in _languages(settings.language, language_rng):
             yield f"{number:04d}-{language}", TraceItem(sequence, written_out(working, language), language)
 
@@ -103,8 +105,8 @@ def _languages(choice: str, rng: RandomState) -> list[Language]:
     return [language for language in LANGUAGES if choice in (language, "both")]
 
 
-def _drafts(settings: TraceSettings, excluded: Container[str]) -> Iterator[Draft]:
-    rng, mistakes = seeded(settings.seed, _ITEM_STREAM), list(SHARES)
+def _drafts(settings: TraceSettings, excluded: Container[str], branch: Branch) -> Iterator[Draft]:
+    rng, mistakes = seeded(settings.seed, *branch, _ITEM_STREAM), list(SHARES)
     seen: set[bytes] = set()
     for count in range(settings.num_of_data):
         is_faultless = settings.faultless_among(count + 1) > settings.faultless_among(count)
