@@ -1,4 +1,4 @@
-"""What users stored with a release still opens. Commits 3ca2268, 4c719a5 and b092108 made format versions 1 to 3."""
+"""What users stored with a release still opens. Commits 3ca2268, 4c719a5, b092108 and 127aa11 made versions 1 to 4."""
 
 import json
 import shutil
@@ -7,9 +7,37 @@ import pytest
 from inspect_ai.log import read_eval_log
 
 from conftest import ROOT, metrics
+from dyck_inspect.cli.report import report
+from dyck_inspect.report.logs import read_runs
 from dyck_inspect.tasks import TASKS
 
-FIRST, SECOND, THIRD = (ROOT / f"tests/data/version{number}" for number in (1, 2, 3))
+RELEASES = sorted((ROOT / "tests/data").glob("version*"))
+FIRST, *LATER = RELEASES
+SECOND = LATER[0]
+
+
+def name_of(release):
+    return release.name
+
+
+@pytest.mark.parametrize("release", RELEASES, ids=name_of)
+def test_every_version_opens_in_every_output(dyck, tmp_path, monkeypatch, release):
+    """Each option of the command is used, so a new output cannot be left out."""
+    read = read_runs([release])
+    assert len(read[0]) == len(list(release.rglob("*.eval")))
+    monkeypatch.setattr("dyck_inspect.report.logs.read_runs", lambda paths: read)
+    # Laying a chart out and saving it is slow, and is the same for every version.
+    monkeypatch.setattr("matplotlib.figure.Figure.savefig", lambda _, file, **options: file.write(b"a chart"))
+    files = "--html", tmp_path / "page.html", "--plots", tmp_path / "plots", "--force", "--against", "seed"
+    outputs = [files, ["--json"], ["--csv"], ["--markdown"], ["--latex"], ["--overview"]]
+    for flags in outputs:
+        assert read[0][0].tested.model in dyck("report", release, *flags).stdout
+    gate = "--baseline", release, "--margin", 3
+    assert "missing" in dyck("report", release, *gate, fails=True).stderr
+    assert "Reply: " in (tmp_path / "page.html").read_text(encoding="utf-8")
+    assert list((tmp_path / "plots").iterdir())
+    used = {flag for flags in [*outputs, gate] for flag in flags}
+    assert {option.opts[0] for option in report.params} - used == {"logs"}
 
 
 def test_logs_are_reported_with_the_counters_figures(dyck):
@@ -27,7 +55,7 @@ def test_logs_are_reported_with_the_counters_figures(dyck):
     assert horizon["set_by_token_limits"]
 
 
-@pytest.mark.parametrize("release", [SECOND, THIRD], ids=["version2", "version3"])
+@pytest.mark.parametrize("release", LATER, ids=name_of)
 def test_a_study_folder_gives_the_figures_that_it_gave(dyck, release):
     then = json.loads((release / "report.json").read_bytes())
     now = json.loads(dyck("report", release / "study", "--json").stdout)
@@ -48,11 +76,11 @@ def test_a_log_is_regraded(inspect, tmp_path):
 @pytest.mark.parametrize(
     ("task", "path"),
     [
-        *(("dyck_language_errors", release / "errors.jsonl") for release in (FIRST, SECOND, THIRD)),
-        *(("dyck_language", release / "completion.jsonl") for release in (FIRST, SECOND, THIRD)),
-        *(("dyck_language_chat", release / "horizon.jsonl") for release in (FIRST, SECOND, THIRD)),
-        *(("dyck_trace", release / "trace.jsonl") for release in (SECOND, THIRD)),
-        *(("dyck_language_errors", release / "messages.jsonl") for release in (SECOND, THIRD)),
+        *(("dyck_language_errors", release / "errors.jsonl") for release in RELEASES),
+        *(("dyck_language", release / "completion.jsonl") for release in RELEASES),
+        *(("dyck_language_chat", release / "horizon.jsonl") for release in RELEASES),
+        *(("dyck_trace", release / "trace.jsonl") for release in LATER),
+        *(("dyck_language_errors", release / "messages.jsonl") for release in LATER),
     ],
 )
 def test_generated_files_are_asked(task, path):

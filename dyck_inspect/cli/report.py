@@ -64,20 +64,23 @@ def report(
     # Inspect, SciPy and Matplotlib take seconds to import, which the other commands should not pay.
     from dyck_inspect.report.document import document
     from dyck_inspect.report.formats import FORMATS
-    from dyck_inspect.report.gate import check_against
+    from dyck_inspect.report.gate import Check, check_against
+    from dyck_inspect.report.logs import Notice
 
     tables, notices = _read_tables(logs, against)
-    checks = []
+    checks: list[Check] = []
     if baseline:
-        old_tables, old_notices = _read_tables(baseline)
-        checks = check_against(tables, notices, baseline=old_tables, baseline_notices=old_notices, margin=margin)
+        checks, history = check_against(tables, notices, *_read_tables(baseline), margin)
+        for run in history:
+            notices.append(Notice(run.path, f"{run.label} began before the baseline: history, and not checked"))
+            click.echo(notices[-1], err=True)
     written = document(tables, notices, checks)
     if html or plot_folder:
         _save_files(written, html=html, plot_folder=plot_folder, logs=[*logs, *baseline], force=force)
     with output(None) as file:
         file.write(FORMATS[chosen](written.overview() if overview else written))
-    for check in checks:
-        click.echo(f"{'ok' if check.passes else 'FAIL'}: {check.run}: {check.finding}.", err=True)
+    for verdict in written.verdicts:
+        click.echo(verdict, err=True)
     if failed := sum(not check.passes for check in checks):
         raise click.ClickException(f"{failed} of {len(checks)} checks against the baseline failed.")
 
@@ -88,7 +91,7 @@ def _read_tables(logs: Sequence[Path], against: str | None = None) -> tuple[list
 
     runs, notices = read_runs(logs)
     for notice in notices:
-        click.echo(f"{notice.path}: {notice.reason}", err=True)
+        click.echo(notice, err=True)
     if not runs:
         raise InputError(f"No finished dyck-inspect run in {', '.join(map(str, logs))}.")
     return build_tables(runs, against), notices

@@ -2,15 +2,18 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from datetime import datetime
+from typing import NamedTuple
 
 from dyck_inspect.horizon.search import search_from
 from dyck_inspect.report.logged_run import Run
 from dyck_inspect.report.logs import Notice
+from dyck_inspect.report.names import traits_of
 from dyck_inspect.report.paired import APART, TIED, Comparison, compare, corrected, on_shared_samples
 from dyck_inspect.report.tables import LANGUAGE_NAMES, Table
 from dyck_inspect.runs.identity import Setting
 
-_WHY_NOT_COMPARABLE = {"version": "the task's version", "scorer": "the scorer", "items_id": "the set of items"}
+_PARTS = {"version": "the task's version", "scorer": "the scorer", "items_id": "the set of items"}
 
 
 @dataclass(frozen=True)
@@ -22,8 +25,7 @@ class Check:
     finding: str
 
 
-@dataclass(frozen=True)
-class _Test:
+class _Test(NamedTuple):
     """A check that waits for the correction over all of them."""
 
     run: str
@@ -35,62 +37,48 @@ class _Test:
 def check_against(
     tables: Sequence[Table],
     notices: Sequence[Notice],
-    *,
     baseline: Sequence[Table],
     baseline_notices: Sequence[Notice],
-    margin: float | None = None,
-) -> list[Check]:
-    """Match each run of the baseline to new ones, and test them all together. The margin is in points of accuracy."""
-    new, old = ([run for table in side for run in table.runs] for side in (tables, baseline))
-    if any(notice.is_lost_run for notice in notices):
-        # The new run that was lost may be the one to check, and the baseline's own log must not pass for it.
-        new = _not_in(old, new)
-    checks = [Check(str(one.path), False, f"{APART}: {one.reason}") for one in baseline_notices if one.is_lost_run]
-    tests: list[_Test] = []
+    margin: float | None,
+) -> tuple[list[Check], list[Run]]:
+    """Test each run of the baseline against the new ones. Also return the runs that are history, and not checked."""
+    given, old = ([run for table in side for run in table.runs] for side in (tables, baseline))
+    others = [run for run in given if run.task_id not in {one.task_id for one in old}]
+    # A folder that holds the baseline may hold earlier weeks too.
+    dated = old if len(others) < len(given) else []
+    history = [run for run in others if _is_before(run.began, _namesakes(run, dated) or dated)]
+    new = [run for run in others if run not in history]
+    lost = [*baseline_notices, *(one for one in notices if not _is_before(one.began, dated))]
+    checks, tests = [Check(str(one.path), False, f"{APART}: {one.reason}") for one in lost if one.is_lost_run], []
     for table in baseline:
         for before in table.runs:
-            name, candidates = f"{before.label}, {table.column}", _candidates(before, new, old)
-            comparable = [run for run in candidates if run.setting == before.setting]
-            if not comparable:
-                checks.append(Check(name, False, _why_unmatched(before.setting, candidates)))
-            for after in _successors(before, comparable, table.runs):
-                tests += _tests(name, after, before)
+            # A lone model's new checkpoint often has a new name.
+            successors = _namesakes(before, new) or (new if _namesakes(before, old) == old else [])
+            name = f"{before.label}, {table.column}"
+            matched = [run for run in successors if _stands_for(run, before, table.runs)]
+            checks += [] if matched else [Check(name, False, _why_unmatched(before.setting, successors))]
+            tests += [test for after in matched for test in _tests(name, after, before)]
     decided = corrected([test.comparison for test in tests])
-    return checks + [_verdict(replace(test, comparison=one), margin) for test, one in zip(tests, decided, strict=True)]
+    checks += [_verdict(test._replace(comparison=one), margin) for test, one in zip(tests, decided, strict=True)]
+    return checks, history
 
 
-def _not_in(old: Sequence[Run], new: Sequence[Run]) -> list[Run]:
-    """Leave out the baseline's own logs, which a folder of new runs may still hold."""
-    known = {run.task_id for run in old}
-    return [run for run in new if run.task_id not in known]
+def _namesakes(run: Run, runs: Sequence[Run]) -> list[Run]:
+    return [other for other in runs if other.tested.model == run.tested.model]
 
 
-def _candidates(before: Run, new: Sequence[Run], old: Sequence[Run]) -> list[Run]:
-    """Return the runs of the same task that may stand for a run of the baseline."""
-    of_task = [run for run in new if run.setting.task == before.setting.task]
-    fresh = _not_in(old, of_task)
-    if itself := [run for run in of_task if run.task_id == before.task_id]:
-        return fresh or itself
-    if all(len({run.tested.model for run in side}) == 1 for side in (new, old)):
-        # A new checkpoint often has a new name.
-        return fresh
-    return [run for run in fresh if run.tested.model == before.tested.model]
+def _is_before(began: datetime | None, runs: Sequence[Run]) -> bool:
+    return bool(began and runs and all(began < run.began for run in runs))
 
 
-def _successors(before: Run, new: Sequence[Run], old: Sequence[Run]) -> list[Run]:
-    """Choose the new runs that are most like this old one, and those that no other old one is more like."""
-    return [
-        after
-        for after in new
-        if _likeness(after, before) == max(_likeness(other, before) for other in new)
-        or _likeness(after, before) == max(_likeness(after, other) for other in old)
-    ]
+def _stands_for(after: Run, before: Run, old: Sequence[Run]) -> bool:
+    """Where the baseline has several runs of a model in one setting, a new run stands only for the nearest."""
 
+    def distance(run: Run) -> int:
+        ours, theirs = (set(map(repr, traits_of(one.tested, one.args).items())) for one in (after, run))
+        return len(ours ^ theirs)
 
-def _likeness(after: Run, before: Run) -> tuple[bool, ...]:
-    """Return what two runs have in common, most important first, so that the closer match sorts higher."""
-    ours, theirs = after.tested, before.tested
-    return ours == theirs, ours.model == theirs.model, ours.options == theirs.options
+    return after.setting == before.setting and distance(before) == min(map(distance, _namesakes(before, old)))
 
 
 def _tests(name: str, after: Run, before: Run) -> Iterator[_Test]:
@@ -150,8 +138,8 @@ def _reach(run: Run) -> tuple[int, int]:
 
 
 def _why_unmatched(setting: Setting, candidates: Sequence[Run]) -> str:
-    for run in candidates:
-        if run.setting.description == setting.description:
-            names = [name for name in _WHY_NOT_COMPARABLE if getattr(run.setting, name) != getattr(setting, name)]
-            return f"{APART}: the new run differs in {' and '.join(_WHY_NOT_COMPARABLE[name] for name in names)}"
+    for other in (run.setting for run in candidates):
+        parts = [words for name, words in _PARTS.items() if getattr(other, name) != getattr(setting, name)]
+        if parts and (other.task, other.description) == (setting.task, setting.description):
+            return f"{APART}: the new run differs in {' and '.join(parts)}"
     return "missing: no finished new run has this setting and model"

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from datetime import datetime
 from typing import Any
 
 from inspect_ai.log import EvalLog, EvalSampleSummary, read_eval_log_sample
@@ -79,6 +80,7 @@ class Run:
     """Those of Inspect's limits that stopped a sample, such as `token` and `time`."""
     versions: Mapping[str, str | None]
     """Of this package and of Inspect."""
+    began: datetime = datetime.min
     label: str = ""
     """Its name in a report, which depends on the runs beside it."""
     order: int = 0

@@ -2,13 +2,15 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from datetime import datetime
 from pathlib import Path
 
 from inspect_ai.log import EvalLog, EvalSample, read_eval_log, read_eval_log_sample, read_eval_log_sample_summaries
 
 from dyck_inspect.kinds import KINDS
 from dyck_inspect.report.logged_run import Run, run_of
+from dyck_inspect.report.old_logs import upgrade_sample
 from dyck_inspect.validation import InputError, excerpt
 
 EXAMPLE_TAG = "dyck-inspect-example"
@@ -24,13 +26,17 @@ class UnreadableLog(InputError):
 class Notice:
     """What there is to say of a log: why it is left out, or reported only in part."""
 
-    path: Path
+    path: Path | str
     reason: str
     is_lost_run: bool = False
     """Whether a run that should have counted is missing for it."""
     task_id: str | None = None
     unfinished: EvalLog | None = None
     """The header of a run that is left out because it stopped, or because every sample failed."""
+    began: datetime | None = None
+
+    def __str__(self) -> str:
+        return f"{self.path}: {self.reason}"
 
 
 @dataclass(frozen=True)
@@ -40,6 +46,10 @@ class _Found:
     path: Path
     header: EvalLog
     modified: float
+
+    @property
+    def created(self) -> datetime:
+        return datetime.fromisoformat(self.header.eval.created).astimezone()
 
 
 def read_runs(paths: Sequence[Path]) -> tuple[list[Run], list[Notice]]:
@@ -51,7 +61,10 @@ def read_runs(paths: Sequence[Path]) -> tuple[list[Run], list[Notice]]:
     found = [log for log in found if log.path in paths or EXAMPLE_TAG not in (log.header.eval.tags or [])] or found
     runs: dict[str, Run] = {}
     newest: dict[str, Path] = {}
-    for log in sorted(found, key=lambda log: (log.header.eval.created, log.modified), reverse=True):
+    found.sort(key=lambda log: (log.created, log.modified), reverse=True)
+    # A retry goes on with a run that began earlier.
+    began = {log.header.eval.task_id: log.created for log in found}
+    for log in found:
         task_id = log.header.eval.task_id
         if task_id in runs or (task_id in newest and not _has_ended(log.header)):
             notices.append(Notice(log.path, f"left out: the same run as {newest[task_id].name}"))
@@ -59,9 +72,9 @@ def read_runs(paths: Sequence[Path]) -> tuple[list[Run], list[Notice]]:
         newest[task_id] = log.path
         run, notice = _open(log.path, log.header)
         if run:
-            runs[task_id] = run
+            runs[task_id] = replace(run, began=began[task_id])
         if notice.reason:
-            notices.append(notice)
+            notices.append(replace(notice, began=began[task_id]))
     return list(runs.values())[::-1], sorted(notices, key=lambda notice: str(notice.path))
 
 
@@ -81,7 +94,9 @@ def log_files(paths: Sequence[Path]) -> Iterator[Path]:
 def read_sample(path: Path | str, sample_id: str | int, epoch: int) -> EvalSample:
     """Return one whole sample of a log, or raise `UnreadableLog`."""
     with reading_errors():
-        return read_eval_log_sample(str(path), sample_id, epoch, resolve_attachments=True)
+        sample = read_eval_log_sample(str(path), sample_id, epoch, resolve_attachments=True)
+    upgrade_sample(sample)
+    return sample
 
 
 @contextmanager

@@ -1,6 +1,6 @@
 """Brings a log of an earlier release to today's format, as it is read. No other module knows of those formats.
 
-Format versions 1 to 3 are those of releases 0.1 to 0.3. Each step finds by itself whether a log needs it.
+Format versions 1 to 4 are those of releases 0.1 to 0.4. Each step finds by itself whether a log needs it.
 The names of registered metrics and scorers are stored in logs too, so they must stay as they are.
 """
 
@@ -8,7 +8,7 @@ from collections.abc import Callable, Mapping, Sequence
 from operator import attrgetter
 from typing import Any
 
-from inspect_ai.log import EvalLog, EvalSampleSummary
+from inspect_ai.log import EvalLog, EvalSample, EvalSampleSummary
 
 from dyck_inspect.kinds import KINDS, item_of_sample
 from dyck_inspect.kinds.base import counter_passes, fingerprint
@@ -36,7 +36,7 @@ def upgrade(
     metadata = header.eval.metadata or {}
     is_old = "full_task_version" in metadata and not facts_in(metadata)
     for summary in summaries:
-        _upgrade_from_version_1(summary, whole_metadata)
+        upgrade_sample(summary, whole_metadata)
     if is_old:
         header.eval.metadata = _with_facts_under_one_key(metadata)
     if is_old and header.eval.task_registry_name == "dyck_inspect/dyck_language":
@@ -64,10 +64,10 @@ def _upgrade_helm(header: EvalLog, summaries: Sequence[EvalSampleSummary]) -> No
             summary.metadata["question_id"] = fingerprint(helm_prompt(summary.metadata["sequence"]))
 
 
-def _upgrade_from_version_1(
-    summary: EvalSampleSummary, whole_metadata: Callable[[EvalSampleSummary], Mapping[str, Any]]
+def upgrade_sample(
+    summary: EvalSample | EvalSampleSummary, whole_metadata: Callable[[Any], Mapping[str, Any]] = attrgetter("metadata")
 ) -> None:
-    """A sample did not name its kind, nor a score the counter's verdict or a limit as its reason."""
+    """In version 1, a sample did not name its kind, nor a score the counter's verdict or a limit as its reason."""
     if "sequence_id" not in summary.metadata:
         return
     summary.metadata.setdefault("kind", "errors" if "error_kind" in summary.metadata else "completion")

@@ -2,6 +2,7 @@
 
 import json
 import re
+import shutil
 from itertools import count
 from unittest.mock import Mock
 
@@ -89,16 +90,71 @@ def as_example(log):
         ([0], [0], None),
         ([0], [9], None),
         ([1], [0], None),
-        ([9], [0], "lab/model_9 is worse on these 30 items"),
+        ([9], [0], "lab/model_9 is worse on these 24 items"),
         ([0, 9], [0, 9], None),
         ([0, 1, 9], [0, 9], None),
         ([0, 1], [0, 9], "lab/model_9, Errors.*: missing"),
     ],
 )
-def test_runs_are_matched_by_model(dyck, ten_models, new, old, finding):
-    baseline = [word for number in old for word in ("--baseline", ten_models / f"{number}.eval")]
-    result = dyck("report", *(ten_models / f"{number}.eval" for number in new), *baseline, fails=bool(finding))
-    assert re.search(finding or "ok: ", result.stderr)
+def test_runs_are_matched_by_model(stored, gate, tmp_path, new, old, finding):
+    for folder, numbers in {"new": new, "old": old}.items():
+        for number in numbers:
+            stored(f"lab/model_{number}", folder=folder, wrong=lambda place, _, number=number: place < 2 * number)
+    assert re.search(finding or "ok: ", gate(tmp_path / "new", tmp_path / "old", fails=bool(finding)))
+
+
+def in_week(number, *others):
+    def edit(log):
+        log.eval.created = f"2027-01-{number:02d}T00:00:00+00:00"
+        for other in others:
+            other(log)
+
+    return edit
+
+
+def test_a_log_does_not_pass_against_itself_or_its_copy(stored, gate, tmp_path):
+    old = stored(folder="logs/old")
+    copy = shutil.copy(old, tmp_path / "copy.eval")
+    for new in (old, copy, tmp_path / "logs"):
+        assert "missing" in gate(new, old, fails=True)
+
+
+@pytest.mark.parametrize("second", [{"model": "lab/b"}, {"label": "b"}, {"edit": capped}])
+def test_one_model_of_two_was_not_run_again(stored, gate, tmp_path, second):
+    stored(folder="logs/old", step=1)
+    stored(folder="logs/old", step=1, **second)
+    stored(step=2)
+    assert gate(tmp_path / "logs", tmp_path / "logs/old", fails=True).count("missing") == 1
+    stored(step=2, **second)
+    gate(tmp_path / "logs", tmp_path / "logs/old")
+
+
+def test_earlier_weeks_are_named_and_not_checked(stored, gate, tmp_path):
+    earlier = stored(wrong=everything, step=100, edit=in_week(1))
+    stored(step=150, edit=in_week(1, crashed))
+    old = stored(step=200, edit=in_week(2))
+    assert "missing" in gate(tmp_path / "logs", old, fails=True)
+    stored(step=300, edit=in_week(2))
+    assert f"{earlier}: lab/a (step=100) began before the baseline" in gate(tmp_path / "logs", old)
+    # Named by itself, an older run is what the user wants checked.
+    assert "is worse" in gate(earlier, old, fails=True)
+    stored(step=400, edit=in_week(3, crashed))
+    assert re.search("FAIL: .*unfinished", gate(tmp_path / "logs", old, fails=True))
+
+
+def test_a_models_earlier_run_does_not_pass_for_its_next(stored, gate, tmp_path):
+    stored(folder="logs/old", edit=in_week(1))
+    stored("lab/b", edit=in_week(2))
+    stored("lab/b", folder="logs/old", edit=in_week(3))
+    stored(edit=in_week(4))
+    assert re.search("FAIL: lab/b.*missing", gate(tmp_path / "logs", tmp_path / "logs/old", fails=True))
+
+
+def test_a_damaged_new_log_fails_beside_a_good_one(stored, gate, tmp_path):
+    old = stored(folder="old")
+    stored()
+    (tmp_path / "logs/broken.eval").write_text("")
+    assert re.search("FAIL: .*broken.eval", gate(tmp_path / "logs", old, fails=True))
 
 
 def test_runs_of_one_model_are_matched_by_their_options(stored, gate, tmp_path):
@@ -129,8 +185,8 @@ def test_a_good_new_run_does_not_hide_a_bad_one(stored, gate, tmp_path):
     stored()
     stored(task="horizon", wrong=everything)
     gate(tmp_path / "logs", old)
-    stored("lab/b", edit=capped, wrong=everything)
-    assert re.search("FAIL: lab/a.*: lab/b is worse", gate(tmp_path / "logs", old, fails=True))
+    stored(edit=capped, wrong=everything)
+    assert re.search(r"FAIL: lab/a.*: lab/a \(max_tokens=64\) is worse", gate(tmp_path / "logs", old, fails=True))
 
 
 def test_a_gain_in_one_language_does_not_hide_a_loss_in_the_other(stored, dyck):
@@ -187,7 +243,7 @@ def test_horizons_that_are_bounds(stored, gate):
     strong, weak = stored(task="horizon"), stored(task="horizon", wrong=everything)
     assert "wholly below" in gate(weak, strong, fails=True)
     gate(strong, weak)
-    gate(strong, strong)
+    gate(stored(task="horizon"), strong)
 
 
 @pytest.mark.parametrize(

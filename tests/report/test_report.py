@@ -248,5 +248,5 @@ def test_the_overview_comes_first_and_marks_the_leaders(ten_models, dyck, report
     assert re.search(r"lab/model_3 +70.0%\* \(52.1 to 83.3\)\n  lab/model_4 +60.0% \(", text)
     assert text.count("on these 30 items") == 9
     assert text.count("(Holm)") == 1
-    for words in ("dyck_language_errors, version 5, on 30 items", "read by rules", "No sample failed", "McNemar"):
+    for words in ("dyck_language_errors, version 6, on 30 items", "read by rules", "No sample failed", "McNemar"):
         assert words in found["methods"]

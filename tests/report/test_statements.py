@@ -274,4 +274,4 @@ def test_a_new_run_stands_apart_from_released_ones(run, report, tmp_path):
     run("dyck_language", args={"num_test_instances": 4})
     run("dyck_language_chat", args={"num_test_instances": 4})
     tables = report(*(ROOT / "tests/data/version2/study").glob("*_dyck-language[_-][Gc]*.eval"))["tables"]
-    assert [(table["version"], len(table["runs"])) for table in tables] == [("1", 1), ("2", 1), ("2", 1), ("5", 1)]
+    assert [(table["version"], len(table["runs"])) for table in tables] == [("1", 1), ("3", 1), ("2", 1), ("6", 1)]
