@@ -1,4 +1,4 @@
-"""Measures the readers on real replies, and the readers and rewards on replies of 1 MB that are made to be slow.
+"""Measures the readers on real replies, the rewards on long rollouts, and both on 1 MB that is made to be slow.
 
 The large models' replies are another project's data, and are measured only if they are in ../shared/data.
 """
@@ -9,7 +9,16 @@ from functools import partial
 from pathlib import Path
 from time import process_time
 
-from dyck_inspect import CompletionItem, ErrorItem, completion_reward, position_reward, read_closers, read_position
+from dyck_inspect import (
+    CompletionItem,
+    ErrorItem,
+    completion_reward,
+    controlled_item,
+    position_reward,
+    read_closers,
+    read_position,
+)
+from dyck_inspect.brackets import stacks
 from dyck_inspect.kinds.completion.answer import closers_form
 from dyck_inspect.kinds.errors.answer import POSITION_FORM
 from dyck_inspect.kinds.prompting import language_of
@@ -38,6 +47,7 @@ UNITS = [
     *("1", "1 ", "1\n", "position 3 or ", "the first error is at position 3 ", "第一个错误", "valid ", "wait, "),
     *("Input: ( [\n", "q: ", "3 (0-based ", "1: ( ", '["[", '),
     *("valid in ", "length plus 1 ", "position 3 is fine. ", "<think></think>", ". "),
+    *("<tool_response>", "\\boxed ", "\\boxed{} ", "is (3) "),
     *("B) 3 ", "3 or the ", "that is not ", "the length is not 4 but ", "gives: `)`", '"valid": null, '),
 ]
 
@@ -112,11 +122,36 @@ def measure_long_replies():
         print(f"{name}: the slowest 1 MB, of {slowest!r}, takes {times[slowest]:.2f} s", flush=True)
 
 
+def long_rollouts():
+    """Return about 18,000 characters of working, with no reasoning tags, in each of several manners."""
+    symbols = controlled_item(1200).symbols
+    steps = [
+        (n, one, " ".join(stack[-6:])) for n, (one, stack) in enumerate(zip(symbols, stacks(symbols), strict=True))
+    ]
+    manners = {
+        "sentences": "Step {0}: the bracket at position {0} is {1}, so I update the stack. It is now {2}.\n",
+        "short lines": "{0}. `{1}` → stack {2}\n",
+        "a table": "| {0} | {1} | {2} |\n",
+        "Chinese": "第 {0} 个字符是 {1}，更新栈。此时栈为 {2}。\n",
+        "one paragraph": "At position {0} we have {1}, which means that {2} is open. ",
+    }
+    return {name: "".join(manner.format(*step) for step in steps)[:18_000] for name, manner in manners.items()}
+
+
+def measure_long_rollouts():
+    for name, working in long_rollouts().items():
+        batch = [f"Try {number}. {working}\nANSWER: 3" for number in range(20)]
+        assert position_reward(batch, ["([)]"] * 20) == [1] * 20
+        each = seconds(partial(position_reward, batch, ["([)]"] * 20), repeats=3) / 20
+        print(f"A rollout in {name}: {each * 1e3:.1f} ms", flush=True)
+
+
 def main():
     for name, paths in REAL_REPLIES.items():
         lines = [line for path in paths for line in path.read_text(encoding="utf-8").split("\n") if line]
         if lines:
             measure_real_replies(name, [json.loads(line) for line in lines])
+    measure_long_rollouts()
     measure_long_replies()
 
 

@@ -9,6 +9,7 @@ from inspect_ai.event import ModelEvent
 from inspect_ai.log import transcript
 from inspect_ai.model import ModelOutput
 
+from dyck_inspect.providers.endings import final_text
 from dyck_inspect.reading import read
 from dyck_inspect.reading.form import AnswerForm
 
@@ -33,5 +34,5 @@ def submission_in(output: ModelOutput) -> Submission | None:
         return None
     # `react` appends the answer to the turn's text. The transcript has the text as the model wrote it.
     turns = (event.output for event in reversed(transcript().events) if isinstance(event, ModelEvent))
-    text = next((turn for turn in turns if turn.choices and turn.message.tool_calls == calls), output).message.text
+    text = final_text(next((turn for turn in turns if turn.choices and turn.message.tool_calls == calls), output))
     return Submission(answers[0], beside=[*answers[1:], text] if text.strip() else answers[1:])

@@ -11,6 +11,7 @@ from inspect_ai.model import (
 )
 
 from dyck_inspect.outcome import ending_of
+from dyck_inspect.providers.endings import final_text
 from dyck_inspect.providers.patch import watch_requests
 from dyck_inspect.providers.watch import Watch
 from dyck_inspect.reading.copying import NO_COPY, instruction_for
@@ -43,4 +44,4 @@ async def copy_by(grader: Model, form: AnswerForm, passage: str) -> str:
     ending = ending_of(output.stop_reason, output.completion) if output.choices else "no_response"
     if ending != "normal":
         raise GraderFailure(f"The grader, {grader}, gave no finished reply: {ending.replace('_', ' ')}.")
-    return output.completion
+    return final_text(output)

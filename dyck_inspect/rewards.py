@@ -5,7 +5,7 @@ that gives exactly one answer, alone or after a marker such as `ANSWER:`, withou
 """
 
 import re
-from collections.abc import Mapping, Sequence, Sized
+from collections.abc import Iterable, Mapping, Sequence, Sized
 from itertools import groupby
 from numbers import Integral
 from typing import Any
@@ -16,10 +16,10 @@ from dyck_inspect.kinds.base import Kind
 from dyck_inspect.kinds.completion.item import COMPLETION
 from dyck_inspect.kinds.errors.item import ERRORS
 from dyck_inspect.reading import cues, read, repeated_end, stops_in_mid_sentence
-from dyck_inspect.reading.form import PROSE_RULES, AnswerForm
+from dyck_inspect.reading.form import AnswerForm
 from dyck_inspect.reading.formatting import BOX, plain_layout
 from dyck_inspect.reading.markup import FAMILIES, without_markup
-from dyck_inspect.reading.statements import Statement, commitments_backwards
+from dyck_inspect.reading.statements import Commitment, Statement, commitments_backwards
 from dyck_inspect.validation import InputError, check_choice, excerpt
 
 Message = Mapping[str, Any]
@@ -28,7 +28,10 @@ Rewards = list[Any]
 """A float for each row, or None for one whose `sequence` is None: TRL mixes in other data sets' rows like that."""
 
 _END_TOKEN = re.compile("|".join(re.escape(token) for family in FAMILIES.values() for token in family.ends.split()))
-_EMPTY_WRAPPER = re.compile(r"<(\w{0,9}answer)>\s*+</\1>|\\boxed\{\s*+\}|\A\s*+```\s*+```", re.IGNORECASE)
+_EMPTY_WRAPPER = re.compile(
+    r"[<\[](\w{0,9}answer|答案)[>\]]\s*+[<\[]/\1[>\]]|\\(?:boxed|fbox|framebox) ?\{\s*+\}|\A\s*+```\s*+```",
+    re.IGNORECASE,
+)
 _LINES_IN_A_LOOP, _SENTENCES_IN_A_LOOP, _CHARACTERS_IN_A_LOOP = 4, 20, 100
 _REPEATED_WORDS = re.compile(r"(.{1,40}? )\1{4}\Z")
 # Signs of doubt that the scorers tolerate beside an answer, and the rewards do not.
@@ -122,17 +125,20 @@ def sole_answer(reply: str, form: AnswerForm) -> str | None:
         return None
     if repeated_end(text, len(form.sequence)) or _ends_in_a_short_loop(reply) or _loops_on_the_way(text):
         return None
-    # The loop runs backwards. Once past the last answer it is in the reasoning, where doubts and prose do not count.
-    is_working = False
+    # The loop runs backwards, as far as the last answer. Before that, doubts and prose are part of the working.
     for statement, found in commitments_backwards(text, form):
-        certain = [one for one in found if one.rule not in PROSE_RULES]
-        if any(one.reading.answer != answer for one in (certain if is_working else found)):
-            return None
-        if not is_working and (_doubts(statement, bool(certain)) or _offers_another(statement, answer, form)):
+        is_certain = any(one.is_bare_or_marked for one in found)
+        if _differs(found, answer) or _doubts(statement, is_certain) or _offers_another(statement, answer, form):
             return None
         # "I am not sure, but the answer is 3" is one thought.
-        is_working = is_working or (bool(certain) and not cues.CONTRAST.match(statement.words))
-    return answer
+        if is_certain and not cues.CONTRAST.match(statement.words):
+            break
+    earlier = (one for _, found in commitments_backwards(text, form, certain_only=True) for one in found)
+    return None if _differs((one for one in earlier if one.is_bare_or_marked), answer) else answer
+
+
+def _differs(found: Iterable[Commitment], answer: str) -> bool:
+    return any(one.reading.answer != answer for one in found)
 
 
 def _doubts(statement: Statement, gives_the_answer: bool) -> bool:
@@ -177,7 +183,7 @@ def _reply(completion: Completion) -> str:
     own = [message for message in messages if message.get("role", "assistant") == "assistant"]
     if messages and not any(message.keys() & {"role", "content"} for message in own):
         raise InputError(f"A completion must hold a message of the assistant, not {excerpt(repr(completion))}.")
-    return "\n".join(_content(message.get("content")) for message in own)
+    return "\n".join(_content(message.get("content")) for message in own if message.get("phase") != "commentary")
 
 
 def _content(content: object) -> str:

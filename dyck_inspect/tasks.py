@@ -77,7 +77,7 @@ def dyck_language(
 ) -> Task:
     """Close a bracket prefix under HELM's protocol: its items, prompt and decoding."""
     check_others("dyck_language", others, TASKS)
-    version = Version(2, "B")
+    version = Version(3, "B")
     settings = CompletionSettings(
         num_parenthesis_pairs=num_parenthesis_pairs,
         num_test_instances=num_test_instances,
@@ -129,7 +129,7 @@ def dyck_language_chat(
 ) -> Task:
     """Put HELM's items to a chat or reasoning model, with the demonstrations as turns."""
     check_others("dyck_language_chat", others, TASKS)
-    version = Version(5, "D")
+    version = Version(6, "E")
     settings = CompletionSettings(
         num_parenthesis_pairs=num_parenthesis_pairs,
         num_test_instances=num_test_instances,
@@ -183,7 +183,7 @@ def dyck_language_errors(
 ) -> Task:
     """Find the position of the first error in a bracket sequence, asked in English and Chinese."""
     check_others("dyck_language_errors", others, TASKS)
-    version = Version(5, "D")
+    version = Version(6, "E")
     settings = ErrorSettings(
         n_types=n_types,
         total_length=total_length,
@@ -230,7 +230,7 @@ def dyck_trace(
 ) -> Task:
     """Find the first faulty step in a worked completion, asked in English and Chinese."""
     check_others("dyck_trace", others, TASKS)
-    version = Version(4, "B")
+    version = Version(5, "B")
     settings = TraceSettings(
         n_types=n_types,
         length=length,
@@ -272,7 +272,7 @@ def dyck_horizon(
 ) -> Task:
     """Find the length or depth at which a model gets half the items right, and what sets it. See docs/horizon.md."""
     check_others("dyck_horizon", others, TASKS)
-    version = Version(5, "D")
+    version = Version(6, "E")
     pool = Pool(kind=kind, axis=axis, hold_depth=hold_depth, hold_answer=hold_answer, seed=seed)
     search = HorizonSettings(pool=pool, max_size=max_size, sizes=sizes, budget=budget)
     style = Style(cot=cot, template=template)
@@ -300,7 +300,7 @@ def dyck_horizon(
 def dyck_bigbench(*, dataset: str | None = None, reader: Reader = "rules", **others: object) -> Task:
     """BIG-bench's 1,000 items, answered by picking one of 84 listed choices."""
     check_others("dyck_bigbench", others, TASKS)
-    version = Version(5, "C")
+    version = Version(6, "C")
     data = bigbench_data(dataset_path(dataset) or public_sets.fetch(public_sets.BIGBENCH_ITEMS))
     return Task(
         dataset=data.dataset,
@@ -320,7 +320,7 @@ def dyck_bigbench(*, dataset: str | None = None, reader: Reader = "rules", **oth
 def dyck_bbh(*, dataset: str | None = None, cot: bool = True, reader: Reader = "rules", **others: object) -> Task:
     """BIG-Bench Hard's 250 items, with the paper's chain-of-thought or answer-only prompt."""
     check_others("dyck_bbh", others, TASKS)
-    version = Version(5, "C")
+    version = Version(6, "C")
     check_flag("cot", cot)
     path = dataset_path(dataset)
     data = bbh_data(path or public_sets.fetch(public_sets.BBH_ITEMS), cot)
@@ -342,7 +342,7 @@ def dyck_bbh(*, dataset: str | None = None, cot: bool = True, reader: Reader = "
 def dyck_bbeh(*, dataset: str | None = None, reader: Reader = "rules", **others: object) -> Task:
     """BIG-Bench Extra Hard's 200 traces, with the paper's instruction and its published labels."""
     check_others("dyck_bbeh", others, TASKS)
-    version = Version(4, "B")
+    version = Version(5, "B")
     data = bbeh_data(dataset_path(dataset) or public_sets.fetch(public_sets.BBEH_ITEMS))
     return Task(
         dataset=data.dataset,

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from inspect_ai.model import ContentReasoning, ModelCall, ModelOutput, StopReason
+from inspect_ai.model import Content, ContentReasoning, ContentText, ModelCall, ModelOutput, StopReason
 
 from dyck_inspect.outcome import FAILED, Ending, ending_of
 
@@ -83,9 +83,20 @@ def prompt_tokens(output: ModelOutput) -> int:
 
 
 def has_reasoning(output: ModelOutput) -> bool:
-    """Tell whether the model wrote reasoning that the provider keeps apart from the reply."""
-    is_shown = any(isinstance(part, ContentReasoning) for part in output.message.content_list)
+    """Tell whether the model wrote reasoning, or commentary, that the provider keeps apart from the reply."""
+    is_shown = any(isinstance(part, ContentReasoning) or _is_commentary(part) for part in output.message.content_list)
     return is_shown or bool(output.usage and output.usage.reasoning_tokens)
+
+
+def final_text(output: ModelOutput) -> str:
+    """Return the reply without the commentary that OpenAI's responses give on the way, which Inspect joins to it."""
+    parts = [part for part in output.message.content_list if isinstance(part, ContentText)]
+    final = [part.text for part in parts if not _is_commentary(part)]
+    return "\n".join(final) if len(final) < len(parts) else output.completion
+
+
+def _is_commentary(part: Content) -> bool:
+    return isinstance(part.internal, dict) and part.internal.get("message_phase") == "commentary"
 
 
 def _first_reply(response: Mapping[str, Any]) -> Any:

@@ -7,7 +7,7 @@ from inspect_ai.log import transcript
 from inspect_ai.solver import TaskState
 
 from dyck_inspect.outcome import FAILED, Ending, ending_of
-from dyck_inspect.providers.endings import NO_TEXT, PROVIDERS_STOP_REASON, has_reasoning, stop_reason_in
+from dyck_inspect.providers.endings import NO_TEXT, PROVIDERS_STOP_REASON, final_text, has_reasoning, stop_reason_in
 
 
 def reply_of(state: TaskState) -> tuple[str, Ending] | None:
@@ -27,9 +27,9 @@ def reply_of(state: TaskState) -> tuple[str, Ending] | None:
     if stop_reason is None and output.stop_reason == "unknown" and last_step and last_step.call:
         # A task of the user's may lack `check_provider`, and then only the log shows that a generation failed.
         stop_reason, _ = stop_reason_in(last_step.call.response or {})
-    text = None if noted.get(NO_TEXT) else output.completion
-    ending = ending_of(stop_reason or output.stop_reason, text, has_reasoning=has_reasoning(output))
-    return None if ending == FAILED else (output.completion, ending)
+    text, stop_reason = final_text(output), stop_reason or output.stop_reason
+    ending = ending_of(stop_reason, None if noted.get(NO_TEXT) else text, has_reasoning=has_reasoning(output))
+    return None if ending == FAILED else (text, ending)
 
 
 def _starts_scoring(event: Event) -> bool:

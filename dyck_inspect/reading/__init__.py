@@ -20,7 +20,7 @@ from dyck_inspect.reading.markup import without_markup
 from dyck_inspect.reading.statements import commitments_backwards
 from dyck_inspect.validation import InputError, check_choice
 
-READER_VERSION = 5
+READER_VERSION = 6
 """Rises when a rule changes, so that a regraded log is not ranked with those that older rules graded."""
 
 Reader = Literal["rules", "certain", "model"]
@@ -98,7 +98,17 @@ def _finished_and_marked(text: str, form: AnswerForm) -> Reading | None:
     # Dots make an answer at the very end unreadable: it may be the start of a longer one.
     text += "" if text.rstrip(" *$").endswith(("\n", ".", "!", BOX[1])) else "..."
     last = last_commitment(text, form)
-    return last.with_rule() if last and last.rule == "marked" else None
+    return last.with_rule() if last and last.rule == "marked" and not _is_draft(text, form) else None
+
+
+def _is_draft(text: str, form: AnswerForm) -> bool:
+    """Tell whether the model was still at work when it gave its last marked answer, or after that."""
+    for statement, found in commitments_backwards(text, form):
+        if cues.STILL_WORKING.search(statement.words):
+            return True
+        if any(one.rule == "marked" for one in found):
+            break
+    return False
 
 
 def repeated_end(text: str, sequence_length: int) -> str:

@@ -24,7 +24,7 @@ _GIVES = rf"""(?x:
     | (?<=answer\ )(?=\d)  # nothing, as in "answer 7"
 )"""
 MARKER = re.compile(rf"⟦|^a ?:|\bans\b ?[:=]?|{_MARKER_WORD}(?:{_WHICH_ANSWER})? ?{_GIVES}")
-SIGN_OF_A_MARKER = re.compile(r"⟦|a\W{0,4}[:|]|ans|output|solution|return|tl;dr|答|输出|最终")
+SIGN_OF_A_MARKER = re.compile(r"⟦|a(?:\W{0,4}[:|]|nswer|(?<![a-z]a)ns)|output|solution|return|tl;dr|答|输出|最终")
 """A quick test on text that `plain_line` has not yet cleaned: without a match here, `MARKER` need not be tried."""
 
 _FILLER = rf"""(?x:
@@ -69,6 +69,16 @@ SECOND_THOUGHT = re.compile(
         | \b(?:sorry|oops|my\ mistake|miscounted)\b|抱歉  # it apologises
     )"""
 )
+STILL_WORKING = re.compile(
+    rf"""(?x:
+        \b(?:let(?:\ me|\ us|\W?s)|i(?:\ will|\ ll|\ need\ to|\ should|\ must|\ want\ to))\b  # a plan
+          (?!\ (?:know|explain|show|walk|break|elaborate))  # other than to explain
+        | \b(?:(?:to|double.?)\ ?(?:check|verify|confirm|be\ sure|make\ sure)|^(?:check|verify)ing)\b
+        | 让我(?!们?来?(?:解释|说明))|(?:再|我来|需要)(?:检查|验证|确认|核对|看)|(?:检查|验证|确认|核对)一[下遍]|^嗯
+        | {SECOND_THOUGHT.pattern}
+    )"""
+)
+"""Words which show that an answer before them, or beside them, is a draft in reasoning that has no tags."""
 WITHDRAWAL = re.compile(
     r"""(?x:
         \b(?:wait|no|but|however|actually|sorry|hmm)\W+(?:that|this)[ ]  # "wait, that"

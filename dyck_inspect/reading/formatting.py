@@ -2,6 +2,7 @@
 
 import html
 import re
+from functools import lru_cache
 
 from dyck_inspect.brackets import WIDE_BRACKETS
 from dyck_inspect.reading.rewriting import Rewrites, rewriter
@@ -49,7 +50,7 @@ _LATEX_SYMBOLS = {
     "}": "｝",
     **dict.fromkeys([*",;:! ", "quad", "left", "right", "displaystyle", "big", "bigl", "bigr", "large"], " "),
 }
-_LATEX_COMMAND = r"\\(?:(boxed|fbox)|text\w{0,6}|math\w{2,4}) ?\{([()\[\]{}<>｛｝ ,\"'`~]*|[^{}]*)\}"
+_LATEX_COMMAND = r"\\(?:(boxed|fbox|framebox)|mbox|text\w{0,6}|math\w{2,4}) ?\{([()\[\]{}<>｛｝ ,\"'`~]*|[^{}]*)\}"
 _LIST_OF_BRACKETS = r"""[\[(](?<!["'].)\s*+((?:["'][()\[\]{}<> ]+["'](?:,\s*+|\s*+(?=[\])])))++)[\])]"""
 _CLOSER_SET_OFF = (
     r"""(:|gives(?: us)?|close it with(?: an?)?)[ *]{0,4}[`*"']{1,5} ?([)\]}>])(?= ?\.?[`*"']{1,5} ?(?:[.!]|$))"""
@@ -79,8 +80,11 @@ _OF_REPLY: Rewrites = [
     *[(quote, _LIST_OF_BRACKETS, lambda items: items[1].replace("\n", " ")) for quote in "\"'"],
     ("\\", r"\\([a-z]+|[{},;:! ])", lambda token: _LATEX_SYMBOLS.get(token[1], token[0])),
     ("\\", r"\\\(((?:[^\\]|\\[^()])*+)\\\)|\\\[((?:[^\\]|\\[^\[\]])*+)\\\]", r" \1\2 "),
+    ("\\boxed", r"\\boxed *+(?!\{)([^$\n{}]{1,200}+(?=\$)|-?\d++)", r"⟦\1⟧"),  # TeX needs no braces.
     *[("\\", _LATEX_COMMAND, lambda command: command[2].join(BOX) if command[1] else command[2])] * 3,
     ("⟦", r"⟦(?:\s*⟦)*\s*(⟧)?", lambda box: EMPTY.join(BOX) if box[1] else "⟦"),
+    # Among words, an empty box may only be mentioned. So there it is the empty string, and marks no answer.
+    (EMPTY.join(BOX), r"(?m)^(?=.*\w).*", lambda line: line[0].replace(EMPTY.join(BOX), f" {EMPTY} ")),
     ("⟧", r"⟧[$* ,]*+(?:or|and|或)?[$* ]*⟦", " or "),
     ("\n|", r"(?m)^\|(.+)\| *\n\|[-:| ]+\n\|(.+)\| *$(?!\n\|)", _one_row_table),
     ("\n>\n", r"\n>(?=\n> )", ""),  # a blank line in a quotation
@@ -95,13 +99,13 @@ _OF_LINE: Rewrites = [
     (">", r"[-=]{1,2}>", "→"),
     ("(", r""" \((?=[`"'][()\[\]{}<>][^`"']{0,200}[`"'] \w)""", " — "),
     (": ", r"^[{\[](\w+: .*)[}\]]$", r"\1"),
-    ("[", r"^\[(answer|答案|结果)\]:?", r"\1:"),
+    ("[", r"^\[(答案|结果)\]:?", r"\1:"),
     ("|", r"^\|([^|]*)\|([^|]*)\|$", r"\1:\2"),
     *[(quote, _CLOSER_SET_OFF, rf"\1 {SET_OFF} \2") for quote in "`*\"'"],
     *[(quotes, rf"""(?<![0-9a-z"']){quotes}(?![0-9a-z"'])""", EMPTY) for quotes in ('""', "''")],
     ("'", r"(can)'t|n't\b", r"\1 not"),
     ("'s", r"\b(it|that|there|here)'s\b", r"\1 is"),
-    (".", r"\b(pos|ans|i\.e|e\.g)\.", lambda short: short[1].replace(".", "")),
+    *[(short, rf"\b{re.escape(short)}", short.replace(".", "")) for short in ("pos.", "ans.", "i.e.", "e.g.")],
     ("", r"^(?:[-*•|] |\d+[.)] (?=\S))", lambda bullet: "◦ " if bullet[0][0].isdigit() else "• "),
 ]
 _rewrite_reply, _rewrite_line = rewriter(_OF_REPLY), rewriter(_OF_LINE)
@@ -118,12 +122,14 @@ _LABEL_OF_LATER_OPTION = re.compile(
 _DECORATION = re.compile(r"""^#+ |["'`$_~|☀-➿🌀-🫿]+""")
 
 
+@lru_cache(maxsize=1)  # A reward reads the same reply more than once.
 def plain_layout(reply: str) -> str:
     """Undo the formatting that can span lines."""
     text = reply.lower().replace("\x00", "").replace("\r", "\n").replace("\n\n", "\n")
     return _narrow(_rewrite_reply(_narrow(text)))
 
 
+@lru_cache(maxsize=8)
 def plain_line(line: str) -> str:
     """Undo the rest in one line of `plain_layout`. Most lines of a long reply are never looked at."""
     line = _rewrite_line(line.strip()).replace("*", "").replace("\\", "")

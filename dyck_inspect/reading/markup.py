@@ -1,6 +1,7 @@
-"""Takes off the reasoning and the special tokens that a server leaves in a reply."""
+"""Takes off the reasoning, the special tokens and the output of tools that a server leaves in a reply."""
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 
@@ -53,22 +54,31 @@ _ROLES = {
     for marker in (markers.split() if isinstance(markers, str) else markers)
 }
 
+_IN_SQUARE_BRACKETS = r"\[/?\w+\]"
 _NAME = r"(?!empty|none)(?:[A-Za-z▁答思]|0x)[\w▁:|｜/.-]{0,60}"
 _TAG = re.compile(
     r"<\|(?:open|close)\|>[a-z]+|<\|(?:start|begin|im_start|start_header_id)\|>assistant(?![a-z])|"
     rf"<[|｜]?/?{_NAME}(?: [\w-]{{1,30}}=[^<>]{{0,4000}}| ?/)?>|<[|｜][^<>\n]{{1,60}}[|｜]>|<[|｜][\w▁]*\Z|◁/?{_NAME}▷|"
-    r"\[(?:/?(?!VALID|NONE|EMPTY)[A-Z][A-Z_ ]{2,30}|/?think|\|\w{1,30}\||unused\d+)\]|"
+    rf"(?=\[)(?i:{'|'.join(re.escape(marker) for marker in _ROLES if re.fullmatch(_IN_SQUARE_BRACKETS, marker))})|"
+    r"\[(?:/?(?!VALID|NONE|EMPTY)[A-Z][A-Z_ ]{2,30}|\|\w{1,30}\||unused\d+)\]|"
     r"\](?:~!?b[\]\[](?:ai\n)?|<\]minimax\[>\[)"
 )
 # A marker that is more than one tag is first rewritten as one.
 _PHRASES = {marker: f"<|{role}|>" for marker, role in _ROLES.items() if not _TAG.fullmatch(marker)}
 _TAG_ROLES = {marker.lower(): role for marker, role in _ROLES.items()} | {f"<|{r}|>": r for r in Family._fields}
+# A rollout holds what its tools gave back, between the model's turns.
+_TOOL_OUTPUT = re.compile(
+    r"[<\[](?i:[|｜]?((?:tool|function)[_▁ ]?(?:response|result|output)s?|observation|interpreter)\b"
+    r"(?s:.*?)(?:[<\[][|｜]?/\1[|｜]?[>\]]|\1\|>|\Z)\s*(?:assistant\b)?)"
+)
 # With its special tokens dropped, gpt-oss runs the name of its channel into the text.
 _BARE_CHANNEL = re.compile(r"\s*(?:assistant)?(?:(analysis)(?=[^\s:a-z]|we |the )|final(?=[^\sa-z:,]))")
 
 
+@lru_cache(maxsize=1)  # A reward reads the same reply more than once.
 def without_markup(reply: str, box: tuple[str, str] = ("", "")) -> str | None:
     """Return what the model said to the user, or None if its reasoning never ends. Answer tags become `box`."""
+    reply = _TOOL_OUTPUT.sub("\n", reply)
     if channel := _BARE_CHANNEL.match(reply):
         reply = ("<think>" if channel[1] else "") + reply[channel.end() :]
     for phrase, tag in _PHRASES.items():

@@ -69,6 +69,7 @@ def simplifier(units: str, units_zh: str, before: Rewrites = (), after: Rewrites
         ("@", r"@\d++(?: ?(?:or|and|to|through|[/和与或到至-]) ?@?\d+|, ?\d+(?=$|[,.]| and))+", "@?"),
         # Brackets around a whole answer.
         ("", r"(?:^|(?<=:)) ?[(\[{<]([^()\[\]{}<>]{1,60})[)\]}>](?=\.?$)", r"\1"),
+        ("(", r"(?:(?<=\bis)|(?<=\bbe)|(?<=[:=是为⟦])) ?\( ?([@-]?\d{1,9}) ?\)", r" \1"),
         (" @", r"\b(up to|until|before|after) @", r"\1 #"),  # A bound is only mentioned.
         ("而", r"不[在是]@?\d+,?而", ""),  # "Not 7 but"
         *after,

@@ -5,8 +5,9 @@ Such an answer is a `Commitment`. A *bare line* is a line that holds an answer a
 
 import re
 from collections import deque
-from collections.abc import Iterator, Mapping
-from itertools import pairwise
+from collections.abc import Callable, Iterator, Mapping
+from functools import lru_cache
+from itertools import chain, groupby, islice, pairwise
 from typing import NamedTuple
 
 from dyck_inspect.outcome import UNREADABLE, Reading
@@ -22,6 +23,11 @@ _LEADS_ON = re.compile(
     r"(?:[:=是为]|\b(?:is|are|be|answer|output|result|completion|verification|check)|答案|结果|输出|验证)$"
 )
 _STEP_OF_A_WALK = re.compile(r"\s*\d+[:.][^a-z]*+stack:[^a-z]*+(?:empty)?")
+_DECORATION = r"[^\w()\[\]{}<>]*+"
+# Brackets alone, or one word or number, and then any aside.
+_MAY_BE_BARE = re.compile(
+    rf"(?:\d+[.)] )?(?:\W*+|\W*+\w[\w,.-]*+(?:(?<=\d)[)\]}}>])?{_DECORATION})(?:\(?(?<=\()\w[^()]*\){_DECORATION})?"
+)
 
 _LOOK_BACK = 200
 _MOST_LETTERS = 600
@@ -43,23 +49,31 @@ class Statement(NamedTuple):
         return self.words.startswith(LATER_OPTION)
 
 
-def statements(text: str, form: AnswerForm) -> Iterator[Statement]:
-    """Work back through the result of `plain_layout`."""
+def statements(text: str, form: AnswerForm, certain_only: bool = False) -> Iterator[Statement]:
+    """Work back through the result of `plain_layout`.
+
+    With `certain_only`, pass over what cannot hold a bare or marked answer, which is nearly all of a model's working.
+    """
     bare = re.compile(rf"[•:→⟦. ]*+{cues.LEAD_IN}(?:{form.value})(?: ?\([^()]*\))?[ .!⟧]*")
-    lines = _lines_backwards(_abridged(text, len(form.sequence)))
+    is_step = _is_mere_working if certain_only else _STEP_OF_A_WALK.fullmatch
+    lines = _lines_backwards(_abridged(text, len(form.sequence)), is_step)
     below: list[str] = []
     ends_reply, line = True, next(lines, None)
     while line is not None:
-        above, simple_line = next(lines, None), form.simplify(line)
-        if bare.fullmatch(simple_line) and not line.endswith("..."):
+        # A long paragraph is no bare answer, so its start is enough to show whether it is a step in a list.
+        start = line[:_MOST_LETTERS] if sum(map(str.isalpha, line[: 4 * _MOST_LETTERS])) > _MOST_LETTERS else line
+        above, simple_line = next(lines, None), form.simplify(start)
+        if start == line and bare.fullmatch(simple_line) and not line.endswith("..."):
             below.append(simple_line.rstrip(" .!⟧"))
         else:
-            clauses = _clauses(line)
+            clauses = list(_clauses(line))
             if below and not _LEADS_ON.search(line[-20:]):
                 clauses.append("")
+            if certain_only:
+                clauses[1:-1] = filter(cues.SIGN_OF_A_MARKER.search, clauses[1:-1])
             while clauses:
                 words, bare_lines, below = clauses.pop(), " / ".join(reversed(below)), []
-                simplified = (simple_line if words == line else form.simplify(words)).lstrip(f"{LATER_OPTION} ")
+                simplified = (simple_line if words == start else form.simplify(words)).lstrip(f"{LATER_OPTION} ")
                 if clauses and words and re.match(r"[•◦]|@\d+ ?:", simple_line):
                     simplified = f"• {simplified}"  # It is still a step in a list.
                 if bare_lines:
@@ -86,23 +100,27 @@ def _abridged(text: str, sequence_length: int) -> str:
     return " ...\nand ".join([text[:_START_KEPT], *around, text[end:]])
 
 
-def _lines_backwards(text: str) -> Iterator[str]:
-    """Yield the lines that are not blank, last first. Of a run of steps like `3: [ ; stack: ( [`, only the last.
+def _lines_backwards(text: str, is_step: Callable[[str], object]) -> Iterator[str]:
+    """Yield the lines that are not blank, last first. Of a run of steps like `3: [ ; stack: ( [`, only two.
 
-    Such steps give no answer, and there may be thousands of them.
+    Such steps give no answer, and there may be thousands of them. The last ones may label the line below them.
     """
-    is_walking = False
-    for raw in reversed(text.split("\n")):
-        was_walking, is_walking = is_walking, bool(_STEP_OF_A_WALK.fullmatch(raw))
-        if not (was_walking and is_walking) and (line := plain_line(raw)):
-            yield line
+    first, *others = text.split("\n")
+    runs = groupby(filter(str.strip, reversed(others)), lambda raw: bool(is_step(raw)))
+    kept = (raw for are_steps, run in runs for raw in islice(run, 2 if are_steps else None))
+    return filter(None, map(plain_line, chain(kept, [first])))
 
 
-def _clauses(line: str) -> list[str]:
+def _is_mere_working(line: str) -> bool:
+    return not (_MAY_BE_BARE.fullmatch(line) or cues.SIGN_OF_A_MARKER.search(line))
+
+
+@lru_cache(maxsize=8)  # A reward reads the same lines more than once.
+def _clauses(line: str) -> tuple[str, ...]:
     """Cut after each sentence, and before words such as "but" and "so"."""
     cuts = [cut.start() if cut[1] else cut.end() for cut in _BREAK.finditer(line)]
     parts = (line[start:end].strip() for start, end in zip([0, *cuts], [*cuts, None], strict=True))
-    return [part for part in parts if part]
+    return tuple(filter(None, parts))
 
 
 class Commitment(NamedTuple):
@@ -126,9 +144,11 @@ class Commitment(NamedTuple):
 IN_DOUBT = Commitment(UNREADABLE, "stated")
 
 
-def commitments_backwards(text: str, form: AnswerForm) -> Iterator[tuple[Statement, list[Commitment]]]:
+def commitments_backwards(
+    text: str, form: AnswerForm, certain_only: bool = False
+) -> Iterator[tuple[Statement, list[Commitment]]]:
     """Yield each statement with what it commits to."""
-    for count, statement in enumerate(statements(text, form)):
+    for count, statement in enumerate(statements(text, form, certain_only)):
         found = list(_marked(statement.text, form, is_last=not count)) or _unmarked(statement, form, is_last=not count)
         if found and offers_alternatives(statement.text, form):
             found = [one._replace(reading=UNREADABLE) for one in found]

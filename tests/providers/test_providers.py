@@ -3,7 +3,7 @@
 import pytest
 
 from conftest import metrics, write_jsonl
-from fake_api import Reply
+from fake_api import Reply, _responses
 
 CHAT, RESPONSES, CLAUDE = "openai/gpt-4o-mini", "openai/gpt-5", "anthropic/claude-haiku-4-5"
 GEMINI, COMPATIBLE, RAW = "google/gemini-2.5-flash", "openai-api/fake/model", "openai-api-completions/fake/model"
@@ -145,3 +145,16 @@ def test_rate_limits_and_server_errors_are_retried(run, api, model):
 def test_an_overflow_does_not_end_the_run(run, api, model, reply):
     api.script = lambda call: reply
     assert metrics(run("dyck_language_chat", model, FEW))["n_context_overflow"] == 3
+
+
+@pytest.mark.parametrize(("final", "answer"), [("I give up.", None), (None, None), ("4", "4")])
+def test_commentary_is_not_the_answer(run, api, final, answer):
+    def script(call):
+        body = _responses(Reply("ANSWER: 3"))
+        body["output"][0]["phase"] = "commentary"
+        body["output"] += [one | {"id": "n", "phase": "final_answer"} for one in _responses(Reply(final))["output"]]
+        return Reply(body=body)
+
+    api.script = script
+    log = run("dyck_language_errors", "openai/gpt-5", limit=1, model_args={"streaming": False})
+    assert log.samples[0].scores["error_position"].answer == answer

@@ -17,7 +17,7 @@ ROWS = {
     "smollm3": 113,
     "steps": 142,
 }
-DIGESTS = {5: "bd2e52318ff3faa9"}
+DIGESTS = {5: "bd2e52318ff3faa9", 6: "bd2e52318ff3faa9"}
 
 
 def test_the_stored_replies_read_as_they_did_when_this_version_was_set():

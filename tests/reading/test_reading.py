@@ -437,3 +437,64 @@ def test_bad_arguments(call, message):
 
 def test_deeply_nested_json():
     assert read_position('{"a":' * 5000 + "1" + "}" * 5000).answer is None
+
+
+@pytest.mark.parametrize(
+    ("reply", "answer"),
+    [
+        ("\\boxed{3}\nI have put the result in \\boxed{} as asked.", "3"),
+        ("\\boxed{3}. The format is $\\boxed{}$.", "3"),
+        ("<answer>3</answer>\n结果已放在<answer></answer>中。", "3"),
+        ("I will put my final answer within \\boxed{}.", None),
+        ("\\boxed{}", ""),
+        ("So the answer is $\\boxed{}$.", ""),
+        ("\\boxed{3}\nWait, that pair is fine.\n$$\\boxed{}$$", ""),
+        ("At first $\\boxed{3}$; rechecking gives $\\boxed 4$.", "4"),
+        ("At first $\\boxed{3}$; rechecking gives \\boxed 14.", "14"),
+        ("At first $\\boxed{3}$; rechecking gives $\\framebox{4}$.", "4"),
+        *[
+            (reply, "3")
+            for reply in ("答案是（3）。", "The answer is (3).", "答案为(3)，因为它不匹配。", "\\boxed{(3)}")
+        ],
+        *[(reply, None) for reply in ("The answer is (3) or (4).", "The answer is (3), (4).")],
+        *[(reply, "3") for reply in ("[answer]3[/answer]", "I get [Answer] 3 [/Answer]", "[Think]4[/Think]3[eos]")],
+    ],
+)
+def test_boxes_tags_and_round_brackets(reply, answer):
+    assert read_position(reply).answer == answer
+
+
+@pytest.mark.parametrize(
+    ("reply", "answer"),
+    [
+        ("Let me look. Hmm, the answer is 3. Let me check the", None),
+        ("So the answer is 3. I need to make sure that nothing comes", None),
+        ("The answer is 3. To double-check, the first bracket is", None),
+        ("Hmm, the answer is 3. The third bracket is", None),
+        ("所以答案是 3。让我再检查一下第", None),
+        ("Let me check each one. Wait, no.\nThe answer is 3. This is because the", "3"),
+        ("ANSWER: 3\nLet me explain why the", "3"),
+        ("答案：3\n解释：第三个括号", "3"),
+    ],
+)
+def test_a_draft_that_was_cut_off_is_no_answer(reply, answer):
+    assert read_position(reply, "cut_off").answer == answer
+
+
+@pytest.mark.parametrize("tags", ["<tool_response> </tool_response>", "[TOOL_RESULTS] [/TOOL_RESULTS]"])
+def test_a_tools_output_is_not_the_models(tags):
+    opens, closes = tags.split()
+    rollouts = {
+        f"{opens}3{closes}": 0,
+        f"user\n{opens}\nANSWER: 3\n{closes}\nassistant\n": 0,
+        f"Let me run it.\n{opens}\nANSWER: 3": 0,
+        f"user\n{opens}\nANSWER: 4\n{closes}\nassistant\nANSWER: 3": 1,
+        f"ANSWER: 3\n{opens}ANSWER: 4{closes}": 1,
+    }
+    assert position_reward(list(rollouts), ["([)]"] * len(rollouts)) == list(rollouts.values())
+
+
+@pytest.mark.parametrize("rival", ["4", "**4**", "4 (the bracket)", "four", "So the answer is 4.", "\\boxed{4}"])
+def test_another_answer_in_the_middle_of_long_working_costs_the_reward(rival):
+    work = "".join(f"Symbol {number} is ( and so it is pushed.\n" for number in range(9))
+    assert position_reward([f"{work}{line}\n{work}ANSWER: 3" for line in (rival, "")], ["([)]"] * 2) == [0, 1]
