@@ -9,10 +9,11 @@ from typing import Any, cast
 
 from inspect_ai.dataset import Sample
 
-from dyck_inspect.brackets import parse, spaced, types_used
+from dyck_inspect.brackets import parse, spaced, stack_after, types_used
 from dyck_inspect.files.batches import is_train
 from dyck_inspect.files.harnesses.columns import choices_of
 from dyck_inspect.files.records import Record, describe_wrong_labels, read_records
+from dyck_inspect.kinds import kind_of_prompt
 from dyck_inspect.kinds.base import Item, Kind
 from dyck_inspect.kinds.completion.generator import TRAIN_ITEMS, CompletionSettings, generate_completion, pick_shots
 from dyck_inspect.kinds.completion.item import COMPLETION, bbh_question, choice_question, helm_prompt
@@ -52,6 +53,8 @@ def dataset_path(dataset: object) -> Path | None:
 def errors_from_file(path: Path, settings: ErrorSettings, shots: int, style: Style) -> TaskData:
     """Return a file's error items, with generated demonstrations."""
     records = _read(path, ERRORS)
+    if not style.template and all(map(_may_be_completion, records)):
+        raise records[0].error("the question does not ask for an error position, but to complete the sequence")
     settings, style = fitted_to_template(settings, style)
     has_own_words = [bool(style.template or record.prompt) for record in records]
     questions = sum(1 if own else settings.questions_per_sequence for own in has_own_words)
@@ -68,15 +71,22 @@ def errors_from_file(path: Path, settings: ErrorSettings, shots: int, style: Sty
     return _task_data(records, samples, described, shots=demonstrations, unused=unused)
 
 
+def _may_be_completion(record: Record) -> bool:
+    """Tell whether a row's wording, its sequence and any label all fit a completion, and not an error item."""
+    is_confirmed = record.has_label and not record.label_is_wrong
+    return (
+        not is_confirmed
+        and kind_of_prompt(record.prompt or "") == COMPLETION
+        and bool(stack_after(record.item.symbols))
+    )
+
+
 def _error_samples(records: Sequence[Record], settings: ErrorSettings, style: Style) -> Iterator[Sample]:
     """A row keeps its own question and language, unless there is a template. Other rows get our wordings."""
     phrased = phrase((cast(ErrorItem, record.item) for record in records), settings)
     for number, record in enumerate(records):
         item, in_our_words = cast(ErrorItem, record.item), list(islice(phrased, settings.questions_per_sequence))
         if record.prompt and not style.template:
-            # SynLogic's rows have an `answer`, whatever their wording. A `target` may as well be a completion's.
-            if not ERRORS.is_asked_by(record.prompt) and record.cells.get("answer") is None:
-                raise record.error("the question does not ask for an error position")
             own_style = replace(style, valid_answer=valid_answer_asked(record.prompt))
             samples = [error_sample(item, number, own_style, _question(record, style))]
         elif record.language and settings.language == "mixed":

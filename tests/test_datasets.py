@@ -182,3 +182,17 @@ def test_bbh_few_shot_prompts_are_the_papers(shared, cot):
     outputs = json.loads((shared / f"bbh/code-davinci-002_{'cot' if cot else 'direct'}.json").read_bytes())["outputs"]
     for row in outputs:
         assert preamble + "\n\n" + bbh_question(" ".join(sequence_in(row["input"])), cot) == row["input"]
+
+
+@pytest.mark.parametrize(
+    "row",
+    [
+        {"question": "Give the number of the first wrong bracket in ([)]"},
+        {"question": "Of the brackets () and [], which in ([)] is the first that closes the wrong one?"},
+        {"question": "请找出([)]中第一个不对的括号。"},
+        {"question": "Where does ([)] go wrong?", "sequence": "([)]"},
+    ],
+)
+def test_an_error_question_in_any_words_is_asked(tmp_path, row):
+    (sample,) = tasks.dyck_language_errors(dataset=str(write_jsonl(tmp_path / "rows.jsonl", [row]))).dataset
+    assert (sample.input, sample.target) == (row["question"], "3")

@@ -157,8 +157,28 @@ def test_a_misspelt_argument_stops_the_run(inspect, api, capsys, name, hint):
     assert inspect("eval", "dyck_inspect/dyck_language_errors", "--model", "openai/gpt-4o", "-T", f"{name}=200") == 1
     said = capsys.readouterr().err
     assert hint in said
-    assert "separately" in said
     assert not api.calls
+
+
+THEIR_TASK = """
+from inspect_ai import Task, task
+from inspect_ai.dataset import Sample
+
+@task
+def theirs(difficulty="easy"):
+    return Task([Sample("Close it. Input: (")])
+"""
+
+
+@pytest.mark.parametrize(("name", "passes"), [("difficulty", True), ("shot", False), ("langauge", False)])
+def test_an_argument_for_another_packages_task(inspect, tmp_path, monkeypatch, warnings, name, passes):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "theirs.py").write_text(THEIR_TASK)
+    tasks = "theirs.py", "dyck_inspect/dyck_language_errors"
+    assert (inspect("eval-set", *tasks, "--model", "dyck/oracle", "--limit", 1, "-T", f"{name}=hard") == 0) == passes
+    assert any("ignores difficulty" in warning for warning in warnings) == passes
+    for log in tmp_path.glob("logs/*errors*.eval"):
+        assert inspect("eval-retry", log) == 0
 
 
 def test_another_tasks_argument_is_only_warned_of(run, dyck, warnings):

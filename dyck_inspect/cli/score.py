@@ -1,9 +1,9 @@
 """`dyck score`."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack
-from itertools import chain
+from itertools import zip_longest
 from pathlib import Path
 from typing import Any, get_args
 
@@ -14,7 +14,7 @@ from dyck_inspect.cli.file_grader import FileGrader, headline_scorer
 from dyck_inspect.files.batches import read_requests
 from dyck_inspect.files.harnesses.columns import Columns
 from dyck_inspect.files.harnesses.entries import Gaps
-from dyck_inspect.files.records import Blank, ReadOptions, describe_wrong_labels, read_replies
+from dyck_inspect.files.records import Blank, ReadOptions, Record, describe_wrong_labels, read_replies
 from dyck_inspect.files.repeats import Repeats
 from dyck_inspect.files.rows.opening import STANDARD_INPUT
 from dyck_inspect.files.verdicts import VerdictWriter
@@ -45,16 +45,20 @@ from dyck_inspect.validation import InputError, excerpt
 @click.option("--sequence-column", "sequence", help="The column with the sequence, or with a prompt that ends in it.")
 @click.option("--reply-column", "reply", help="The column with the model's reply.")
 @click.option("--label-column", "label", help="The column with the file's own label, which is only checked.")
-@click.option("--encoding", help="Default: UTF-8, UTF-16, UTF-32, GBK or Windows-1252, recognised from the bytes.")
+@click.option(
+    "--encoding", help="Default: UTF-8, UTF-16, UTF-32, GBK, Big5 or Windows-1252, recognised from the bytes."
+)
 @click.option(
     "--blank",
     type=click.Choice(get_args(Blank)),
-    help="What an empty reply cell of CSV or Excel means: a blank reply, which says valid, or no reply.",
+    help="What a blank reply means: that the sequence is valid, or that the reply is missing.",
 )
 @click.option("--repeats", type=click.Choice(get_args(Repeats)), help="Which rows of a repeated id count.")
 @click.option("--output", "-o", "verdicts", type=PATH, help="Write a verdict for each row: .jsonl, .csv or .tsv.")
 @force_option
-@click.option("--json", "as_json", is_flag=True, help="Print the figures as JSON: one object a line, for each file.")
+@click.option(
+    "--json", "as_json", is_flag=True, help="Print the figures as JSON: one object a line, for each file and model."
+)
 def score(
     files: tuple[Path, ...],
     items: Path | None,
@@ -91,15 +95,17 @@ def score(
             writer = VerdictWriter(outputs.enter_context(output(verdicts, force)), verdicts, is_several)
         for path in files:
             try:
-                figures, notes = _grade(path, options, scorer, reader, writer)
+                by_model, notes = _grade(path, options, scorer, reader, writer)
             except InputError as error:
                 if not is_several:
                     raise
                 refused += 1
                 InputError(error.message if str(path) in error.message else f"{path}: {error.message}").show()
                 continue
-            text = f"{path}\n{_describe(figures)}\n" if is_several else _describe(figures)
-            click.echo(json.dumps(figures) if as_json else text, err=is_stdout_taken)
+            for figures in by_model:
+                title = ", ".join(filter(None, [str(path) * is_several, figures.get("model")]))
+                text = f"{title}\n{_describe(figures)}\n" if title else _describe(figures)
+                click.echo(json.dumps(figures) if as_json else text, err=is_stdout_taken)
             for note in notes:
                 click.echo(note, err=as_json or is_stdout_taken)
         if refused:
@@ -116,26 +122,37 @@ def _check_inputs(inputs: Sequence[Path], verdicts: Path | None) -> None:
 
 def _grade(
     path: Path, options: ReadOptions, scorer: str | None, reader: Reader, writer: VerdictWriter | None
-) -> tuple[dict[str, Any], list[str]]:
-    """Grade one file, and return its figures with the notes to print below them."""
-    gaps = Gaps()
-    records = read_replies(path, options, gaps)
-    first = next(records)
-    grader = FileGrader(headline_scorer(first, scorer), reader)
-    for record in with_progress(chain([first], records)):
-        grader.compare(record)
-        if record.is_copy:
-            continue
-        verdict = grader.grade(record)
-        if writer:
-            writer.write(record, verdict)
-    figures: dict[str, Any] = {"file": str(path), "task": first.item.kind, **grader.figures(), **gaps.figures()}
-    if doubt := grader.doubt(figures["n"]):
-        click.echo(f"{path}: {doubt}", err=True)
+) -> tuple[list[dict[str, Any]], list[str]]:
+    """Grade one file, and return the figures of each model in it, with the notes to print below them."""
+    gaps, graders, names = Gaps(), dict[int, FileGrader](), dict[str, int]()
+    for number, record in _by_model(with_progress(read_replies(path, options, gaps)), names):
+        if number not in graders:
+            graders[number] = FileGrader(headline_scorer(record, scorer), reader)
+        graders[number].compare(record)
+        if not record.is_copy:
+            verdict = graders[number].grade(record)
+            if writer:
+                writer.write(record, verdict)
+    by_model = []
+    for name, grader in zip_longest(names, graders.values()):
+        source = {"file": str(path)} | ({"model": name} if len(names) > 1 else {})
+        by_model.append({**source, "task": record.item.kind, **grader.figures(), **gaps.figures()})
+        if doubt := grader.doubt(by_model[-1]["n"]):
+            click.echo(f"{', '.join(source.values())}: {doubt}", err=True)
     notes = [f"{path}: {note}" for note in _describe_gaps(gaps, options.repeats)]
-    if grader.wrong_label_lines:
-        notes.insert(0, describe_wrong_labels(first.path, grader.wrong_label_lines, first.unit))
-    return figures, notes
+    if wrong := sorted(line for grader in graders.values() for line in grader.wrong_label_lines):
+        notes.insert(0, describe_wrong_labels(record.path, wrong, record.unit))
+    return by_model, notes
+
+
+def _by_model(records: Iterable[Record], numbers: dict[str, int]) -> Iterator[tuple[int, Record]]:
+    """Enter the models in `numbers` as they come. A row that names none, such as a failed one, is the only model's."""
+    unnamed = None
+    for record in records:
+        unnamed = unnamed or (None if record.model else record)
+        yield numbers.setdefault(record.model, len(numbers)) if record.model else 0, record
+        if unnamed and len(numbers) > 1:
+            raise unnamed.error(f"the row names no model, and the file has {' and '.join(numbers)}. Fill in its model.")
 
 
 def _describe_gaps(gaps: Gaps, repeats: Repeats | None) -> Iterator[str]:

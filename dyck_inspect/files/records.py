@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Literal
 
 from dyck_inspect.files.batches import Requests, id_of, joined
-from dyck_inspect.files.harnesses.columns import Columns, own_verdicts
+from dyck_inspect.files.harnesses.columns import MODELS, Columns, own_verdicts
 from dyck_inspect.files.harnesses.entries import Entry, Gaps, read_entries, with_items
 from dyck_inspect.files.harnesses.replies import REPLIES, Reply
 from dyck_inspect.files.harnesses.signs import label_agrees
@@ -38,6 +38,8 @@ class Record(Row):
     has_label: bool
     label_is_wrong: bool
     reply: Reply
+    model: str | None
+    """The model that wrote the reply, where the row names it."""
     own_verdict: tuple[str, bool] | None
     """The harness's verdict on the reply, after the name under which it stands."""
     is_copy: bool
@@ -72,8 +74,16 @@ def read_records(path: Path, kind: Kind | None = None) -> Iterator[Record]:
 def read_replies(path: Path, options: ReadOptions, gaps: Gaps) -> Iterator[Record]:
     """Yield a record for each reply, all of one kind. What is left out or missing is counted in `gaps`."""
     rows = _records_by_row(path, options, gaps, with_replies=True)
+    blanks: dict[bool, tuple[Row, Record]] = {}  # The first that is in doubt, by whether its sequence is valid.
     for row, records in rows_that_count(rows, options.repeats, gaps):
-        yield from (_with_empty_cell_read(record, row, options.blank) for record in records)
+        for record in records:
+            reply = record.reply
+            is_blank = reply.ending == "normal" and not (reply.text or "").strip()
+            if is_blank and not reply.has_stop_reason:
+                blanks.setdefault(record.item.target == VALID, (row, record))
+            yield replace(record, reply=Reply(None, "no_response")) if is_blank and options.blank == "none" else record
+    if not options.blank and True in blanks:
+        _refuse_blank(*blanks[True], has_others=False in blanks)
 
 
 def describe_wrong_labels(path: Path, lines: Sequence[int], unit: str) -> str:
@@ -110,6 +120,7 @@ def _records_by_row(
 
 def _records(entry: Entry, item: Item, is_copy: bool) -> list[Record]:
     verdicts = own_verdicts(entry.result.cells, len(entry.replies)) if entry.result else [None]
+    model = entry.row.cells.get(*MODELS) or (entry.result.cells.get(*MODELS) if entry.result else None)
     return [
         Record(
             **vars(entry.row),
@@ -120,6 +131,7 @@ def _records(entry: Entry, item: Item, is_copy: bool) -> list[Record]:
             # A row has one label, however many replies.
             label_is_wrong=number == 0 and entry.label is not None and not label_agrees(item, entry.label),
             reply=reply,
+            model=(model or "").strip() or None,
             own_verdict=verdicts[number],
             is_copy=is_copy,
         )
@@ -127,19 +139,15 @@ def _records(entry: Entry, item: Item, is_copy: bool) -> list[Record]:
     ]
 
 
-def _with_empty_cell_read(record: Record, row: Row, blank: Blank | None) -> Record:
-    """Read an empty reply cell as `--blank` says: as a blank reply, or as a missing one.
-
-    Without that flag, raise an error if the sequence is valid, since the choice would then decide the score.
-    """
-    if not isinstance(record.reply.text, EmptyCell) or record.reply.ending != "normal":
-        return record
-    if blank == "none":
-        return replace(record, reply=Reply(None, "no_response"))
-    if not blank and not record.reply.has_stop_reason and record.item.target == VALID:
-        raise row.error(
-            "the reply's cell is empty, and the sequence is valid. A table cannot tell a blank reply, which is right "
-            "here, from a missing one. Say --blank valid if the model wrote nothing, or --blank none if empty cells "
-            "are missing replies."
-        )
-    return record
+def _refuse_blank(row: Row, record: Record, has_others: bool) -> None:
+    """Stop at a blank reply to a valid sequence, which is right, if it may as well be a reply that is missing."""
+    if isinstance(record.reply.text, EmptyCell):
+        cause = "the reply's cell is empty, and the sequence is valid. A table cannot tell a blank reply"
+    elif has_others:
+        cause = "the reply is blank, as are replies to invalid sequences. The file does not tell a blank reply"
+    else:
+        return
+    raise row.error(
+        f"{cause}, which is right here, from a missing one. Say --blank valid if the model wrote nothing, or "
+        "--blank none if blanks are missing replies."
+    )

@@ -10,14 +10,14 @@ from typing import Literal, TypeVar
 import numpy as np
 
 from dyck_inspect.files.batches import id_of
-from dyck_inspect.files.harnesses.columns import TASK_COLUMNS
+from dyck_inspect.files.harnesses.columns import MODELS, TASK_COLUMNS
 from dyck_inspect.files.harnesses.entries import Gaps
 from dyck_inspect.files.rows.row import Row, RowError
 
 T = TypeVar("T")
 Repeats = Literal["last", "all"]
 
-# Rows with one id that differ in any of these are no repeats, but samples of one item or items of two tasks.
+# Rows with one id that differ in any of these are no repeats, but samples of one item, or of two tasks or models.
 _SAMPLE_MARKS = ("epoch", "sample", "sample_id", "sample_index", "sample_idx", "repeat", "trial", "attempt", "filter")
 
 
@@ -30,8 +30,8 @@ def rows_that_count(rows: Iterable[tuple[Row, T]], repeats: Repeats | None, gaps
     ids, lines = array("q"), array("q")
     with TemporaryFile() as waiting:
         for row, content in rows:
-            name = id_of(row)
-            ids.append(hash((name, repr(row.cells.among(_SAMPLE_MARKS + TASK_COLUMNS)))) if name else len(ids))
+            name = id_of(row) or row.cells.get("metadata.trace_id", "trace_id")
+            ids.append(hash((name, repr(row.cells.among(_SAMPLE_MARKS + TASK_COLUMNS + MODELS)))) if name else len(ids))
             lines.append(row.line)
             if repeats == "last":
                 pickle.dump((row, content), waiting)

@@ -17,20 +17,21 @@ class VerdictWriter:
     """Writes rows in the format that a path's suffix names."""
 
     def __init__(self, file: TextIO, path: Path, names_sources: bool) -> None:
-        self._file, self._names_sources, self._has_header = file, names_sources, False
-        delimiter = _DELIMITERS.get(path.suffix.lower())
-        self._sheet = csv.writer(file, delimiter=delimiter) if delimiter else None
+        self._file, self._names_sources = file, names_sources
+        self._delimiter = _DELIMITERS.get(path.suffix.lower())
+        self._sheet: csv.DictWriter[str] | None = None
 
     def write(self, record: Record, verdict: Verdict | None) -> None:
         """Write one row. A reply that the provider failed has no verdict."""
-        row = ({"file": str(record.path)} if self._names_sources else {}) | _verdict_row(record, verdict)
-        if self._sheet is None:
+        source = {"file": self._names_sources and str(record.path), "model": record.model}
+        row = {name: value for name, value in source.items() if value} | _verdict_row(record, verdict)
+        if not self._delimiter:
             self._file.write(json.dumps(row, ensure_ascii=False) + "\n")
             return
-        if not self._has_header:
-            self._sheet.writerow(row)
-            self._has_header = True
-        self._sheet.writerow(map(csv_cell, row.values()))
+        if not self._sheet:
+            self._sheet = csv.DictWriter(self._file, row, extrasaction="ignore", delimiter=self._delimiter)
+            self._sheet.writeheader()
+        self._sheet.writerow({name: csv_cell(value) for name, value in row.items()})
 
 
 def _verdict_row(record: Record, verdict: Verdict | None) -> dict[str, object]:

@@ -32,6 +32,8 @@ _BRACKET = re.escape(OPENERS + CLOSERS + "".join(WIDE_BRACKETS))
 _LABEL = "input|Input|INPUT|sequence|Sequence|SEQUENCE|string|String|STRING|序列|输入"
 _LABELLED_SEQUENCE = re.compile(rf"(?:{_LABEL})[\w ]{{0,20}}[:：]\s*[`\"']?(?P<sequence>[{_BRACKET}].*)")
 _BARE_SEQUENCE = re.compile(rf"(?:^|[:：])[ \t]*(?P<sequence>[{_BRACKET}][{_BRACKET} \t]*)\r?$", re.MULTILINE)
+_SEQUENCE_AMONG_WORDS = re.compile(rf"(?<![\w{_BRACKET}])[{_BRACKET}](?: ?[{_BRACKET}])++(?!\w)", re.ASCII)
+_LIST_OF_TYPES = re.compile(r"(\(\))?(\[\])?(\{\})?(<>)?")
 _ANSWER_WORD = r"(?:\bA|answer|output|答案|输出)"
 _ANSWER_LINE = re.compile(rf'\s*{_ANSWER_WORD}[:：][ \t]*(?:[-\d"{_BRACKET}][\d" {_BRACKET}]*|valid)\r?$', re.I | re.M)
 _NOT_AN_ITEM = re.compile(rf"(?:{_ANSWER_WORD}|types|pairs|类型)\Z", re.IGNORECASE)
@@ -91,6 +93,10 @@ def sequence_in(prompt: str) -> str:
         return _symbols(labelled[-1])
     unlabelled = _BARE_SEQUENCE.finditer(prompt, labelled[-1].end() if labelled else 0)
     candidates = _before_examples(list(filter(_may_be_item, unlabelled)), prompt) or labelled
+    if not candidates and MENTIONS_BRACKETS.search(prompt):
+        runs = {parse(run) for run in _SEQUENCE_AMONG_WORDS.findall(prompt)}
+        if len(runs := {run for run in runs if not _LIST_OF_TYPES.fullmatch(run)} or runs) == 1:
+            return runs.pop()
     if not candidates or _is_lone_brace(candidates[-1]):
         raise InputError(f"no bracket sequence found in {excerpt(prompt)!r}")
     return _symbols(candidates[-1])

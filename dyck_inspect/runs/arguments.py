@@ -5,6 +5,9 @@ from collections.abc import Callable, Collection, Mapping
 from difflib import get_close_matches
 from inspect import Parameter, signature
 
+import click
+
+from dyck_inspect.kinds.walks import agreement
 from dyck_inspect.validation import InputError
 
 logger = logging.getLogger(__name__)
@@ -21,12 +24,23 @@ def check_others(task: str, others: Collection[str], tasks: Mapping[str, Callabl
     own = defaults_of(tasks[task])
     known = {name for one in tasks.values() for name in defaults_of(one)}
     for name in others:
-        if name not in known:
+        if name not in known and (not _may_be_for_others() or any(_is_slip(name, ours) for ours in known)):
             nearest = get_close_matches(name, own, 1) or get_close_matches(name, known, 1)
             hint = f"Did you mean {nearest[0]}?" if nearest else f"It takes {', '.join(own)}."
-            raise InputError(
-                f"{task} has no argument {name}. {hint} If it is meant for another package's task, run that task "
-                "separately, since -T goes to every task in the command."
-            )
+            raise InputError(f"{task} has no argument {name}. {hint}")
     if others:
         logger.warning(f"{task} ignores {', '.join(others)}, which only other tasks take.")
+
+
+def _may_be_for_others() -> bool:
+    """Tell whether Inspect's command has another's task beside ours, or retries a log whose arguments have passed."""
+    context = click.get_current_context(silent=True)
+    given = context.params if context else {}
+    return "log_files" in given or len({"dyck_inspect/" in name for name in given.get("tasks") or ()}) > 1
+
+
+def _is_slip(typed: str, meant: str) -> bool:
+    """Tell whether two names differ by one letter that is changed, added or lost, or by two that changed places."""
+    start = agreement(typed, meant)
+    one, other = typed[start:], meant[start:]
+    return one[1:] in (other, other[1:]) or one in (other[1:], other[1::-1] + other[2:])

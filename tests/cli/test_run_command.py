@@ -152,3 +152,12 @@ def test_the_suites(dyck):
 def test_bad_suites(dyck, tmp_path, text, message):
     (tmp_path / "own.yaml").write_text(text)
     assert message in dyck("run", "--model", A, "--suite", tmp_path / "own.yaml", "--estimate", fails=True).stderr
+
+
+def test_a_suite_is_read_as_it_was_typed(dyck, tmp_path):
+    suite = tmp_path / "suite.yaml"
+    suite.write_text("tasks:\n  - task: dyck_trace\n    Task: dyck_language_errors\n")
+    refused = dyck("run", "--suite", suite, "--model", "dyck/oracle", "--estimate", fails=True)
+    assert "`task` comes a second time on line 3" in refused.stderr
+    suite.write_text("tasks:\n  - {task: dyck_language_errors, args: {total_length: 040}}\n")
+    assert "total_length=40" in dyck("run", "--suite", suite, "--model", "dyck/oracle", "--estimate").stdout

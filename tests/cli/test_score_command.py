@@ -246,7 +246,7 @@ def test_verdicts(dyck, tmp_path):
     ],
 )
 def test_published_outputs(dyck, shared, name, n, correct, wrong_labels):
-    figures = json.loads(dyck("score", shared / name, "--json").stdout)
+    figures = json.loads(dyck("score", shared / name, "--json", "--blank", "valid").stdout)
     assert figures["correct"] == correct
     assert figures["n"] == n
     assert figures["wrong_labels"] == wrong_labels

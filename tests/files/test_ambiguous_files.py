@@ -61,7 +61,7 @@ def test_an_empty_cell_on_a_valid_item_stops_the_command(save, place):
 @pytest.mark.parametrize(("blank", "meaning"), [("valid", ""), ("none", None)])
 def test_the_flag_gives_the_figures_of_a_file_that_can_tell(save, blank, meaning):
     plain = [[sequence, reply or meaning] for sequence, reply in WITH_GAPS]
-    assert figures_of(save(WITH_GAPS), "--blank", blank) == figures_of(as_jsonl(plain))
+    assert figures_of(save(WITH_GAPS), "--blank", blank) == figures_of(as_jsonl(plain), "--blank", "valid")
 
 
 @pytest.mark.parametrize("column", ["response.choices.0.message.content", "responses", "responses.0", "gpt_response"])
@@ -88,8 +88,9 @@ def test_an_empty_stop_reason_settles_nothing():
     assert "--blank" in refusal_of(as_csv([[*HEADER, "finish_reason"], ["()", "", ""]]))
 
 
-def test_the_flag_is_for_tables_alone():
-    assert figures_of(as_jsonl([HEADER, ["()", ""]]), "--blank", "none")["correct"] == 1
+def test_the_flag_decides_for_blank_text_too_but_not_for_a_null():
+    assert figures_of(as_jsonl([HEADER, ["()", ""]]))["correct"] == 1
+    assert figures_of(as_jsonl([HEADER, ["()", ""]]), "--blank", "none")["correct"] == 0
     assert figures_of(as_jsonl([HEADER, ["()", None]]), "--blank", "valid")["correct"] == 0
 
 
@@ -155,3 +156,80 @@ def test_two_requests_with_one_id(tmp_path):
     items = write_jsonl(tmp_path / "items.jsonl", [{"id": "a", "sequence": "(]"}] * 2)
     said = refusal_of(as_jsonl([["id", "reply"], ["a", "2"]]), "--items", items, "--repeats", "last")
     assert "line 2: the id 'a' is also on line 1" in said
+
+
+def test_generated_rows_that_were_only_half_asked(dyck):
+    rows = [json.loads(line) for line in dyck("generate", "errors").stdout.splitlines()]
+    answered = [row | {"gpt_response": row["answer"] or "valid"} for row in rows]
+
+    def saved(rows):
+        return "\n".join(map(json.dumps, rows)).encode()
+
+    half = answered[:50] + rows[50:]
+    assert "--blank" in refusal_of(saved(half))
+    assert figures_of(saved(half), "--blank", "none")["accuracy"] == 0.5
+    assert "--repeats" in refusal_of(saved(half + answered[50:]))
+    assert figures_of(saved(half + answered[50:]), "--repeats", "last")["correct"] == 100
+
+
+@pytest.mark.parametrize("save", [as_jsonl, as_csv])
+def test_each_model_in_a_file_has_its_own_figures(save, tmp_path):
+    rows = [["id", "Model", *HEADER], [0, "a", "(]", "2"], [0, "b", "(]", "1"], [1, "a", ")(", "1"]]
+    found = map(json.loads, score(save(rows), "-o", tmp_path / "verdicts.jsonl").stdout.splitlines()[-2:])
+    assert [(one["model"], one["correct"], one["n"]) for one in found] == [("a", 2, 2), ("b", 0, 1)]
+    assert [row["model"] for row in read_jsonl(tmp_path / "verdicts.jsonl")] == ["a", "b", "a"]
+    unnamed = [2, None, "(]", "2"]
+    assert figures_of(save([rows[0], unnamed, rows[1]]))["n"] == 2
+    assert "names no model" in refusal_of(save([*rows, unnamed]))
+
+
+@pytest.mark.parametrize(
+    ("encoding", "reply"), [("cp950", "第一個錯誤在第{}個字元。"), ("gbk", "第一个错误在第{}个字符。")]
+)
+def test_a_table_that_a_chinese_excel_saved(encoding, reply):
+    rows = [HEADER, *(["(" * number + "]", reply.format(number + 1)] for number in range(1, 12))]
+    assert figures_of(as_csv(rows).decode().encode(encoding))["accuracy"] == 1
+
+
+def trace_row(question, **columns):
+    return json.dumps({"question": question, "reply": "4", **columns}).encode()
+
+
+TRACE = "Input: ( [\nThought 1: stack: empty\nThought 2: ( ; stack: (\nThought 3: [ ; stack: ( [\n"
+TRACE += "Thought 4: So the answer is ) ]\n"
+
+
+@pytest.mark.parametrize("flags", [["--task", "trace"], []], ids=str)
+@pytest.mark.parametrize(
+    ("words", "columns", "language"),
+    [
+        ("Which step is the first wrong one?", {"task": "dyck_languages"}, "en"),
+        ("哪一步最先有问题？", {}, "zh"),
+        ("Which step is the first wrong one?", {"language": "zh"}, "zh"),
+    ],
+)
+def test_a_trace_is_known_by_its_steps_and_has_its_questions_language(dyck, tmp_path, flags, words, columns, language):
+    (path := tmp_path / "rows.jsonl").write_bytes(trace_row(f"Close the brackets.\n{TRACE}{words}", **columns))
+    figures = json.loads(dyck("score", path, "--json", *flags).stdout)
+    assert figures["breakdown"][f"language_{language}"]["correct"] == 1
+
+
+def test_the_named_task_wins_over_a_guess_at_some_rows_wording():
+    asked = ["At which position is the error? Sequence: ", "Which closing bracket is the first wrong one? Sequence: "]
+    rows = [[words + one, reply] for words in asked for one, reply in [("([)]", "3"), ("(()", "4"), ("()", "valid")]]
+    assert figures_of(as_jsonl([["question", "reply"], *rows]))["correct"] == 6
+
+
+@pytest.mark.parametrize("final", ["I give up.", None])
+def test_commentary_is_not_the_answer(final):
+    def message(phase, text):
+        content = [{"type": "output_text", "text": text}]
+        return {"type": "message", "role": "assistant", "phase": phase, "content": content}
+
+    def row(sequence, *output):
+        return [sequence, {"object": "response", "status": "completed", "output": [one for one in output if one]}]
+
+    ending = final and message("final_answer", final)
+    rows = [row(sequence, message("commentary", "ANSWER: 3"), ending) for sequence in ("([)]", "()")]
+    rows.append(row("([)]", message("commentary", "Maybe 4."), message("final_answer", "3")))
+    assert figures_of(as_jsonl([["sequence", "response"], *rows]))["correct"] == 1

@@ -32,6 +32,22 @@ class Suite:
     parts: tuple[Part, ...]
 
 
+class _Loader(yaml.SafeLoader):  # type: ignore[misc]
+    """Reads YAML as it was typed. Plain YAML keeps only the last of a repeated key, and takes 040 for 32."""
+
+    def construct_mapping(self, node: Any, deep: bool = False) -> Any:
+        seen = set()
+        for key, _ in node.value:
+            if (name := str(key.value).lower()) in seen:
+                line = key.start_mark.line + 1
+                raise InputError(f"`{name}` comes a second time on line {line}. Each task begins with its own `-`.")
+            seen.add(name)
+        return super().construct_mapping(node, deep)
+
+
+_Loader.add_constructor("tag:yaml.org,2002:int", lambda _, node: int(node.value))
+
+
 def load_suite(name_or_path: str) -> Suite:
     """Return one of `SUITES`, or the suite in a file."""
     path = _FOLDER / f"{name_or_path.lower()}.yaml" if name_or_path.lower() in SUITES else Path(name_or_path)
@@ -40,7 +56,9 @@ def load_suite(name_or_path: str) -> Suite:
     if path.stat().st_size > _MAX_BYTES:
         raise InputError(f"{path} is not a suite: it is larger than {_MAX_BYTES:,} bytes.")
     try:
-        suite = _fields(yaml.safe_load(path.read_bytes()), "the suite", ["tasks"], ["version", "name", "description"])
+        suite = _fields(
+            yaml.load(path.read_bytes(), _Loader), "the suite", ["tasks"], ["version", "name", "description"]
+        )
         if not isinstance(suite["tasks"], list) or not suite["tasks"]:
             raise InputError("`tasks` must list one task or more.")
         parts = tuple(_part(entry, f"task {n}", path.parent) for n, entry in enumerate(suite["tasks"], start=1))

@@ -54,6 +54,7 @@ PROMPTS = (
     *WHOLE_PROMPTS,
 )
 IDS = ("custom_id", "key", "record_id", "instance_id", "id", "index", "idx", "doc_id")
+MODELS = ("model", "model_name", "model_id", "body.model", "params.model")
 TASK_COLUMNS = ("task", "task_name", "doc.task_name", "data_source", "subset_name", "subset")
 
 _INSTRUCTIONS = ("instruction", "system", "params.system", "body.instructions")

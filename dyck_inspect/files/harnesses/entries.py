@@ -13,6 +13,7 @@ from dyck_inspect.files.harnesses.columns import Columns, Question
 from dyck_inspect.files.harnesses.replies import Reply, replies_of
 from dyck_inspect.files.harnesses.signs import (
     Clues,
+    kind_of_reply,
     kind_of_rows,
     known_other_task,
     label_agrees,
@@ -25,6 +26,7 @@ from dyck_inspect.files.rows.row import Row
 from dyck_inspect.kinds import KINDS, kind_of_prompt, kind_of_task
 from dyck_inspect.kinds.base import Item, Kind
 from dyck_inspect.kinds.prompting import Language, language_of
+from dyck_inspect.kinds.trace.wording import without_trace
 from dyck_inspect.outcome import FAILED
 from dyck_inspect.validation import InputError, excerpt
 
@@ -129,10 +131,10 @@ def _kind_asked(question: Question) -> Kind | None:
 
 
 def _language(row: Row, question: Question) -> Language | None:
-    if question.prompt:
-        return language_of(question.prompt)
     named = (row.cells.get("language") or "").strip().lower()
-    return "zh" if named.startswith(("zh", "chinese")) else "en" if named.startswith("en") else None
+    if named.startswith(("zh", "chinese", "en")):
+        return "en" if named.startswith("en") else "zh"
+    return language_of(without_trace(question.prompt)) if question.prompt else None
 
 
 def _replies(result: Row | None, columns: Columns) -> list[Reply]:
@@ -197,7 +199,11 @@ def _other_kind(entry: Entry, chosen: Kind, prompts_tell: bool) -> Kind | None:
     with suppress(InputError):
         if entry.label and label_agrees(_item(entry, chosen), entry.label):
             return None
-    return by_prompt
+    try:
+        _item(entry, by_prompt or chosen)
+    except InputError:
+        return None  # Its sequence rules out our guess at its wording.
+    return None if not entry.label and kind_of_reply(_clues(entry)) == chosen else by_prompt
 
 
 def _refuse_another_question(head: Sequence[Entry], kind: Kind) -> None:
@@ -224,7 +230,9 @@ def _item(entry: Entry, kind: Kind) -> Item:
         if not signs_of(kind.name).needs_prompt:
             return kind.item.from_metadata({"sequence": entry.symbols, "language": entry.language or "en"})
         if entry.question.prompt:
-            return kind.item.from_prompt(entry.question.prompt)
+            item = kind.item.from_prompt(entry.question.prompt)
+            is_as_named = f"language_{entry.language}" in item.groups
+            return item if is_as_named else kind.item.from_metadata(item.metadata() | {"language": entry.language})
     except InputError as error:
         raise entry.row.error(error.message) from error
     raise entry.row.error(f"a {kind.name}'s row needs the whole question, with its thoughts, in `question` or `input`")

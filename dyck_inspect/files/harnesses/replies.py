@@ -132,7 +132,8 @@ def _descend(name: str, value: object, holders: list[dict[str, Any]], depth: int
 
 
 def _in_object(holders: list[dict[str, Any]], depth: int) -> list[_Found]:
-    holder = holders[-1]
+    if is_reasoning(holder := holders[-1]):
+        return [_Found(None, holders)]
     ways = [way for way in (*_WAYS_IN, "value", "refusal") if holder.get(way) is not None]
     way = next((way for way in ways if holder[way]), ways[0] if ways else None)
     if way and (found := list(_descend(way, holder[way], holders, depth))):

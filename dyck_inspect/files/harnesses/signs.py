@@ -71,6 +71,11 @@ def kind_of_rows(rows: Iterable[Clues]) -> Kind | None:
     return None
 
 
+def kind_of_reply(row: Clues) -> Kind | None:
+    """Return the one kind whose answers a row's reply looks like, if there is one."""
+    return _only(signs_of(name).fits(row)[1] for name in KINDS)
+
+
 def _votes(row: Clues) -> list[Kind | None]:
     """Return the kind that each of a row's signs points to, the surest first."""
     fits = [signs_of(name).fits(row) for name in KINDS]

@@ -180,8 +180,11 @@ def is_parts(values: list[Any]) -> bool:
 
 
 def is_reasoning(part: object) -> bool:
-    """Tell whether a part is the model's reasoning."""
-    return isinstance(part, dict) and (part.get("type") in _REASONING_PARTS or part.get("thought") is True)
+    """Tell whether a part or a message is the model's reasoning, or its commentary on the way to an answer."""
+    fields = part if isinstance(part, dict) else {}
+    return (
+        fields.get("type") in _REASONING_PARTS or fields.get("thought") is True or fields.get("phase") == "commentary"
+    )
 
 
 def text_in(content: object, depth: int = 0) -> str:

@@ -17,7 +17,7 @@ from dyck_inspect.validation import InputError
 
 logger = logging.getLogger(__name__)
 
-_OTHER_ENCODINGS = ["utf_16", "utf_16_le", "utf_16_be", "utf_32", "gb18030", "cp1252"]
+_OTHER_ENCODINGS = ["utf_16", "utf_16_le", "utf_16_be", "utf_32", "gb18030", "cp950", "cp1252"]
 # Two such bytes that end at a multiple of four are a safe place to cut, in UTF-8 and in each encoding above.
 _CHARACTER_END = re.compile(rb"[^0-9\x80-\xff]{2}")
 
@@ -26,7 +26,7 @@ def decoded(file: IO[bytes], path: Path, encoding: str | None) -> TextIO:
     """Return the file as text, once all of it is known to decode. Line ends are kept, as the csv module needs."""
     name = _codec_name(encoding or _detected(file))
     if not encoding and name != "utf-8":
-        shown = "GBK" if name == "gb18030" else name.upper()
+        shown = {"gb18030": "GBK", "cp950": "Big5"}.get(name, name.upper())
         logger.warning("%s is not UTF-8, so it is read as %s. If that is wrong, name its --encoding.", path, shown)
     _refuse_bad_bytes(file, path, name)
     file.seek(0)
@@ -47,10 +47,11 @@ def _detected(file: IO[bytes]) -> str:
     if len(head) == CHUNK:
         # Cut inside a character, the text would not decode. A JSON file may have no line end to cut at.
         head = head[: next((end for end in range(CHUNK, 0, -4) if _CHARACTER_END.match(head, end - 2)), CHUNK)]
-    with suppress(UnicodeDecodeError):
-        # The detector would take some odd replies in UTF-8, such as a loop of （［, for GBK.
-        head.decode("utf-8")
-        return "utf-8"
+    # The detector would take a loop of （［ in UTF-8 for GBK, and 答案：3 in GBK for Big5. These two are strict.
+    for strict, encoding in ("utf-8", "utf-8"), ("gb2312", "gb18030"):
+        with suppress(UnicodeDecodeError):
+            head.decode(strict)
+            return encoding
     # By default it rejects text that is mostly punctuation, as ours is.
     match = from_bytes(head, cp_isolation=_OTHER_ENCODINGS, threshold=1).best()
     return match.encoding if match else "utf-8"

@@ -11,7 +11,7 @@ from dyck_inspect.kinds.base import AnswerKey, Item, Kind, fingerprint
 from dyck_inspect.kinds.prompting import Language, Style, language_of
 from dyck_inspect.kinds.trace.answer import NO_MISTAKE, STEP_FORM
 from dyck_inspect.kinds.trace.bbeh import DISPUTED_LABELS, read_as_bbeh
-from dyck_inspect.kinds.trace.wording import asks_about_trace, question_about, trace_in
+from dyck_inspect.kinds.trace.wording import asks_about_trace, question_about, trace_in, without_trace
 from dyck_inspect.kinds.walks import Claim, Fault, brackets_in, claims_of, first_fault
 from dyck_inspect.outcome import Ending, Verdict, verdict_on
 from dyck_inspect.reading import Reader, read
@@ -50,7 +50,7 @@ class TraceItem(Item):
     @classmethod
     def from_prompt(cls, prompt: str) -> Self:
         sequence, thoughts = trace_in(prompt)
-        return cls(sequence, thoughts, language_of(thoughts[0]))
+        return cls(sequence, thoughts, language_of(without_trace(prompt)))
 
     @property
     def label(self) -> str:

@@ -94,9 +94,23 @@ def question_about(sequence: str, thoughts: Sequence[str], language: Language, c
 
 
 def asks_about_trace(prompt: str) -> bool:
-    """Tell a question about numbered thoughts from a completion prompt whose demonstrations have some."""
+    """Tell a trace, whose thoughts follow the last sequence, from a completion whose demonstrations have some."""
     has_first_thought = "Thought 1:" in prompt or "第 1 步：" in prompt
-    return has_first_thought and bool(_ASKS_FOR_MISTAKE.search(prompt) and _THOUGHT.search(prompt))
+    if not has_first_thought or not (thoughts := list(_THOUGHT.finditer(prompt))):
+        return False
+    if _ASKS_FOR_MISTAKE.search(prompt):
+        return True
+    try:
+        sequence_in(prompt[thoughts[-1].end() :])
+    except InputError:
+        # A completion's prompt may end by starting the first thought.
+        return int(thoughts[-1][1]) > 1
+    return False
+
+
+def without_trace(prompt: str) -> str:
+    """Return a question's own words, which need not be in the language of its thoughts."""
+    return _THOUGHT.sub("", prompt)
 
 
 def trace_in(prompt: str) -> tuple[str, tuple[str, ...]]:
