@@ -1,5 +1,6 @@
 """What can become of a reply: why it ended, what was read from it, and how that was graded."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Final, Literal
@@ -7,7 +8,7 @@ from typing import Final, Literal
 VALID = ""
 """The answer for a sequence without an error."""
 
-Ending = Literal["normal", "cut_off", "filtered", "context_overflow", "sample_limit", "no_response"]
+Ending = Literal["normal", "cut_off", "filtered", "context_overflow", "sample_limit", "no_response", "loop"]
 """Why the model stopped. `no_response` is a request that brought no reply, which is not the same as a blank one."""
 
 Reason = Literal[
@@ -65,10 +66,10 @@ _STOP_REASONS: dict[EndingOrFailure, str] = {
     "filtered": "content_filter content_filtered safety refusal recitation blocklist prohibited_content spii "
     "model_armor guardrail_intervened sensitive error_toxic escalation",
     "context_overflow": "model_length model_context_window_exceeded max_context error_limit context_length_exceeded",
-    FAILED: "error errored error_finish network_error server_error internal_error engine_overloaded failed abort "
-    "aborted cancelled canceled user_cancel expired timeout time_limit reasoning_deadline_exceeded "
-    "insufficient_system_resource malformed_response malformed_model_output other pup_limited_disabled",
+    "loop": "loop repetition",
+    FAILED: "time_limit insufficient_system_resource other pup_limited_disabled",
 }
+_TROUBLE = re.compile("error|abort|interrupt|time.?out|timed.?out|fail|cancel|expire|deadline|overload|malformed")
 _ENDINGS = {name: ending for ending, names in _STOP_REASONS.items() for name in names.split()}
 
 
@@ -113,13 +114,18 @@ def verdict_on(reading: Reading, expected: str, name_mistake: Callable[[str, str
     return Verdict(correct, expected, reading.answer, reading.rule, mistake)
 
 
+def meaning_of(stop_reason: str) -> EndingOrFailure | None:
+    """Look a stop reason up. One that is not listed is a failure if it speaks of trouble, and otherwise unknown."""
+    # An enum is often stored with its class, as in `FinishReason.MAX_TOKENS`.
+    name = stop_reason.rpartition(".")[2].strip().lower().removeprefix("reason_")
+    return _ENDINGS.get(name or "stop") or (FAILED if _TROUBLE.search(name) else None)
+
+
 def ending_of(
     stop_reason: str, reply: str | None, *, has_error: bool = False, has_reasoning: bool = False
 ) -> EndingOrFailure:
     """Decide how a generation ended, from its stop reason in the words of Inspect or of any provider."""
-    # An enum is often stored with its class, as in `FinishReason.MAX_TOKENS`.
-    name = stop_reason.rpartition(".")[2].strip().lower().removeprefix("reason_")
-    ending = _ENDINGS.get(name or "stop")
+    ending = meaning_of(stop_reason)
     if ending not in ("normal", None):
         return ending
     if has_error:

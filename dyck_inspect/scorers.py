@@ -18,9 +18,10 @@ from dyck_inspect.kinds.errors.item import ERRORS, grade_position
 from dyck_inspect.kinds.prompting import sequence_in
 from dyck_inspect.kinds.trace.item import TRACE, grade_as_bbeh, grade_step
 from dyck_inspect.metrics.tally_metrics import beside_accuracy, blind_floor, breakdown, counter, replies, uncertainty
-from dyck_inspect.model_reader import copy_by, grader_model
+from dyck_inspect.model_reader import AWAITS_GRADER, copy_by, grader_model
 from dyck_inspect.outcome import REASONS, UNREADABLE, VALID, Ending, Verdict, outcome_of
 from dyck_inspect.providers.final_reply import reply_of
+from dyck_inspect.providers.record import Record
 from dyck_inspect.reading import READER_VERSION, READERS, Reader, read
 from dyck_inspect.reading.copying import confirmed_answer, passage_to_copy_from
 from dyck_inspect.reading.form import MODEL_RULE, AnswerForm
@@ -100,9 +101,14 @@ def graded_by(grade: Grader, kind: Kind, reader: Reader = "rules") -> Scorer:
         if not (final := _final_text(state, form, reply, ending)):
             verdict, remark = Verdict(False, key.label, reason=UNREADABLE.reason), _CONTRADICTED
         elif reader == "model":
+            state.metadata[AWAITS_GRADER] = True
             verdict, remark = await _graded_with_model(grade, key, form, *final)
+            del state.metadata[AWAITS_GRADER]
         else:
             verdict, remark = grade(key, *final, reader), ""
+        if Record.of_sample(state.metadata).prompt_cut and not verdict.correct:
+            # A right answer keeps its credit, since a server's counts can be wrong.
+            verdict = Verdict(False, verdict.expected, reason="context_overflow")
         lines = [explain(verdict, kind, item), *filter(None, [remark])]
         noted |= {"expected": verdict.expected, "rule": verdict.rule, "mistake": verdict.mistake}
         if item:

@@ -35,7 +35,7 @@ class Reply:
     reasoning: str = ""
     status: int = 200
     code: str | None = None
-    body: dict | None = None
+    body: dict | str | None = None
     input_tokens: int = 10
     output_tokens: int = 2
     model: str = "m"
@@ -269,7 +269,7 @@ class _Handler(BaseHTTPRequestHandler):
         call = _parse(self.path.partition("?")[0], body)
         reply = self.server.api.reply_to(call)
         if reply.body is not None:
-            self._send(reply.status, json.dumps(reply.body))
+            self._send(reply.status, reply.body if isinstance(reply.body, str) else json.dumps(reply.body))
         elif reply.status != 200 and call.endpoint == "bedrock":
             self._send(reply.status, json.dumps({"__type": "ValidationException", "message": reply.text}))
         elif reply.status != 200 and self.path.endswith("/invocations"):

@@ -59,6 +59,6 @@ def _fewest_tokens_expected(longest: int, sizes: Sequence[int], tokens: Sequence
 def describe_cut_prompts(model: str) -> str:
     """Say what a cut prompt means, and what to do."""
     return (
-        f"{model} counted fewer tokens than some prompts hold, so its server cut them to fit its context window, and "
-        "the model did not see them whole. For Ollama, raise OLLAMA_CONTEXT_LENGTH (num_ctx)."
+        f"The counts of {model} show that some prompts, alone or with their replies, were too long. So its server cut "
+        "them to fit its context window. For Ollama, raise OLLAMA_CONTEXT_LENGTH (num_ctx)."
     )

@@ -1,10 +1,13 @@
-"""A task's default settings, and the nearest that a provider accepts. The user's own settings are never changed."""
+"""The settings of a request: a task's defaults, the nearest that a provider accepts, and checks on the user's own."""
 
 import re
 from dataclasses import dataclass, replace
+from random import Random
 from typing import Any
 
 from inspect_ai.model import GenerateConfig, Model, ModelName
+
+from dyck_inspect.validation import InputError
 
 _SETTINGS = {"max_tokens", "stop_seqs", "temperature"}
 _SMALLEST_RESPONSES_CAP = 16
@@ -46,6 +49,17 @@ class Defaults:
         return replace(self, changes=(*self.changes, change), **settings)
 
 
+def seed_of_epoch(seed: int | None, epoch: int) -> int | None:
+    """Give each later epoch a seed of its own, or the same reply would be paid for again."""
+    return seed if seed is None or epoch == 1 else Random(f"{seed} {epoch}").getrandbits(31)
+
+
+def check_one_choice(choices: int | None) -> None:
+    """Refuse to pay for replies that nobody grades."""
+    if choices and choices > 1:
+        raise InputError(f"--num-choices pays for {choices} replies, and one is graded. Use --epochs {choices}.")
+
+
 def nearest_known(defaults: Defaults, model: Model, user: GenerateConfig) -> Defaults:
     """Change what this provider is known to refuse, so that no request is wasted on finding out."""
     provider = ModelName(model).api
@@ -65,18 +79,18 @@ def nearest_known(defaults: Defaults, model: Model, user: GenerateConfig) -> Def
     return defaults
 
 
-def nearest_after(defaults: Defaults, refusal: str) -> Defaults | None:
-    """Change the default that a server's refusal names. None if it names none that is left to change."""
+def nearest_after(defaults: Defaults, rejection: str) -> Defaults | None:
+    """Change the default that a server's rejection names. None if it names none that is left to change."""
     if len(defaults.changes) >= _MOST_CHANGES:
         return None
-    cap, least = defaults.max_tokens, _REFUSES_CAP.search(refusal)
+    cap, least = defaults.max_tokens, _REFUSES_CAP.search(rejection)
     if cap and least and int(least[1]) > cap:
         return _with_smallest_cap(defaults, int(least[1]))
-    if cap and cap <= _LARGEST_THINKING_BUDGET and _REFUSES_CAP_UNDER_BUDGET.search(refusal):
+    if cap and cap <= _LARGEST_THINKING_BUDGET and _REFUSES_CAP_UNDER_BUDGET.search(rejection):
         return _with_room_to_think(defaults, _LARGEST_THINKING_BUDGET + cap)
-    if defaults.stop_seqs and _REFUSES_STOP.search(refusal):
+    if defaults.stop_seqs and _REFUSES_STOP.search(rejection):
         return _without_stop(defaults)
-    if defaults.temperature == 0 and _REFUSES_TEMPERATURE.search(refusal):
+    if defaults.temperature == 0 and _REFUSES_TEMPERATURE.search(rejection):
         return defaults.changed("temperature 1, its default, since it refuses 0", temperature=1)
     return None
 

@@ -14,7 +14,7 @@ PROVIDERS_STOP_REASON, NO_TEXT = "provider_stop_reason", "no_text"
 """Keys of an output's metadata, which keep for the scorer what only the response shows."""
 
 _STOP_REASON_FIELDS = ("native_finish_reason", "finish_reason", "finishReason", "stop_reason", "stopReason", "status")
-_IN_INSPECTS_WORDS: dict[Ending, StopReason] = {
+IN_INSPECTS_WORDS: dict[Ending, StopReason] = {
     "cut_off": "max_tokens",
     "filtered": "content_filter",
     "context_overflow": "model_length",
@@ -35,7 +35,7 @@ def check_ending(output: ModelOutput, call: ModelCall | None, cap: int | None) -
         raise ProviderFailure("the response holds no reply")
     if output.stop_reason not in ("stop", "unknown"):
         return
-    response = (call and call.response) or {}
+    response = response_of(call)
     stop_reason, error = stop_reason_in(response)
     ending = ending_of(stop_reason, output.completion, has_error=bool(error))
     if ending == FAILED:
@@ -44,24 +44,30 @@ def check_ending(output: ModelOutput, call: ModelCall | None, cap: int | None) -
     read, written = prompt_tokens(output), output.usage.output_tokens if output.usage else 0
     is_blank = not output.completion.strip() and not output.message.tool_calls
     lacks_stop_reason = not stop_reason if response else output.stop_reason == "unknown"
-    if ending in _IN_INSPECTS_WORDS:
-        output.choices[0].stop_reason = _IN_INSPECTS_WORDS[ending]
+    if ending in IN_INSPECTS_WORDS:
+        output.choices[0].stop_reason = IN_INSPECTS_WORDS[ending]
     elif cap and written >= cap and (is_blank or lacks_stop_reason):
         output.choices[0].stop_reason = "max_tokens"
     elif lacks_stop_reason and not read + written and call and call.request.get("stream"):
         raise ProviderFailure("the stream ended with no stop reason and no counts")
     elif is_blank and read and not written and not has_reasoning(output):
         raise EmptyReply("the reply is empty, and no token of it was counted")
-    elif output.stop_reason == "unknown":
+    elif output.stop_reason == "unknown" or ending == "loop":
         output.metadata = (output.metadata or {}) | {PROVIDERS_STOP_REASON: stop_reason}
     if response and not output.completion and _has_no_text(_first_reply(response)):
         output.metadata = (output.metadata or {}) | {NO_TEXT: True}
 
 
+def response_of(call: ModelCall | None) -> Any:
+    """Return the provider's own response. Where a reply was continued over several, the last says how it ended."""
+    response: Any = (call and call.response) or {}
+    return response.get("responses", [response])[-1]
+
+
 def stop_reason_in(response: Mapping[str, Any]) -> tuple[str, object]:
     """Return the stop reason in a response of any provider, and its error if it has one."""
     reply = _first_reply(response)
-    if reply is response and "usageMetadata" in response:
+    if reply is response and response.keys() & {"usageMetadata", "sdkHttpResponse"}:
         return "", "no candidates"
     stated = [(reply.get("incomplete_details") or {}).get("reason"), *map(reply.get, _STOP_REASON_FIELDS)]
     reasons = [reason for reason in stated if reason and isinstance(reason, str)]

@@ -7,7 +7,14 @@ from inspect_ai.log import transcript
 from inspect_ai.solver import TaskState
 
 from dyck_inspect.outcome import FAILED, Ending, ending_of
-from dyck_inspect.providers.endings import NO_TEXT, PROVIDERS_STOP_REASON, final_text, has_reasoning, stop_reason_in
+from dyck_inspect.providers.endings import (
+    NO_TEXT,
+    PROVIDERS_STOP_REASON,
+    final_text,
+    has_reasoning,
+    response_of,
+    stop_reason_in,
+)
 
 
 def reply_of(state: TaskState) -> tuple[str, Ending] | None:
@@ -26,7 +33,7 @@ def reply_of(state: TaskState) -> tuple[str, Ending] | None:
     stop_reason = noted.get(PROVIDERS_STOP_REASON)
     if stop_reason is None and output.stop_reason == "unknown" and last_step and last_step.call:
         # A task of the user's may lack `check_provider`, and then only the log shows that a generation failed.
-        stop_reason, _ = stop_reason_in(last_step.call.response or {})
+        stop_reason, _ = stop_reason_in(response_of(last_step.call))
     text, stop_reason = final_text(output), stop_reason or output.stop_reason
     ending = ending_of(stop_reason, None if noted.get(NO_TEXT) else text, has_reasoning=has_reasoning(output))
     return None if ending == FAILED else (text, ending)

@@ -4,7 +4,7 @@ from typing import Any
 
 from inspect_ai.model import ChatMessage, GenerateConfig, Model, ModelOutput
 
-from dyck_inspect.providers.refusals import Refusal
+from dyck_inspect.providers.rejections import Rejection
 
 
 def fitted_to_local_model(config: GenerateConfig, model: Model, messages: list[ChatMessage]) -> GenerateConfig:
@@ -14,7 +14,7 @@ def fitted_to_local_model(config: GenerateConfig, model: Model, messages: list[C
     if window := getattr(api.model.config, "max_position_embeddings", None):
         room = window - len(api.tokenizer.encode(api.hf_chat(messages, []), verbose=False))
         if room <= 0:
-            raise Refusal("The prompt is longer than the model's context window.")
+            raise Rejection("The prompt is longer than the model's context window.")
         changes["max_tokens"] = min(room, config.max_tokens or room)
     if api.do_sample and config.temperature == 0:
         # Transformers refuses to sample at temperature 0. Sampling from the top token alone is the same thing.

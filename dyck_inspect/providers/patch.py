@@ -6,6 +6,7 @@ reply before it is cached: a solver comes too early, and a hook cannot change an
 - `Model.generate`, on the class, to meet every model that a sample asks, whichever solver or role asks it.
 - That model's `ModelAPI.generate`, to send the task's defaults and to check the reply.
 - Its `max_tokens_for_config`, which Inspect calls only if nobody gave a cap. So we know Inspect's own cap.
+- Its `completion_params`, the last step before an OpenAI client sends, to keep that from asking again after a loop.
 - For a Hugging Face base model, `hf_chat`, which would wrap the prompt as `user: ...`.
 
 Each wrapper acts only inside a sample that has called `watch_requests`. Other tasks get Inspect's own behaviour.
@@ -16,14 +17,17 @@ from collections.abc import Callable
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 from functools import cache, partial
+from time import monotonic
 from typing import Any
 
 from inspect_ai.model import ChatMessage, ChatMessageUser, GenerateConfig, Model, ModelCall, ModelOutput
 
-from dyck_inspect.providers.defaults import Defaults
-from dyck_inspect.providers.endings import NO_TEXT
+from dyck_inspect.providers.defaults import Defaults, check_one_choice, seed_of_epoch
+from dyck_inspect.providers.endings import IN_INSPECTS_WORDS, NO_TEXT, PROVIDERS_STOP_REASON
 from dyck_inspect.providers.models import is_local_base_model
+from dyck_inspect.providers.ollama import passed_window
 from dyck_inspect.providers.record import Try
+from dyck_inspect.providers.rejections import forbid_retry_of_a_loop
 from dyck_inspect.providers.tries import NoReply, Request
 from dyck_inspect.providers.watch import Watch, record_of
 from dyck_inspect.validation import InputError
@@ -45,6 +49,8 @@ class _Call:
 task_defaults: ContextVar[Defaults] = ContextVar("task_defaults", default=Defaults())  # noqa: B039 (it is frozen)
 """The settings for the model under test, wherever the user gives none. A solver sets them for the rest of a sample."""
 current_watch: ContextVar[Watch | None] = ContextVar("current_watch", default=None)
+under_way: dict[int, tuple[Model, float]] = {}
+"""The model and the start of each call that has not ended, for a display of progress."""
 _current_call: ContextVar[_Call | None] = ContextVar("current_call", default=None)
 
 
@@ -66,12 +72,14 @@ def _patch_model_class() -> None:
         _patch_api(self)
         call = _Call(self, watch, task_defaults.get() if self is watch.model else Defaults())
         token, output = _current_call.set(call), None
+        under_way[id(call)] = self, monotonic()
         try:
             output = await original(self, _scoped(input, call), *args, **kwargs)
         except NoReply as limit:
-            output = ModelOutput.from_content(str(self), "", stop_reason=limit.stop_reason, error=str(limit))
-            output.metadata = {NO_TEXT: True}
+            output = ModelOutput.from_content(str(self), "", IN_INSPECTS_WORDS.get(limit.ending, "stop"), str(limit))
+            output.metadata = {NO_TEXT: True} | ({PROVIDERS_STOP_REASON: "loop"} if limit.ending == "loop" else {})
         finally:
+            del under_way[id(call)]
             _current_call.reset(token)
             if self is watch.model:
                 watch.note(self, call.tries, (output.metadata or {}).get(_OURS, {}) if output else None)
@@ -98,6 +106,8 @@ def _patch_api(model: Model) -> None:
         "generate": _generate,
         "max_tokens_for_config": _note_that_no_cap_was_given,
     }
+    if hasattr(model.api, "completion_params"):
+        wrappers["completion_params"] = _with_hook
     if is_local_base_model(model):
         if not hasattr(model.api, "hf_chat"):
             raise InputError(
@@ -122,6 +132,12 @@ def _note_that_no_cap_was_given(call: _Call, original: Callable[..., Any], confi
     return original(config)
 
 
+def _with_hook(call: _Call, original: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
+    hooks = getattr(getattr(call.model.api, "http_client", None), "event_hooks", {}).get("response", [])
+    hooks += [] if forbid_retry_of_a_loop in hooks else [forbid_retry_of_a_loop]
+    return original(*args, **kwargs)
+
+
 def _raw_prompt(call: _Call, original: Callable[..., Any], messages: list[ChatMessage], tools: object) -> str:
     return "\n\n".join(message.text for message in messages)
 
@@ -136,7 +152,9 @@ async def _generate(
             raise output
         return output, logged
 
-    user = config if call.has_users_cap else config.model_copy(update={"max_tokens": None})
+    check_one_choice(config.num_choices)
+    cap, seed = config.max_tokens if call.has_users_cap else None, seed_of_epoch(config.seed, call.watch.epoch)
+    user = config.model_copy(update={"max_tokens": cap, "seed": seed})
     defaults = call.defaults.yielding_to(user)
     request = Request(
         model=call.model,
@@ -155,8 +173,10 @@ async def _generate(
         _make_printable(error)
         raise
     reply.attempt.is_kept = True
+    record = record_of(request, reply)
+    record.prompt_cut |= await passed_window(request, reply)
     # The output is what Inspect caches, so a cached reply brings its record along.
-    reply.output.metadata = (reply.output.metadata or {}) | {_OURS: record_of(request, reply).metadata()}
+    reply.output.metadata = (reply.output.metadata or {}) | {_OURS: record.metadata()}
     return reply.output, reply.call
 
 

@@ -6,16 +6,6 @@ from typing import Any
 from inspect_ai.model import ModelUsage
 from pydantic import BaseModel
 
-_SPELLINGS = {
-    "max_tokens": ("maxtokens", "maxcompletiontokens", "maxoutputtokens", "maxnewtokens"),
-    "seed": ("seed", "randomseed"),
-    "stop_seqs": ("stop", "stopsequences"),
-    "temperature": ("temperature",),
-    "top_p": ("topp",),
-}
-"""The settings that are traced, each with the providers' names for it, in lower case and without underscores."""
-TRACED_SETTINGS = tuple(_SPELLINGS)
-
 
 class Try(BaseModel):
     """One request to the model under test."""
@@ -33,19 +23,22 @@ class Record(BaseModel):
 
     address_id: str | None = None
     settings_sent: dict[str, Any] | None = None
-    """The traced settings in the request's own body or, where there is no body, those that the provider was handed."""
+    """The settings in the request's own body or, where there is no body, those that the provider was handed."""
     settings_not_sent: list[str] | None = None
-    """Those that the user or the task gave, and that are not in the body. None if there is no body."""
+    """Those that the user or the task gave, and that are surely not in the body. None if there is no body."""
     request_changes: str | None = None
     """How the task's defaults were changed to suit the provider, in words."""
     default_cap: int | None = None
     """A cap that nobody chose, if the reply was cut off there even so."""
     answered_by: str | None = None
     """The model that the response names, which a gateway may have swapped for another."""
+    is_fallback: bool = False
+    """Whether the provider says that it put that model in place of the one that was asked for."""
+    unknown_stop_reason: str | None = None
     prompt_bytes: int | None = None
     counted_prompt_tokens: int | None = None
     prompt_cut: bool = False
-    """Whether this prompt's count alone shows that the server cut it. `cut_prompts` also compares the counts."""
+    """Whether this sample's counts show that the server cut its prompt. `cut_prompts` also compares the counts."""
     request_tries: list[Try] = []
     uncounted_usage: ModelUsage | None = None
     """The sum of the tries whose reply was not kept. Inspect's own totals lack it."""
@@ -60,15 +53,3 @@ class Record(BaseModel):
     def metadata(self) -> dict[str, Any]:
         """Return the record as a sample keeps it."""
         return self.model_dump(exclude_defaults=True)
-
-
-def settings_in(body: Mapping[str, Any]) -> dict[str, Any]:
-    """Find the traced settings in a request's body: at its top, or in a section such as Google's generation config."""
-    sections = [body, *(value for value in body.values() if isinstance(value, Mapping))]
-    found = {
-        key.replace("_", "").lower(): value
-        for section in sections
-        for key, value in section.items()
-        if value is not None and value != []
-    }
-    return {name: found[key] for name, keys in _SPELLINGS.items() for key in keys if key in found}

@@ -1,5 +1,6 @@
 """Asks a provider until it gives a reply that says something of the model, and notes each try."""
 
+import re
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field, replace
 
@@ -11,20 +12,23 @@ from inspect_ai.model import (
     Model,
     ModelCall,
     ModelOutput,
-    StopReason,
 )
 
 from dyck_inspect.brackets import CLOSERS, OPENERS
+from dyck_inspect.outcome import Ending
 from dyck_inspect.providers import endings
 from dyck_inspect.providers.defaults import Defaults, nearest_after, nearest_known
 from dyck_inspect.providers.endings import EmptyReply, ProviderFailure, check_ending
 from dyck_inspect.providers.local import fitted_to_local_model, set_local_stop_reason
 from dyck_inspect.providers.models import is_local
 from dyck_inspect.providers.record import Try
-from dyck_inspect.providers.refusals import Refusal, raise_if_refused, refusal_in
+from dyck_inspect.providers.rejections import Rejection, meaning_of_error, raise_if_rejected
 from dyck_inspect.reading import repeated_end
+from dyck_inspect.token_estimate import approximate_tokens
 
 _HIGHEST_CAP, _CAP_FACTOR = 32_768, 4
+# A second rejection often has the count of the prompt that the first lacked.
+_MOST_LOWERINGS, _ESTIMATE_MARGIN = 2, 1.25
 
 
 @dataclass
@@ -35,6 +39,8 @@ class Learned:
     """The defaults that the provider took in place of those that the task wanted."""
     cap: int = 0
     """How far Inspect's own cap has been raised."""
+    window: int | None = None
+    """The server's own word on its context window. It is 0 if the server does not answer that question."""
 
 
 @dataclass(frozen=True)
@@ -51,9 +57,9 @@ class Reply:
 class NoReply(RuntimeError):
     """A limit left the item with no reply. This is raised, and not returned, so that Inspect does not cache it."""
 
-    def __init__(self, stop_reason: StopReason, cause: Exception) -> None:
+    def __init__(self, ending: Ending, cause: Exception) -> None:
         super().__init__(str(cause))
-        self.stop_reason = stop_reason
+        self.ending = ending
 
 
 @dataclass(frozen=True)
@@ -74,84 +80,103 @@ class Request:
     tries: list[Try]
 
     async def reply(self) -> Reply:
+        """Ask again with a higher cap while Inspect's own cuts the reply off. If that is rejected, go back down."""
+        may_raise = bool(self.inspects_cap and self.may_raise_cap)
+        cap, cut_off = max(self.inspects_cap or 0, self.learned.cap * may_raise), None
+        while True:
+            try:
+                reply = await self._persistently(cap)
+            except Rejection as rejection:
+                limit = rejection.limit(self.tries[-1].max_tokens)
+                if cut_off and limit != "loop":
+                    return cut_off
+                if cap <= (self.inspects_cap or 0) or limit == "loop":
+                    raise (NoReply(limit, rejection) if limit else rejection) from None
+                cap, may_raise, self.learned.cap = self.inspects_cap or 0, False, 0
+                continue
+            self.learned.cap = max(cap, self.learned.cap)
+            needs_room = reply.output.stop_reason == "max_tokens" and not _is_loop(reply.output, self.messages)
+            if not (may_raise and needs_room and reply.config.max_tokens == cap <= _HIGHEST_CAP // _CAP_FACTOR):
+                return reply
+            cap, cut_off = cap * _CAP_FACTOR, reply
+
+    async def _persistently(self, cap: int) -> Reply:
         """Ask again after a failure or a quota, a few times."""
         failure: Exception
         for pause in (0, *endings.PAUSES):
             await anyio.sleep(pause)
             try:
-                return await self._with_room()
-            except ProviderFailure as error:
-                failure = error
-            except Refusal as refusal:
-                failure = refusal
-                if not refusal.is_quota():
-                    limit = refusal.limit(self.tries[-1].max_tokens)
-                    raise (NoReply(limit, refusal) if limit else refusal) from None
+                return await self._accepted(cap)
+            except (ProviderFailure, Rejection) as error:
+                if isinstance(failure := error, Rejection) and not failure.is_quota():
+                    raise
         if isinstance(failure, EmptyReply) and (self.user.stop_seqs or self.defaults.stop_seqs):
             # The model may have begun with the stop, which some servers do not count as a token.
-            raise NoReply("stop", failure)
-        raise ProviderFailure(f"{self.model} failed {len(endings.PAUSES) + 1} times on this sample: {failure}")
+            raise NoReply("no_response", failure)
+        lost = sum(one.usage.total_tokens for one in self.tries if one.usage)
+        raise ProviderFailure(f"{self.model} failed {len(endings.PAUSES) + 1} times, for {lost} tokens: {failure}")
 
-    async def _with_room(self) -> Reply:
-        """Ask again with a higher cap while Inspect's own cuts the reply off. If that is refused, go back down."""
-        if not (self.inspects_cap and self.may_raise_cap):
-            return await self._accepted(self.inspects_cap)
-        cap, ceiling, cut_off = max(self.inspects_cap, self.learned.cap), _HIGHEST_CAP, None
-        while True:
-            try:
-                reply = await self._accepted(cap)
-            except Refusal:
-                if cap <= self.inspects_cap:
-                    raise
-                cap = ceiling = self.learned.cap = cap // _CAP_FACTOR
-                if cut_off:
-                    return cut_off
-                continue
-            needs_room = reply.output.stop_reason == "max_tokens" and not _is_loop(reply.output, self.messages)
-            if not needs_room or cap * _CAP_FACTOR > ceiling:
-                return reply
-            cap, cut_off = cap * _CAP_FACTOR, reply
-            self.learned.cap = max(cap, self.learned.cap)
-
-    async def _accepted(self, cap: int | None) -> Reply:
-        """Ask again with the nearest setting while the provider refuses one of the task's defaults."""
-        capped = self.user.merge(GenerateConfig(max_tokens=cap))
+    async def _accepted(self, cap: int) -> Reply:
+        """Ask again with the nearest setting while the provider rejects one of the task's defaults."""
+        capped = self.user.merge(GenerateConfig(max_tokens=cap or None))
         wanted = nearest_known(self.defaults, self.model, self.user)
         defaults = self.learned.accepted.get(wanted, wanted)
         while True:
             try:
-                reply = await self._once(capped.model_copy(update=defaults.settings()))
-            except Refusal as refusal:
-                if not (nearer := nearest_after(defaults, str(refusal))):
+                reply = await self._in_window(capped.model_copy(update=defaults.settings()))
+            except Rejection as rejection:
+                if not (nearer := nearest_after(defaults, str(rejection))):
                     raise
                 defaults = nearer
             else:
                 self.learned.accepted[wanted] = defaults
                 return replace(reply, changes=defaults.changes)
 
+    async def _in_window(self, config: GenerateConfig) -> Reply:
+        """Lower a cap that the user did not give to the largest that fits, if the provider says what does."""
+        for _ in range(_MOST_LOWERINGS):
+            try:
+                return await self._once(config)
+            except Rejection as rejection:
+                used_up = max((one.max_tokens or 0 for one in self.tries if one.ending == "max_tokens"), default=0)
+                room = rejection.room(self._prompt_tokens())
+                if self.user.max_tokens or not used_up < room < (config.max_tokens or 0):
+                    raise
+                config = config.model_copy(update={"max_tokens": room})
+        return await self._once(config)
+
+    def _prompt_tokens(self) -> int:
+        """Return the server's count of the prompt, or else an estimate that errs on the high side."""
+        counted = max((one.usage.total_tokens - one.usage.output_tokens for one in self.tries if one.usage), default=0)
+        return counted or round(_ESTIMATE_MARGIN * approximate_tokens([one.text for one in self.messages]))
+
     async def _once(self, config: GenerateConfig) -> Reply:
-        """Make one try, and raise `Refusal` or `ProviderFailure` if that is what came of it."""
+        """Make one try, and raise `Rejection` or `ProviderFailure` if that is what came of it."""
         attempt = Try(ending="failed", max_tokens=config.max_tokens)
         self.tries.append(attempt)
+        sent = fitted_to_local_model(config, self.model, self.messages) if is_local(self.model) else config
         try:
-            sent = fitted_to_local_model(config, self.model, self.messages) if is_local(self.model) else config
             output, call = await self.send(sent)
-            raise_if_refused(output, call)
+            raise_if_rejected(output, call)
         except Exception as error:
-            # This is how Inspect's OpenAI clients meet a 200 that holds an error in place of choices.
-            if isinstance(error, TypeError) and "'NoneType' object is not iterable" in str(error):
-                raise ProviderFailure("the response holds no reply") from error
-            # Each provider's client has its own errors. Inspect retries those that may pass.
-            if not (refusal := refusal_in(error)) or self.model.api.should_retry(error):
+            if (
+                is_local(self.model)
+                or (meaning := meaning_of_error(error, bool(self.model.api.should_retry(error)))) is error
+            ):
                 raise
-            attempt.ending = "refused"
-            raise refusal from None
+            attempt.ending = "refused" if isinstance(meaning, Rejection) else "failed"
+            raise meaning from None
         attempt.usage = output.usage
         check_ending(output, call, sent.max_tokens)
         if is_local(self.model):
             set_local_stop_reason(output, fills_window=sent.max_tokens != config.max_tokens)
         attempt.ending = output.stop_reason
         return Reply(output, call, config, attempt)
+
+
+def tokens_lost_in(error: str) -> int:
+    """Return what a failed sample's tries cost. Of an earlier attempt at a sample, a retry keeps only the message."""
+    return int(found[1]) if (found := re.search(r" times, for (\d+) tokens: ", error)) else 0
 
 
 def _is_loop(output: ModelOutput, messages: list[ChatMessage]) -> bool:

@@ -9,9 +9,11 @@ from typing import Any
 
 from inspect_ai.model import Model, ModelName, ModelUsage, compute_model_cost, get_model_info
 
+from dyck_inspect.outcome import meaning_of
 from dyck_inspect.providers.cut_prompts import describe_cut_prompts, is_plainly_cut
-from dyck_inspect.providers.endings import prompt_tokens
-from dyck_inspect.providers.record import TRACED_SETTINGS, Record, Try, settings_in
+from dyck_inspect.providers.endings import PROVIDERS_STOP_REASON, prompt_tokens
+from dyck_inspect.providers.record import Record, Try
+from dyck_inspect.providers.sent_settings import ALWAYS_TRACED, trace
 from dyck_inspect.providers.tries import Learned, Reply, Request
 
 logger = logging.getLogger(__name__)
@@ -36,6 +38,7 @@ class Watch:
     metadata: dict[str, Any] = field(default_factory=dict)
     uuid: str = ""
     may_raise_cap: bool = False
+    epoch: int = 1
 
     def note(self, model: Model, tries: list[Try], of_reply: dict[str, Any] | None) -> None:
         """Add a call of the model under test to the record. One that ended in an error has no reply."""
@@ -43,7 +46,7 @@ class Watch:
         tries = [*earlier, *tries]
         if of_reply is None:
             self.memory.unkept_tries[self.uuid] = [one.model_copy(update={"is_kept": False}) for one in tries]
-        self.metadata.update(Record(request_tries=tries, uncounted_usage=_uncounted(model, tries)).metadata())
+        self.metadata.update(Record(request_tries=tries, uncounted_usage=uncounted_usage(model, tries)).metadata())
         self.metadata.update(of_reply or {})
         for warning in _warnings(model, Record.of_sample(self.metadata)):
             self.memory.warn_once(warning)
@@ -51,18 +54,20 @@ class Watch:
 
 def record_of(request: Request, reply: Reply) -> Record:
     """Return what a reply shows of its request."""
-    given = request.user.model_copy(update=request.defaults.settings())
-    handed = reply.config.model_dump(include=set(TRACED_SETTINGS), exclude_none=True)
+    handed = reply.config.model_dump(include=set(ALWAYS_TRACED), exclude_none=True)
     record = Record(settings_sent=handed, request_changes="; ".join(reply.changes) or None)
     if reply.call:
-        record.settings_sent = settings_in(reply.call.request)
-        wanted = [name for name in TRACED_SETTINGS if getattr(given, name) not in (None, [])]
-        record.settings_not_sent = [name for name in wanted if name not in record.settings_sent]
+        given = request.user.model_copy(update=request.defaults.settings())
+        record.settings_sent, record.settings_not_sent = trace(given, reply.call.request)
+    if (stop_reason := (reply.output.metadata or {}).get(PROVIDERS_STOP_REASON)) and not meaning_of(stop_reason):
+        record.unknown_stop_reason = stop_reason
     if request.inspects_cap and reply.output.stop_reason == "max_tokens":
         record.default_cap = reply.config.max_tokens
     # A filter's refusal is made into a reply by Inspect, and names no model.
     if not (reply.call and reply.call.error):
         record.answered_by = reply.output.model or None
+    if fallback := reply.output.fallback:
+        record.answered_by, record.is_fallback = fallback.fallback_model, True
     if counted := prompt_tokens(reply.output):
         prompt = " ".join(message.text for message in request.messages)
         record.prompt_bytes, record.counted_prompt_tokens = len(prompt.encode(errors="replace")), counted
@@ -70,7 +75,8 @@ def record_of(request: Request, reply: Reply) -> Record:
     return record
 
 
-def _uncounted(model: Model, tries: list[Try]) -> ModelUsage | None:
+def uncounted_usage(model: Model, tries: list[Try]) -> ModelUsage | None:
+    """Sum the tries whose reply was not kept, at the model's price."""
     used = [one.usage for one in tries if one.usage and not one.is_kept]
     if not used:
         return None

@@ -1,5 +1,6 @@
 """A server that cuts long prompts is seen by its counts, and an honest one is not accused."""
 
+import json
 import random
 
 import pytest
@@ -7,7 +8,7 @@ import pytest
 from conftest import metrics
 from dyck_inspect.providers.cut_prompts import cut_prompts
 from dyck_inspect.providers.record import Record
-from fake_api import Reply
+from fake_api import Reply, _chat
 
 LADDER = [8, 16, 64, 256, 1024, 2048, 3444, 3756, 4096, 4096, 4096]
 
@@ -58,3 +59,38 @@ def test_a_window_sets_a_perfect_models_horizon(run, api, warnings):
     assert figures["set_by_token_limits"]
     assert not figures["set_by_length"]
     assert sum("cut them to fit" in warning for warning in warnings) == 1
+
+
+@pytest.mark.parametrize(
+    ("model", "shots", "read", "written", "reason"),
+    [
+        ("ollama/model", 0, 136, 296, "context_overflow"),
+        ("vllm/model", 0, 136, 296, "context_overflow"),
+        ("ollama/model", 3, 226, 2, "context_overflow"),
+        ("ollama/model", 0, 136, 100, None),
+    ],
+)
+def test_ollamas_window(run, api, model, shots, read, written, reason):
+    api.files["/api/ps"] = json.dumps({"models": [{"name": "model:latest", "context_length": 256}]})
+    api.script = lambda call: Reply(
+        call.answer if len(api.calls) == 1 else "> > > >", input_tokens=read, output_tokens=written
+    )
+    log = run("dyck_language_chat", model, {"num_test_instances": 2, "shots": shots}, max_samples=1)
+    scores = [sample.scores["closers_match"] for sample in log.samples]
+    assert [(score.value, score.reason) for score in scores] == [("C", None), ("I", reason)]
+
+
+@pytest.mark.parametrize("is_too_long", [True, False])
+def test_ollama_itself_is_asked_whether_turns_that_nearly_fill_its_window_fit(run, api, is_too_long):
+    def script(call):
+        if call.body.get("truncate") is False:
+            return (
+                Reply(body={"error": "the input length exceeds the context length"}, status=400)
+                if is_too_long
+                else Reply()
+            )
+        return Reply(body=_chat(Reply(call.answer, input_tokens=500)) | {"system_fingerprint": "fp_ollama"})
+
+    api.script, api.files["/api/ps"] = script, json.dumps({"models": [{"name": "model", "context_length": 512}]})
+    log = run("dyck_language_chat", "ollama/model", {"num_test_instances": 1})
+    assert ("prompt_cut" in log.samples[0].metadata) == is_too_long

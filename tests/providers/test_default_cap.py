@@ -82,9 +82,8 @@ def test_a_loop_gets_no_more_room(run, api, loop):
 @pytest.mark.parametrize(
     ("model", "refusal"),
     [
-        (TOGETHER, Reply("`inputs` tokens + `max_new_tokens` must be <= 4096.", status=422)),
+        (TOGETHER, Reply("`inputs` tokens + `max_new_tokens` must be <= 2050.", status=422)),
         (TOGETHER, Reply("Too long.", status=400, code="context_length_exceeded")),
-        ("groq/model", Reply("Request too large on tokens per minute (TPM): Limit 6000", status=413)),
         ("bedrock/meta.llama3-8b-instruct-v1:0", Reply("The maximum tokens exceeds the limit of 2048.", status=400)),
     ],
 )
@@ -100,3 +99,23 @@ def test_a_raised_cap_that_is_refused_on_a_first_try_falls_back(run, api):
     log = run("dyck_language_chat", TOGETHER, {"num_test_instances": 2}, max_samples=1)
     assert caps(api) == [2048, 8192, 8192, 2048]
     assert metrics(log)["accuracy"] == 1
+
+
+def test_a_raised_cap_comes_down_to_the_largest_that_fits(ask, api):
+    rejection = Reply("This model's maximum context length is 8192 tokens. Reduce the length.", status=400)
+    assert metrics(ask(thinks=3000, refusal=rejection, highest=lambda call: 8192 - 10))["accuracy"] == 1
+    assert caps(api) == [2048, 8192, 8182]
+
+
+def test_a_quota_at_a_raised_cap_is_a_failure_and_the_lower_cap_is_paid_for_once(ask, api):
+    quota = Reply("Request too large on tokens per minute (TPM): Limit 6000", status=413)
+    ask(thinks=3000, model="groq/model", refusal=quota, highest=lambda call: 2048, status="error")
+    assert caps(api) == [2048, 8192, 8192, 8192, 8192]
+
+
+def test_our_own_cap_on_a_raw_model_comes_down(run, api):
+    rejection = Reply("max_tokens=4096 cannot be greater than max_model_len=2048", status=400)
+    api.script = lambda call: rejection if call.cap + len(call.turns[-1].split()) > 2048 else Reply(call.answer)
+    args = {"num_test_instances": 1, "cot": True, "shots": 0, "min_seq_test_length": 96}
+    assert metrics(run("dyck_language_chat", "openai-api-completions/fake/model", args))["accuracy"] == 1
+    assert 1800 < caps(api)[-1] < 2048 <= caps(api)[0]

@@ -10,12 +10,13 @@ import inspect_ai
 import pytest
 from inspect_ai import Task, eval_retry
 from inspect_ai.dataset import Sample
-from inspect_ai.model import CachePolicy, get_model
+from inspect_ai.model import CachePolicy, ModelCall, ModelFallback, ModelOutput, get_model
 from inspect_ai.solver import generate, self_critique, solver
 
 from conftest import metrics, write_jsonl
 from dyck_inspect.kinds.completion.item import CompletionItem
 from dyck_inspect.kinds.prompting import Style
+from dyck_inspect.providers.endings import ProviderFailure, check_ending
 from fake_api import Reply
 
 CHAT, RESPONSES, CLAUDE = "openai/gpt-4o-mini", "openai/gpt-5", "anthropic/claude-haiku-4-5"
@@ -24,6 +25,7 @@ BEDROCK = "bedrock/meta.llama3-1-8b-instruct-v1:0"
 ONE, TWO = {"num_test_instances": 1}, {"num_test_instances": 2}
 VALID = {"num_of_data": 1, "valid_fraction": 1}
 QUOTA = Reply("Request too large for model `m` on tokens per minute (TPM): Limit 6000, Requested 14810.", status=413)
+LOOP = "prediction aborted, token repeat limit reached"
 EMPTY = Reply("", output_tokens=0)
 HALF_A_CHOICE = {"index": 0, "finish_reason": "stop", "message": {"role": "assistant", "content": ")"}}
 NO_CONTENT = {"role": "assistant", "content": None}
@@ -42,6 +44,10 @@ FAILURES = [
     (BEDROCK, Reply(")", "malformed_model_output")),
     (GEMINI, Reply(")", "PUP_LIMITED_DISABLED")),
     (CLAUDE, Reply(")", None)),
+    *((COMPATIBLE, Reply(")", finish)) for finish in ("server_interrupted", "server_timeout", "WorkerAborted")),
+    *((model, Reply(body=text)) for model in (CHAT, GEMINI, "mistral/m") for text in ("", '{"id": "x", "choi')),
+    ("openrouter/lab/model", Reply(body={"error": {"message": "No instance.", "code": 503}})),
+    ("openrouter/lab/model", Reply(body={"choices": [HALF_A_CHOICE | {"error": {"message": "Gone.", "code": 503}}]})),
     ("groq/model", QUOTA),
     (CLAUDE, QUOTA),
 ]
@@ -95,18 +101,38 @@ def test_a_failure_that_another_task_left_in_the_cache(run, api, tmp_path):
 
 
 @pytest.mark.parametrize("finish", ["eos_token", "something_new", None])
-def test_an_unusual_stop_reason_is_graded_and_asked_once(run, api, finish):
+def test_an_unusual_stop_reason_is_graded_and_asked_once(run, api, warnings, finish):
     api.script = lambda call: Reply(call.answer, finish)
     assert [metrics(run("dyck_language", COMPATIBLE, TWO, cache=True))["accuracy"] for _ in "12"] == [1, 1]
     assert len(api.calls) == 2
+    assert any(f"do not know, and took for a normal end: {finish}" in one for one in warnings) == (
+        finish == "something_new"
+    )
+
+
+def test_the_last_of_googles_continued_responses_says_how_it_ended():
+    responses = [{"candidates": [{"finishReason": reason}]} for reason in ("CONTINUATION", "OTHER")]
+    with pytest.raises(ProviderFailure, match="OTHER"):
+        check_ending(
+            ModelOutput.from_content("m", ")", "unknown"),
+            ModelCall(request={}, response={"responses": responses}),
+            None,
+        )
 
 
 @pytest.mark.parametrize(
     ("model", "reply", "reason"),
     [
+        *((model, Reply(LOOP, status=500), "loop") for model in ("ollama/model", "vllm/model", COMPATIBLE)),
+        (
+            "openrouter/lab/model",
+            Reply(body={"error": {"message": "Too long a context length.", "code": 400}}),
+            "context_overflow",
+        ),
         (CHAT, Reply("Could not finish: max_tokens or model output limit was reached.", status=400), "cut_off"),
         (COMPATIBLE, Reply("`inputs` tokens + `max_new_tokens` must be <= 4096.", status=422), "context_overflow"),
         (RAW, Reply("`inputs` must have less than 4096 tokens. Given: 5000", status=422), "context_overflow"),
+        (COMPATIBLE, Reply(body={"error": "`inputs` must have less than 9 tokens"}, status=422), "context_overflow"),
         (COMPATIBLE, Reply("", "sensitive"), "filtered"),
         ("together/model", Reply("Invalid prompt.", status=400, code="invalid_prompt"), "filtered"),
         (GEMINI, Reply("", "ESCALATION"), "filtered"),
@@ -139,6 +165,33 @@ def test_a_cap_too_large_for_the_model_is_no_overflow(run, api, refusal, model, 
     api.script = lambda call: Reply(refusal, status=400, code=code)
     run("dyck_language_chat", model, {"num_test_instances": 1}, status="error", max_tokens=9)
     assert len(api.calls) == 1
+
+
+@pytest.mark.parametrize(
+    "rejection",
+    [
+        "request (5000 tokens) exceeds the available context size (4096 tokens)",
+        "This model's maximum context length is 4096 tokens. However, your request has 5000 input tokens.",
+    ],
+)
+def test_a_prompt_that_is_too_long_under_any_cap_is_an_overflow(run, api, rejection):
+    api.script = lambda call: Reply(rejection, status=400)
+    assert metrics(run("dyck_language_chat", COMPATIBLE, ONE, max_tokens=4096))["n_context_overflow"] == 1
+
+
+def test_a_fallback_that_answered_every_item_is_named(run, api, warnings, dyck, monkeypatch):
+    baseline = type(get_model("dyck/oracle").api)
+    answer = baseline.generate
+
+    async def falling_back(*args, **kwargs):
+        output = await answer(*args, **kwargs)
+        output.fallback = ModelFallback(model="oracle", fallback_model="stand-in")
+        return output
+
+    monkeypatch.setattr(baseline, "generate", falling_back)
+    log = run("dyck_language_chat", get_model("dyck/oracle", memoize=False), TWO)
+    assert "a fallback model: stand-in (2)" in warnings[-1]
+    assert "[answered by stand-in" in dyck("report", log.location, "--overview").stdout
 
 
 @pytest.mark.parametrize("model", [COMPATIBLE, RAW, GEMINI, CLAUDE])

@@ -1,5 +1,7 @@
 """The user's settings are sent by every route, and the record says what was sent."""
 
+import json
+
 import pytest
 from inspect_ai import Task, task_with
 from inspect_ai.dataset import Sample
@@ -83,3 +85,30 @@ def test_another_task_gets_inspects_own_behaviour(run, api):
 @pytest.mark.parametrize("name", sorted(TASKS.keys() - {"dyck_bbeh"}))
 def test_retries_end(name, pinned):
     assert 6 <= TASKS[name]().config.max_retries <= 10
+
+
+@pytest.mark.parametrize(
+    ("model", "sent", "not_sent"),
+    [
+        ("ollama/model", {"reasoning_effort": "low"}, ["reasoning_tokens", "top_k"]),
+        ("google/gemini-2.5-flash", {"reasoning_tokens": 1024, "top_k": 20}, []),
+        ("anthropic/claude-haiku-4-5", {"reasoning_tokens": 1024, "max_tokens": 33_024}, ["top_k"]),
+    ],
+)
+def test_every_setting_is_traced(run, api, dyck, model, sent, not_sent):
+    log = run(dyck_language_chat(num_test_instances=1), model, top_k=20, reasoning_tokens=1024, reasoning_effort="low")
+    assert sent.items() <= log.samples[0].metadata["settings_sent"].items()
+    found = json.loads(dyck("report", log.location, "--json").stdout)
+    assert found["tables"][0]["runs"][0]["not_sent"] == not_sent
+    assert ("asked for" in found["methods"]) == ("reasoning_effort" not in sent)
+
+
+def test_each_epoch_has_its_own_seed(run, api):
+    run(dyck_language_chat(num_test_instances=1), CHAT, seed=7, epochs=3, max_samples=1)
+    assert api.calls[0].body["seed"] == 7
+    assert len({call.body["seed"] for call in api.calls}) == 3
+
+
+def test_several_choices_are_refused_before_any_request(run, api):
+    assert "--epochs 4" in run(dyck_language_chat(), CHAT, num_choices=4, status="error").error.message
+    assert not api.calls
