@@ -19,6 +19,8 @@ from dyck_inspect.reading.form import AnswerForm
 from dyck_inspect.validation import InputError
 
 GRADER_ROLE = "grader"
+AWAITS_GRADER = "awaits_grader"
+"""A key of a sample's metadata, which is left there if the reply came and the grader failed."""
 
 
 class GraderFailure(RuntimeError):

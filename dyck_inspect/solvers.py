@@ -114,13 +114,8 @@ def check_reader(reader: Reader) -> Solver:
 
 
 @solver
-def check_provider(run_id: str | None = None) -> Solver:
-    """Keep a provider's failures and limits from changing a score, under any later solver, and record each request.
-
-    Args:
-        run_id: Only logged. An eval set ignores the address and the items, but does hash a solver's arguments. So
-            `dyck run` passes its own digest of a run as one.
-    """
+def check_provider() -> Solver:
+    """Keep a provider's failures and limits from changing a score, under any later solver, and record each request."""
     memory = TaskMemory()
 
     async def solve(state: TaskState, generate: Generate) -> TaskState:
@@ -167,7 +162,7 @@ def _start_watching(state: TaskState, memory: TaskMemory) -> None:
         task_defaults.set(Defaults(max_tokens=raw_defaults(state, cot=True).max_tokens))
     # Inspect counts only the last try towards these limits, so under them no try may be added for a higher cap.
     may_raise_cap = limits.token.limit is None and limits.cost.limit is None
-    watch_requests(Watch(memory, model, state.metadata, state.uuid, may_raise_cap))
+    watch_requests(Watch(memory, model, state.metadata, state.uuid, may_raise_cap, state.epoch))
 
 
 def _asking(state: TaskState, question: str, turns: Sequence[tuple[str, str]] = ()) -> TaskState:

@@ -4,15 +4,14 @@ Each task's arguments come in one order: what decides the items, then the prompt
 `**others` catches a misspelt argument, which Inspect would only warn of.
 
 In each `Task`, the setup adds the demonstrations and checks the provider's replies, under any solver. The scorers
-`read_as` and `sequence` grade nothing, and are columns for the viewer. `RunWatch` stops nothing: it is the hook from
-which we warn of missing answers and failed samples.
+`read_as` and `sequence` grade nothing, and are columns for the viewer. `supervision` warns of missing answers and
+failed samples, and stops a run in which nothing is answered.
 """
 
 from collections.abc import Callable, Sequence
 
 from inspect_ai import Task, task, task_with
 from inspect_ai.log import HeadlineMetric
-from inspect_ai.model import GenerateConfig
 
 from dyck_inspect import scorers
 from dyck_inspect.datasets import HELM_WORDING, completion_data, errors_data, trace_data
@@ -28,10 +27,11 @@ from dyck_inspect.kinds.trace.generator import TraceSettings
 from dyck_inspect.metrics.horizon_metric import horizon
 from dyck_inspect.metrics.tally_metrics import replies
 from dyck_inspect.reading import Reader
-from dyck_inspect.runs.advice import RunWatch
 from dyck_inspect.runs.arguments import check_others
 from dyck_inspect.runs.description import Version, fixed_set_metadata, search_metadata, search_settings, title
+from dyck_inspect.runs.failures import PatientTask
 from dyck_inspect.runs.horizon_source import HorizonSearch
+from dyck_inspect.runs.supervisor import supervision
 from dyck_inspect.sampling import Axis
 from dyck_inspect.scorers import (
     bbeh_match,
@@ -53,9 +53,6 @@ from dyck_inspect.solvers import (
 )
 from dyck_inspect.validation import check_flag
 from dyck_inspect.viewer import read_as, sample_list, sequence
-
-MAX_RETRIES = 8
-"""Inspect would retry a failing request for ever. Its pauses double from 3 seconds, so 8 retries wait 12 minutes."""
 
 
 @task
@@ -93,17 +90,16 @@ def dyck_language(
     data = completion_data(settings, shots, HELM_WORDING, dataset_path(dataset))
     # HELM allows 5 tokens for up to 3 closers. A longer target gets the same two to spare.
     cap = max(max_output_size, *(len(str(sample.target).split()) for sample in data.samples)) + 2
-    return Task(
+    return PatientTask(
         dataset=data.dataset,
         setup=[helm_few_shot(data.shot_sequences), helm_settings(max_tokens=cap), check_provider()],
         solver=ask(max_tokens=cap, helm_decoding=True),
         scorer=[strict_match(), exact_match_indicator(), read_as(), sequence()],
-        config=GenerateConfig(max_retries=MAX_RETRIES),
-        early_stopping=RunWatch("strict_match"),
         display_name=title("dyck_language", data.settings),
         version=version.number,
         metadata=fixed_set_metadata(version, data),
         viewer=sample_list("strict_match", "exact_match_indicator"),
+        **supervision("strict_match"),
     )
 
 
@@ -144,7 +140,7 @@ def dyck_language_chat(
     )
     style = Style(cot=cot, template=template)
     data = completion_data(settings, shots, style, dataset_path(dataset))
-    return Task(
+    return PatientTask(
         dataset=data.dataset,
         setup=[
             few_shot_turns("completion", data.shot_sequences, cot, style.template),
@@ -153,12 +149,11 @@ def dyck_language_chat(
         ],
         solver=ask(cot=cot),
         scorer=[closers_match(reader), read_as(), sequence()],
-        config=GenerateConfig(max_retries=MAX_RETRIES),
-        early_stopping=RunWatch("closers_match"),
         display_name=title("dyck_language_chat", data.settings),
         version=version.number,
         metadata=fixed_set_metadata(version, data),
         viewer=sample_list("closers_match"),
+        **supervision("closers_match"),
     )
 
 
@@ -196,7 +191,7 @@ def dyck_language_errors(
     )
     style = Style(cot=cot, valid_answer=valid_answer, template=template)
     data = errors_data(settings, shots, style, dataset_path(dataset))
-    return Task(
+    return PatientTask(
         dataset=data.dataset,
         setup=[
             few_shot_turns("errors", data.shot_sequences, cot, style.template),
@@ -205,12 +200,11 @@ def dyck_language_errors(
         ],
         solver=ask(cot=cot),
         scorer=[error_position(reader), read_as(), sequence()],
-        config=GenerateConfig(max_retries=MAX_RETRIES),
-        early_stopping=RunWatch("error_position"),
         display_name=title("dyck_language_errors", data.settings),
         version=version.number,
         metadata=fixed_set_metadata(version, data),
         viewer=sample_list("error_position"),
+        **supervision("error_position"),
     )
 
 
@@ -240,17 +234,16 @@ def dyck_trace(
         language=language,
     )
     data = trace_data(settings, Style(cot=cot), dataset_path(dataset))
-    return Task(
+    return PatientTask(
         dataset=data.dataset,
         setup=[check_reader(reader), check_provider()],
         solver=ask(cot=cot),
         scorer=[first_mistake(reader), read_as(), sequence()],
-        config=GenerateConfig(max_retries=MAX_RETRIES),
-        early_stopping=RunWatch("first_mistake"),
         display_name=title("dyck_trace", data.settings),
         version=version.number,
         metadata=fixed_set_metadata(version, data),
         viewer=sample_list("first_mistake"),
+        **supervision("first_mistake"),
     )
 
 
@@ -278,15 +271,16 @@ def dyck_horizon(
     style = Style(cot=cot, template=template)
     grader_name = KINDS[kind].free_text_scorer
     grader = getattr(scorers, grader_name)(reader)
-    searching = Task(
-        dataset=HorizonSearch(search, style, version.number),
-        setup=[check_reader(reader), check_provider()],
+    source = HorizonSearch(search, style, version.number)
+    searching = PatientTask(
+        dataset=source,
+        cleanup=source.guard.release,
+        setup=[source.admission(), check_reader(reader), check_provider()],
         solver=ask(cot=cot),
         scorer=grader,
         # Accuracy is near one half by design, so an interval or a floor for it would mislead.
         metrics=[horizon(), replies()],
         headline_metric=HeadlineMetric(metric="horizon_or_bound"),
-        config=GenerateConfig(max_retries=MAX_RETRIES),
         display_name=title("dyck_horizon", search_settings(search, style)),
         version=version.number,
         metadata=search_metadata(version, search, style),
@@ -302,17 +296,16 @@ def dyck_bigbench(*, dataset: str | None = None, reader: Reader = "rules", **oth
     check_others("dyck_bigbench", others, TASKS)
     version = Version(6, "C")
     data = bigbench_data(dataset_path(dataset) or public_sets.fetch(public_sets.BIGBENCH_ITEMS))
-    return Task(
+    return PatientTask(
         dataset=data.dataset,
         setup=[check_reader(reader), check_provider()],
         solver=ask(),
         scorer=[multiple_choice_grade(reader), read_as(), sequence()],
-        config=GenerateConfig(max_retries=MAX_RETRIES),
-        early_stopping=RunWatch("multiple_choice_grade"),
         display_name=title("dyck_bigbench", data.settings),
         version=version.number,
         metadata=fixed_set_metadata(version, data),
         viewer=sample_list("multiple_choice_grade"),
+        **supervision("multiple_choice_grade"),
     )
 
 
@@ -324,17 +317,16 @@ def dyck_bbh(*, dataset: str | None = None, cot: bool = True, reader: Reader = "
     check_flag("cot", cot)
     path = dataset_path(dataset)
     data = bbh_data(path or public_sets.fetch(public_sets.BBH_ITEMS), cot)
-    return Task(
+    return PatientTask(
         dataset=data.dataset,
         setup=[bbh_few_shot(public_sets.bbh_preamble(cot, path), cot), check_reader(reader), check_provider()],
         solver=ask(cot=cot),
         scorer=[closers_match(reader), read_as(), sequence()],
-        config=GenerateConfig(max_retries=MAX_RETRIES),
-        early_stopping=RunWatch("closers_match"),
         display_name=title("dyck_bbh", data.settings),
         version=version.number,
         metadata=fixed_set_metadata(version, data),
         viewer=sample_list("closers_match"),
+        **supervision("closers_match"),
     )
 
 
@@ -344,17 +336,16 @@ def dyck_bbeh(*, dataset: str | None = None, reader: Reader = "rules", **others:
     check_others("dyck_bbeh", others, TASKS)
     version = Version(5, "B")
     data = bbeh_data(dataset_path(dataset) or public_sets.fetch(public_sets.BBEH_ITEMS))
-    return Task(
+    return PatientTask(
         dataset=data.dataset,
         setup=[check_reader(reader), check_provider()],
         solver=ask(cot=True),
         scorer=[first_mistake(reader), bbeh_match(), read_as(), sequence()],
-        config=GenerateConfig(max_retries=MAX_RETRIES),
-        early_stopping=RunWatch("first_mistake"),
         display_name=title("dyck_bbeh", data.settings),
         version=version.number,
         metadata=fixed_set_metadata(version, data),
         viewer=sample_list("first_mistake", "bbeh_match"),
+        **supervision("first_mistake"),
     )
 
 

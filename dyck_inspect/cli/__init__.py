@@ -3,6 +3,7 @@
 import logging
 import signal
 import sys
+from contextlib import suppress
 from types import FrameType
 
 import click
@@ -30,7 +31,7 @@ def dyck(context: click.Context) -> None:
 
 
 def main() -> None:
-    """Run the command. SIGTERM ends it as Ctrl-C does, which removes a half-written file and closes Inspect's logs."""
+    """Run the command. SIGTERM and SIGHUP end it as Ctrl-C does, which removes a half-written file and closes logs."""
     logging.basicConfig(format="%(message)s")
     received = []
 
@@ -42,9 +43,13 @@ def main() -> None:
     # A job in the background starts with Ctrl-C ignored, and then asyncio would not stop Inspect's tasks in order.
     signal.signal(signal.SIGINT, signal.default_int_handler)
     signal.signal(signal.SIGTERM, interrupt)
+    # Under `nohup` it is ignored, and has to stay so.
+    if hasattr(signal, "SIGHUP") and signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:
+        signal.signal(signal.SIGHUP, interrupt)
     try:
         dyck()
     finally:
         if received:
-            click.echo("Stopped by SIGTERM.", err=True)
-            sys.exit(128 + signal.SIGTERM)
+            with suppress(OSError):  # After SIGHUP there may be no terminal left.
+                click.echo(f"Stopped by {signal.Signals(received[0]).name}.", err=True)
+            sys.exit(128 + received[0])

@@ -52,6 +52,8 @@ class Trial:
     """Whether the provider failed it, so that it has no verdict. Neither such a trial nor a control is fitted."""
     length: int = 0
     """The item's symbols, whatever the axis."""
+    retries: int = 0
+    """How often its sample had failed before."""
 
 
 @dataclass(frozen=True)

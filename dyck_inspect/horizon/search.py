@@ -85,9 +85,9 @@ def next_probes(settings: HorizonSettings, asked: Sequence[Probe], trials: Seque
     """Return the next batch, given all that was asked and what became of it. It is empty at the end."""
     left = settings.budget - len(asked)
     if settings.sizes:
-        return _numbered(islice(cycle(settings.sizes), left), asked)
+        return numbered(islice(cycle(settings.sizes), left), asked)
     if not asked:
-        return _numbered(_climb(settings, settings.pool.size_range[0]), asked)
+        return numbered(_climb(settings, settings.pool.size_range[0]), asked)
     graded = per_item(fitted(trials))
     if not graded or not left:
         return []
@@ -102,10 +102,10 @@ def next_probes(settings: HorizonSettings, asked: Sequence[Probe], trials: Seque
         return controls
     # Once the controls have been asked, all that is left goes to the fit.
     kept_back = 0 if any(probe.control for probe in asked) else max((stop for stop in stops if stop < left), default=0)
-    return _numbered(_next_sizes(settings, top, graded)[: left - kept_back], asked)
+    return numbered(_next_sizes(settings, top, graded)[: left - kept_back], asked)
 
 
-def _numbered(sizes: Iterable[int], asked: Sequence[Probe]) -> list[Probe]:
+def numbered(sizes: Iterable[int], asked: Sequence[Probe]) -> list[Probe]:
     """Take the next item of each size that has not been asked."""
     used = Counter(probe.size for probe in asked if not probe.control)
     probes = []

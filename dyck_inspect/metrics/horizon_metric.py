@@ -56,6 +56,7 @@ def trials_of(samples: Sequence[tuple[Score | None, Metadata]]) -> list[Trial]:
             control=metadata.get("control"),
             failed=score is None,
             length=metadata["length"],
+            retries=metadata.get("retries", 0),
         )
         for (score, metadata), was_cut in zip(samples, were_cut, strict=True)
     ]

@@ -141,8 +141,9 @@ def _look_at(path: Path, is_named: bool) -> _Found | Notice:
 
 
 def _has_ended(log: EvalLog) -> bool:
-    """Tell whether a run asked every sample. With --continue-on-fail, such a run may still have the status `error`."""
-    return log.status == "success" or bool(log.status == "error" and log.eval.config.continue_on_fail and log.results)
+    """Tell whether a run asked every sample. If some failed, it has the status `error` all the same."""
+    has_failures = log.results is not None and log.results.completed_samples < log.results.total_samples
+    return log.status == "success" or (log.status == "error" and has_failures and not log.error)
 
 
 def _open(path: Path, log: EvalLog) -> tuple[Run | None, Notice]:

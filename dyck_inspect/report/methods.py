@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from dyck_inspect.providers.record import TRACED_SETTINGS
+from dyck_inspect.providers.sent_settings import is_for_the_provider
 from dyck_inspect.report.grouping import grouped
 from dyck_inspect.report.log_header import FIXED_RULES
 from dyck_inspect.report.logged_run import Run
@@ -113,10 +113,10 @@ def _options(run: Run) -> Iterator[str]:
     """Describe the decoding. Where the log has a record of the requests, that decides what was sent."""
     requests = run.requests
     for name, values in (requests.sent or {}).items():
-        yield " or ".join(with_name(name, value) for value in values)
+        yield " or ".join(with_name(name, run.tested.options.get(name) if one is True else one) for one in values)
     for name, value in run.tested.options.items():
-        if requests.sent is None or name not in TRACED_SETTINGS:
-            yield with_name(name, value)
+        if name not in (*(requests.sent or ()), *(requests.not_sent or ())):
+            yield with_name(name, value) + " (asked for, and not known to be sent)" * is_for_the_provider(name)
     yield from (f"no {name} (one was given, and not sent)" for name in requests.not_sent or ())
     if requests.changes:
         yield f"a request that was changed to suit the provider ({requests.changes})"

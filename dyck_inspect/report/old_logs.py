@@ -13,7 +13,7 @@ from inspect_ai.log import EvalLog, EvalSample, EvalSampleSummary
 from dyck_inspect.kinds import KINDS, item_of_sample
 from dyck_inspect.kinds.base import counter_passes, fingerprint
 from dyck_inspect.kinds.completion.item import helm_prompt
-from dyck_inspect.providers.record import TRACED_SETTINGS
+from dyck_inspect.providers.sent_settings import ALWAYS_TRACED
 from dyck_inspect.runs.description import FACTS, facts_in
 
 _FACT_TYPES = {
@@ -55,7 +55,7 @@ def _upgrade_helm(header: EvalLog, summaries: Sequence[EvalSampleSummary]) -> No
     """The task's own settings stood in its plan, where they look like the user's, and requests had no record."""
     stop = {"stop_seqs": ["\n"]} if any(step.params.get("helm_decoding") for step in header.plan.steps) else {}
     planned = header.eval.model_generate_config.merge(header.plan.config)
-    sent = stop | planned.model_dump(include=set(TRACED_SETTINGS), exclude_none=True)
+    sent = stop | planned.model_dump(include=set(ALWAYS_TRACED), exclude_none=True)
     header.plan.config = header.plan.config.model_copy(update={"max_tokens": None, "temperature": None})
     for summary in summaries:
         summary.metadata["settings_sent"] = sent

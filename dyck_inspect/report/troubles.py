@@ -41,7 +41,7 @@ def troubles(run: Run) -> Iterator[Trouble]:
         prompts = counted(requests.prompts_cut, "prompt", "prompts")
         yield Trouble(f"{prompts} cut", f"the server cut {prompts} to fit its context window")
     if warning := describe_answering(requests):
-        yield Trouble(f"{len(requests.answered_by)} models answered", warning)
+        yield Trouble(f"answered by {listed(requests.answered_by)}", warning)
     if found := run.horizon:
         is_by_another = found.cause and found.cause != run.described.get("axis")
         if is_by_another or found.poor_fit or found.set_by_limits or found.set_by_failures:

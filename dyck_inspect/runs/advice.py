@@ -3,28 +3,17 @@
 import logging
 from collections import Counter
 from collections.abc import Mapping
-from itertools import product
 from typing import Any
 
-from inspect_ai.dataset import Sample
-from inspect_ai.log import EvalSpec
-from inspect_ai.model import Model, get_model
-from inspect_ai.scorer import SampleScore, Score
-from inspect_ai.util import EarlyStop
+from inspect_ai.model import Model
+from inspect_ai.scorer import Score
 
-from dyck_inspect.metrics.tally_metrics import result_of
-from dyck_inspect.outcome import FAILED, outcome_of
+from dyck_inspect.outcome import outcome_of
 from dyck_inspect.providers.cut_prompts import describe_cut_prompts
 from dyck_inspect.providers.record import Record
-from dyck_inspect.runs.description import facts_in
 from dyck_inspect.runs.requests import describe_answering, requests_of
-from dyck_inspect.runs.retrying import refuse_another_version, version_at_start
-from dyck_inspect.tally import Result, describe_failures, tally
 
 logger = logging.getLogger(__name__)
-
-_Scores = dict[tuple[object, int], SampleScore | None]
-"""By sample and epoch. What is still None at the end has failed."""
 
 _WORTH_SAYING = 0.1
 # Said early, while stopping the run still saves money.
@@ -70,6 +59,10 @@ class Advice:
         requests, remarks = requests_of(self._records), []
         if answering := describe_answering(requests):
             remarks.append(f"For {self._model}, {answering}.")
+        if unknown := ", ".join(requests.unknown_stop_reasons):
+            remarks.append(
+                f"{self._model} gave stop reasons that we do not know, and took for a normal end: {unknown}."
+            )
         # A prompt that its own count gave away was warned of at once.
         if requests.prompts_cut and not any(record.prompt_cut for record in self._records):
             remarks.append(describe_cut_prompts(str(self._model)))
@@ -103,50 +96,3 @@ class Advice:
             f"{self._reasons.total()} of {self._replies} replies from {self._model} so far hold no answer "
             f"({counts}) and score as wrong. {remedy}"
         )
-
-
-class RunWatch:
-    """Follows each model's run of a task. It stops no sample: `EarlyStopping` is a task's only view of its own end."""
-
-    def __init__(self, scorer: str) -> None:
-        self._scorer = scorer
-        self._runs: dict[Model, tuple[Advice, _Scores]] = {}
-
-    async def start_task(self, task: EvalSpec, samples: list[Sample], epochs: int) -> str:
-        """Check the run before its first request, and start counting afresh."""
-        refuse_another_version(version_at_start(task), task.task_version)
-        unused = [name for name in facts_in(task.metadata).get("unused_args", []) if name in task.task_args_passed]
-        if unused:
-            logger.warning(f"With this dataset or template, these arguments have no effect: {', '.join(unused)}.")
-        planned = product([sample.id for sample in samples], range(1, epochs + 1))
-        advice = Advice(running_model(), helm_protocol=self._scorer == "strict_match")
-        self._runs[running_model()] = advice, dict.fromkeys(planned)
-        return "no_answer_watch"
-
-    async def schedule_sample(self, id: str | int, epoch: int) -> EarlyStop | None:
-        """Let every sample run."""
-        return None
-
-    async def complete_sample(self, id: str | int, epoch: int, scores: dict[str, SampleScore]) -> None:
-        """Count a reply."""
-        if self._scorer in scores:
-            advice, seen = self._runs[running_model()]
-            seen[id, epoch] = scores[self._scorer]
-            advice.count(scores[self._scorer].score, scores[self._scorer].sample_metadata or {})
-
-    async def complete_task(self) -> dict[str, Any]:
-        """Keep the advice in the log."""
-        advice, scores = self._runs.pop(running_model())
-        # With no score at all, the run may have had another scorer or none. If every sample failed, Inspect says so.
-        if all(scores.values()) or not any(scores.values()):
-            return advice.finish()
-        figures = tally(
-            result_of(one.score, sample, one.sample_metadata or {}) if one else Result(sample, "", reason=FAILED)
-            for (sample, _), one in scores.items()
-        )
-        return advice.finish(describe_failures(figures.numbers()))
-
-
-def running_model() -> Model:
-    """Return the model of the current run. One task object can serve several runs at once."""
-    return get_model()  # inspect-evals-lint: ignore[get_model_location] -- called only while a run is under way

@@ -1,6 +1,7 @@
 """The horizon's dataset: an adaptive search inside one run and one log."""
 
 import logging
+from collections.abc import Hashable
 from dataclasses import dataclass, field
 
 from inspect_ai import SampleSource
@@ -8,14 +9,17 @@ from inspect_ai.dataset import Sample
 from inspect_ai.log import EvalSample
 from inspect_ai.model import Model
 from inspect_ai.scorer import Score
+from inspect_ai.solver import Generate, Solver, TaskState, solver
 
+from dyck_inspect.horizon.course import Course
 from dyck_inspect.horizon.curve import fitted
 from dyck_inspect.horizon.estimate import describe_horizon, estimate_horizon
 from dyck_inspect.horizon.items import Probe
 from dyck_inspect.horizon.search import HorizonSettings, next_probes
 from dyck_inspect.kinds.prompting import Style
 from dyck_inspect.metrics.horizon_metric import Metadata, trials_of
-from dyck_inspect.runs.advice import Advice, running_model
+from dyck_inspect.runs.advice import Advice
+from dyck_inspect.runs.failures import OutageGuard, RunStopped, running_model
 from dyck_inspect.runs.retrying import refuse_another_version
 from dyck_inspect.samples import to_sample
 
@@ -26,24 +30,34 @@ _FAILURES_NOTED = 100
 
 @dataclass
 class _Progress:
-    asked: list[Probe]
+    course: Course
     advice: Advice
-    finished: dict[tuple[str | int, int], tuple[Score | None, Metadata]] = field(default_factory=dict)
+    finished: dict[Hashable, tuple[Score | None, Metadata]] = field(default_factory=dict)
     """Each sample's score and metadata, by its id and epoch."""
 
 
 class HorizonSearch(SampleSource):
-    """Asks in batches, each chosen from the results so far.
-
-    Ids name the size and index, so a retry asks no answered item again. It may ask new ones, since the answers to
-    items that had failed can change the search's course.
-    """
+    """Asks in batches, each chosen from the results so far. Ids name the size and index, so a retry can reuse them."""
 
     def __init__(self, settings: HorizonSettings, style: Style, task_version: int) -> None:
         self._settings, self._style, self._task_version = settings, style, task_version
         self._first = next_probes(settings, [], [])
         self._first_ids = set(map(settings.pool.name, self._first))
         self._runs: dict[Model, _Progress] = {}
+        self.guard = OutageGuard()
+
+    def admission(self) -> Solver:
+        """Return the first step of the task's setup. Inspect takes no `EarlyStopping` beside a source of samples."""
+
+        @solver
+        def check_for_outage() -> Solver:
+            async def solve(state: TaskState, generate: Generate) -> TaskState:
+                await self.guard.admit(state.sample_id, state.epoch)
+                return state
+
+            return solve
+
+        return check_for_outage()
 
     def initial_samples(self) -> list[Sample]:
         # A fixed grid is one batch, so no later sample can note its failures. The metric finds them by their places.
@@ -56,14 +70,21 @@ class HorizonSearch(SampleSource):
     async def sample_complete(self, sample: EvalSample) -> None:
         # A source of samples never sees the log's header, but it does see each sample that a retry reuses.
         refuse_another_version(sample.metadata.get("task_version"), self._task_version)
-        if sample.id in self._first_ids and len(self._progress().asked) > len(self._first):
-            # `eval-set` retries with the same task object, from the first batch on.
-            del self._runs[running_model()]
+        try:
+            self.guard.raise_if_hopeless()
+        except RunStopped:
+            self._forget()
+            raise
+        if sample.id in self._first_ids and len(self._progress().course.asked) > len(self._first):
+            self._forget()
         progress = self._progress()
         score = None if sample.error else next(iter((sample.scores or {}).values()), None)
         # With neither a score nor an error, the run was told not to score.
         if score or sample.error:
-            progress.finished[sample.id, sample.epoch] = score, sample.metadata
+            progress.finished[sample.id, sample.epoch] = (
+                score,
+                sample.metadata | {"retries": len(sample.error_retries or [])},
+            )
         if score:
             progress.advice.count(score, sample.metadata)
 
@@ -71,20 +92,25 @@ class HorizonSearch(SampleSource):
         progress = self._progress()
         trials = trials_of(list(progress.finished.values()))
         failed = [trial for trial in trials if trial.failed]
-        if probes := next_probes(self._settings, progress.asked, trials):
-            progress.asked += probes
+        if probes := progress.course.next_batch(dict(zip(progress.finished, trials, strict=True))):
             sizes = {trial.item: trial.size for trial in failed[-_FAILURES_NOTED:] if not trial.control}
             return [self._sample(probe, failed_before=sizes) for probe in probes]
+        self._forget()
         progress.advice.finish(f"{len(failed):,} of the items failed and are not in the fit" if failed else "")
         if fitted(trials):
             words = describe_horizon(estimate_horizon(trials))
             logger.warning("The horizon of %s by %s: %s.", running_model(), self._settings.pool.axis, words)
         return None
 
+    def _forget(self) -> None:
+        """An eval set retries with the same task, from the first batch on."""
+        self._runs.pop(running_model(), None)
+        self.guard.reset()
+
     def _progress(self) -> _Progress:
         model = running_model()
         if model not in self._runs:
-            self._runs[model] = _Progress(list(self._first), Advice(model))
+            self._runs[model] = _Progress(Course(self._settings, self._first), Advice(model))
         return self._runs[model]
 
     def _sample(self, probe: Probe, **notes: object) -> Sample:

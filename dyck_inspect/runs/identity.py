@@ -4,7 +4,6 @@ They are if they asked the same (`Setting`) of the same model (`ModelUnderTest`)
 Resuming, the report and the gate all go by these.
 """
 
-import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -14,11 +13,9 @@ from inspect_ai.log import EvalSample, EvalSampleSummary
 from inspect_ai.model import GenerateConfig
 
 from dyck_inspect.kinds.base import fingerprint
+from dyck_inspect.providers.sent_settings import OPERATIONAL
 from dyck_inspect.runs.description import OWN_METADATA, facts_in
 from dyck_inspect.samples import describe_settings
-
-# These cannot change an answer.
-_OPERATIONAL = re.compile("(.*_)?(timeout|connections|api_key)|max_retries|batch|cache|cache_prompt")
 
 
 @dataclass(frozen=True, order=True)
@@ -73,7 +70,7 @@ def model_under_test(
     metadata: Mapping[str, Any],
 ) -> ModelUnderTest:
     """Keep of a run's options only what can change an answer."""
-    model_args = {name: value for name, value in model_args.items() if not _OPERATIONAL.fullmatch(name)}
+    model_args = {name: value for name, value in model_args.items() if not OPERATIONAL.fullmatch(name)}
     metadata = {name: value for name, value in metadata.items() if name not in OWN_METADATA}
     return ModelUnderTest(model, address_id, model_args, _options_that_matter(options), metadata)
 
@@ -84,5 +81,5 @@ def _options_that_matter(options: Mapping[str, Any]) -> dict[str, Any]:
         name: value
         for name, value in sorted(options.items())
         if name in GenerateConfig.model_fields or name.endswith(("_limit", "epochs", "solver"))
-        if value is not None and (name, value) != ("epochs", 1) and not _OPERATIONAL.fullmatch(name)
+        if value is not None and (name, value) != ("epochs", 1) and not OPERATIONAL.fullmatch(name)
     }

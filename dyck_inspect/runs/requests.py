@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from dyck_inspect.providers.cut_prompts import cut_prompts
-from dyck_inspect.providers.record import TRACED_SETTINGS, Record
+from dyck_inspect.providers.record import Record
 
 
 @dataclass(frozen=True)
@@ -14,7 +14,7 @@ class Requests:
     """The facts that the warnings, the report and the methods state."""
 
     sent: Mapping[str, Sequence[Any]] | None
-    """Each traced setting that was sent, with its distinct values in order. None if no sample has a record."""
+    """Each setting that was sent, with its distinct values in order. None if no sample has a record."""
     not_sent: Sequence[str] | None
     """The settings that were given, and did not reach the provider. None if no request's body is known."""
     changes: str | None
@@ -23,25 +23,32 @@ class Requests:
     """The highest cap that nobody chose and that cut a reply off."""
     answered_by: Mapping[str, int]
     """The replies of each model that the responses name, commonest first."""
+    has_fallback: bool
+    unknown_stop_reasons: Sequence[str]
     prompts_cut: int
 
 
 def requests_of(records: Sequence[Record]) -> Requests:
     """Sum the records of a run."""
     bodies = [record.settings_sent for record in records if record.settings_sent is not None]
-    values = {name: {repr(body[name]): body[name] for body in bodies if name in body} for name in TRACED_SETTINGS}
+    names = sorted({name for body in bodies for name in body})
+    values = {name: {repr(body[name]): body[name] for body in bodies if name in body} for name in names}
     dropped = [record.settings_not_sent for record in records if record.settings_not_sent is not None]
     return Requests(
-        sent={name: sorted(found.values()) for name, found in values.items() if found} if bodies else None,
-        not_sent=[name for name in TRACED_SETTINGS if any(name in one for one in dropped)] if dropped else None,
+        sent={name: sorted(found.values()) for name, found in values.items()} if bodies else None,
+        not_sent=sorted({name for one in dropped for name in one}) if dropped else None,
         changes=max((record.request_changes for record in records if record.request_changes), key=len, default=None),
         default_cap=max((record.default_cap for record in records if record.default_cap), default=None),
         answered_by=dict(Counter(record.answered_by for record in records if record.answered_by).most_common()),
+        has_fallback=any(record.is_fallback for record in records),
+        unknown_stop_reasons=sorted({record.unknown_stop_reason for record in records if record.unknown_stop_reason}),
         prompts_cut=sum(cut_prompts(records)),
     )
 
 
 def describe_answering(requests: Requests) -> str:
-    """Name the models that answered, if there is more than one."""
+    """Name the models that answered, unless that was one, and no stand-in."""
     counts = ", ".join(f"{name} ({count:,})" for name, count in requests.answered_by.items())
-    return f"the replies came from several models: {counts}" if len(requests.answered_by) > 1 else ""
+    if len(requests.answered_by) > 1:
+        return f"the replies came from several models: {counts}"
+    return f"the replies came from a fallback model: {counts}" if requests.has_fallback else ""

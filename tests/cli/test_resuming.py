@@ -6,8 +6,10 @@ import signal
 import subprocess
 import sys
 import threading
+import time
 from collections import Counter
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 import yaml
@@ -44,6 +46,7 @@ def test_new_weights_never_get_the_old_score(study, api, dyck, tmp_path, is_firs
     serve(is_first_perfect)
     study("--metadata", "step=1", tasks=[errors(8)])
     (old,) = logs_in(tmp_path)
+    assert newest_log(old.parent).plan.steps[0].solver == "dyck_inspect/in_study"
     serve(not is_first_perfect)
 
     refused = study("--metadata", "step=1", tasks=[errors(8)], fails=True)
@@ -61,7 +64,7 @@ def test_only_the_same_run_is_reused(study, api, tmp_path):
     assert "Reused" not in study("--resume", "--epochs", 3, "--cache").stderr
     others = [
         [],
-        ["--model-base-url", f"{api.url}/other"],
+        ["--model-base-url", f"{api.url}/other", "--max-tokens", 50],
         ["--solver", "generate"],
         ["--model-role", "grader=dyck/oracle"],
         ["--model-role", "grader={model: dyck/oracle, temperature: 1}"],
@@ -70,7 +73,7 @@ def test_only_the_same_run_is_reused(study, api, tmp_path):
         assert len(runs_in(study("--resume", "--json", *flags))) == 1
         assert len(api.calls) == 3 + number
     api.reset()
-    same = "--max-connections", 2, "--model-base-url", api.url, "-M", "client_timeout=900"
+    same = "--max-connections", 2, "--model-base-url", api.url, "-M", "client_timeout=900", "--max-transient-retries", 2
     assert f"Reused {MODEL} on dyck_language_errors" in study("--resume", "--epochs", 3, *same).stderr
     assert api.calls == []
     assert len(logs_in(tmp_path)) == 6
@@ -110,7 +113,7 @@ def test_an_unfinished_run_goes_on_only_when_asked(study, api, tmp_path):
     refuse_calls(api, 3)
     assert "again with --resume" in study(*ONCE, tasks=[errors(4)], fails=True).stderr
     assert "add --resume" in study(tasks=[errors(4)], fails=True).stderr
-    assert len(api.calls) == 3
+    assert len(api.calls) == 4
     before = files_in(tmp_path / "study")
     result = study("--resume", "--json", "-M", "client_timeout=900", tasks=[errors(4)])
     assert f"Resumed {MODEL}" in result.stderr
@@ -133,7 +136,7 @@ def test_what_inspects_retry_got_is_not_asked_again(study, api, tmp_path, refuse
     assert list(times_served(api).values()) == [1] * 4
 
 
-@pytest.mark.parametrize("flags", [["--continue-on-fail"], ["--no-fail-on-error"], ["--fail-on-error", 2]])
+@pytest.mark.parametrize("flags", [[], ["--no-fail-on-error"], ["--fail-on-error", 2]])
 def test_a_run_with_a_failed_sample_is_reported_and_unfinished(study, api, flags):
     refuse_calls(api, 1)
     assert "[1 failed" in study(*flags, *ONCE, tasks=[errors(3)], fails=True).stdout
@@ -142,13 +145,53 @@ def test_a_run_with_a_failed_sample_is_reported_and_unfinished(study, api, flags
     assert len(api.calls) == 4
 
 
-def test_a_task_stops_at_the_failure_that_the_user_names(study, api):
+@pytest.mark.parametrize(("number", "calls"), [(2, 4), (0, 2)])
+def test_a_task_stops_at_the_failure_that_the_user_names(study, api, number, calls):
     refuse_calls(api, 2, 4)
-    study("--fail-on-error", 2, "--max-samples", 1, tasks=[errors(8)], fails=True)
-    assert len(api.calls) == 4
+    study("--fail-on-error", number, "--max-samples", 1, tasks=[errors(8)], fails=True)
+    assert len(api.calls) == calls
 
 
-@pytest.mark.parametrize("ending", [signal.SIGTERM, signal.SIGKILL])
+def test_a_new_address_has_to_be_named_and_any_other_change_is(study, api):
+    refuse_calls(api, 2)
+    study(*ONCE, tasks=[errors(3)], fails=True)
+    moved = "--resume", "--model-base-url", f"{api.url}/moved"
+    assert "--new-address" in study(*moved, tasks=[errors(3)], fails=True).stderr
+    assert len(api.calls) == 3
+    assert [run["n"] for run in runs_in(study(*moved, "--new-address", "--json", tasks=[errors(3)]))] == [3]
+    assert "Reused" in study(*moved, tasks=[errors(3)]).stderr
+    assert list(times_served(api).values()) == [1] * 3
+    assert "which differs in max_tokens." in study(*moved, "--max-tokens", 9, tasks=[errors(3)]).stderr
+
+
+def test_a_reply_is_kept_while_its_grader_is_down(study, api):
+    def serve(grader, model):
+        api.script = lambda call: grader if call.body["model"] == "grader" else model
+
+    flags, tasks = ["--model-role", "grader=openai-api/fake/grader", "--json"], [errors(1, reader="model")]
+    serve(Reply("Down.", status=401), Reply("Slot 77 is what spoils things."))
+    study(*flags, tasks=tasks, fails=True)
+    serve(Reply("77"), None)
+    (run,) = runs_in(study("--resume", *flags, tasks=tasks))
+    assert (run["accuracy"], run["read_by_model"], run["tokens"]) == (0, 1, 12)
+    assert [call.body["model"] for call in api.calls] == ["a", *["grader"] * 4]
+
+
+def test_nothing_is_asked_on_a_full_disk(study, api, monkeypatch):
+    monkeypatch.setattr(
+        "dyck_inspect.cli.running.first_step.disk_usage", lambda _: SimpleNamespace(free=0 if api.calls else 1 << 30)
+    )
+    assert "is full" in study("--max-samples", 1, tasks=[errors(30)], fails=True).stderr
+    assert len(api.calls) == 1
+
+
+def test_a_run_that_waits_says_so(study, api, monkeypatch):
+    monkeypatch.setattr("dyck_inspect.cli.running.progress._SECONDS_BETWEEN_LINES", 0.05)
+    api.script = lambda call: time.sleep(0.3) or Reply(call.answer)
+    assert f"{MODEL}: 0 asked, of at most 1; 1 under way" in study().stderr
+
+
+@pytest.mark.parametrize("ending", [signal.SIGTERM, signal.SIGHUP, signal.SIGKILL])
 @pytest.mark.slow
 def test_a_run_that_a_signal_ended_goes_on(study, api, tmp_path, ending):
     (tmp_path / "own.yaml").write_text(yaml.safe_dump({"tasks": [errors(8)]}))
@@ -169,8 +212,8 @@ def test_a_run_that_a_signal_ended_goes_on(study, api, tmp_path, ending):
         process.send_signal(ending)
         said = process.communicate(timeout=60)[1]
     ended.set()
-    if ending == signal.SIGTERM:
-        assert process.returncode == 143
+    if ending != signal.SIGKILL:
+        assert process.returncode == 128 + ending
         assert "again with --resume" in said
         assert "Traceback" not in said
         assert newest_log(tmp_path / "study").status == "cancelled"

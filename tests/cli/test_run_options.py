@@ -96,6 +96,7 @@ def test_other_metadata_is_yaml(text, value):
         ("--extra-headers=Bearer-secret", "^--extra-headers takes names and values, in JSON or YAML.$"),
         ("-T shots=1", "go into a suite file"),
         ("--model-config=nowhere.yaml", "Cannot read nowhere.yaml"),
+        ("--num-choices=4", "Use --epochs 4"),
         ("--epochs=0", "must be 1 or more"),
         ("--no-log-samples", "made from the samples"),
         ("--metadata=step", "takes name=value"),
@@ -114,3 +115,11 @@ def test_a_variable_that_cannot_be_obeyed_is_named(monkeypatch, name, text):
     monkeypatch.setenv(f"INSPECT_EVAL_{name}", text)
     with pytest.raises(InputError, match=f"INSPECT_EVAL_{name}"):
         parse_options([])
+
+
+def test_inspects_folder_for_logs_holds_the_suites(dyck, tmp_path, monkeypatch):
+    monkeypatch.setattr("dyck_inspect.report.plots.plots", lambda tables: [])
+    monkeypatch.setenv("INSPECT_LOG_DIR", str(tmp_path / "all"))
+    (tmp_path / "own.yaml").write_text("tasks: [{task: dyck_trace, args: {num_of_data: 1}}]")
+    dyck("run", "--suite", tmp_path / "own.yaml", "--model", "dyck/oracle")
+    assert len(list(tmp_path.glob("all/own/*.eval"))) == 1

@@ -157,7 +157,7 @@ def test_a_poor_fit_and_cut_prompts_are_flagged(run, api, dyck, tmp_path):
     api.script = lambda call: Reply(call.answer if int(call.item.key, 16) % 2 else ")", input_tokens=5)
     run("dyck_horizon", "ollama/model", {"sizes": [8, 64, 512], "budget": 60})
     overview = dyck("report", tmp_path / "logs").stdout.partition("How large")[0]
-    assert "no horizon [60 prompts cut; poor fit]" in overview
+    assert re.search(r"no horizon \[\d+ past the window; 60 prompts cut; poor fit\]", overview)
 
 
 def test_a_sample_that_was_scored_despite_its_error_counts_as_failed(ten_models, report, tmp_path):

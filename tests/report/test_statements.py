@@ -181,7 +181,7 @@ def test_the_methods_keep_what_differs_between_runs(stored, report):
     stored("lab/a", with_options(top_k=5, max_tokens=64, reasoning_effort="low"), step=100)
     stored("lab/b", with_options(top_k=5, max_tokens=900, reasoning_effort="high"), step=200)
     methods = report()["methods"]
-    assert "Every run used top_k 5." in methods
+    assert "Every run used top_k 5 (asked for, and not known to be sent)." in methods
     assert (
         "lab/b also used a cap of 900 tokens (max_tokens=900), high reasoning effort (reasoning_effort=high) and the "
         "metadata step=200."
@@ -220,7 +220,7 @@ def test_each_model_that_answered_is_named(stored, report, printed):
     stored("lab/a", with_notes(answered_by="main"), lambda log: log.samples[0].metadata.update(answered_by="spare"))
     assert report()["tables"][0]["runs"][0]["answered_by"] == {"main": 23, "spare": 1}
     assert "main (23), spare (1)" in report()["methods"]
-    assert "[2 models answered]" in printed("--overview")
+    assert "[answered by main and spare]" in printed("--overview")
 
 
 def test_each_grader_is_named_with_what_it_read_and_ranked_apart(stored, report):

@@ -1,5 +1,6 @@
 """`dyck run`."""
 
+import os
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -40,9 +41,10 @@ class _WithInspectsOptions(click.Command):
     type=Location(),
     metavar="FOLDER",
     envvar="INSPECT_EVAL_LOG_DIR",
-    help="For the logs and the page, on disk or at s3://. Default: logs/SUITE.",
+    help="For the logs and the page, on disk or at s3://. Default: SUITE, in INSPECT_LOG_DIR or logs.",
 )
 @click.option("--resume", is_flag=True, help="Go on from the same runs in that folder, and ask for what is missing.")
+@click.option("--new-address", is_flag=True, help="With --resume: the model is the same, and only its address is new.")
 @click.option("--estimate", is_flag=True, help="Call no model: print the requests, the input tokens and the cost.")
 @click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 @click.option("-M", "model_args", multiple=True, metavar="NAME=VALUE", help="An argument for every model.")
@@ -53,6 +55,7 @@ def run(
     suite_name: str,
     log_dir: Path | None,
     resume: bool,
+    new_address: bool,
     estimate: bool,
     as_json: bool,
     model_args: tuple[str, ...],
@@ -65,6 +68,8 @@ def run(
     --max-connections, --epochs, --model-cost-config, --model-role, --solver and --metadata. So do their INSPECT_EVAL_
     variables.
     """
+    if new_address and not resume:
+        raise InputError("--new-address says how to go on from a run, so it needs --resume.")
     suite = load_suite(suite_name)
     names = list(dict.fromkeys(filter(None, (name.strip() for given in models for name in given.split(",")))))
     if bad := [name for name in names or [""] if "/" not in name]:
@@ -80,9 +85,10 @@ def run(
         with output(None) as file:
             file.write(describe_estimate(suite, names, options, as_json))
         return
-    log_dir = log_dir or Path("logs", Path(suite_name).stem)
+    all_logs = os.environ.get("INSPECT_LOG_DIR") or "logs"
+    log_dir = log_dir or Location().convert(all_logs, None, None) / Path(suite_name).stem
     with _locked(log_dir):
-        run_suite(suite, names, options, log_dir, resume=resume, as_json=as_json)
+        run_suite(suite, names, options, log_dir, resume=resume, new_address=new_address, as_json=as_json)
 
 
 @contextmanager

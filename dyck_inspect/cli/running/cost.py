@@ -1,7 +1,6 @@
 """What a suite would cost, without a model, a key or a download."""
 
 import json
-import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, cast
@@ -25,17 +24,8 @@ from dyck_inspect.report.blocks import Grid, Section
 from dyck_inspect.report.document import Document
 from dyck_inspect.report.formats import as_text
 from dyck_inspect.tasks import TASKS
+from dyck_inspect.token_estimate import approximate_tokens
 from dyck_inspect.validation import settings_from
-
-# Tokens for each match: between those of small English tokenisers and of multilingual ones (benchmarks/tokens.py).
-_TOKEN_WEIGHTS = {
-    r"[A-Za-z]+": 1.05,
-    r"[^\x00-\x7f]": 1.45,
-    r"\n|\d{1,2}|[^\w\s()\[\]{}<>\x80-\U0010ffff]": 1.0,
-    r"(?<![()\[\]{}<>])[()\[\]{}<>]": 1.0,
-    r"(?<=[()\[\]{}<>])[()\[\]{}<>]": 0.55,
-}
-_TOKENS_PER_TURN = 3
 
 _COLUMNS = {
     "requests": ("requests", "{:,}"),
@@ -94,13 +84,6 @@ def _estimates(suite: Suite, models: Sequence[str], options: Options) -> Iterato
                     f"cost_per_1000_output_tokens{end}": price and requests * price.output / 1e3,
                 }
             yield estimate
-
-
-def approximate_tokens(turns: Sequence[str]) -> float:
-    """Count a prompt's tokens without a tokeniser, which would have to be downloaded."""
-    text = "\n".join(turns)
-    in_text = sum(len(re.findall(pattern, text)) * weight for pattern, weight in _TOKEN_WEIGHTS.items())
-    return in_text + _TOKENS_PER_TURN * len(turns)
 
 
 def prompts_of(task: Task) -> list[list[str]]:

@@ -14,6 +14,7 @@ from inspect_ai.solver import SolverSpec
 from pydantic import ValidationError
 
 from dyck_inspect.cli.running.values import converted, mapping_in, named_values
+from dyck_inspect.providers.defaults import check_one_choice
 from dyck_inspect.runs.description import OWN_METADATA
 from dyck_inspect.validation import InputError
 
@@ -31,8 +32,11 @@ _TYPES: dict[str, Any] = {
     "epochs_reducer": list[str] | Literal[False],
 }
 _COUNTS = ("epochs", "limit", "max_tokens", "max_connections", "max_samples", "max_tasks", "log_buffer")
-# `inspect eval` would ask or grade something else for these, so they cannot be passed over in silence.
-_NOT_TAKEN = ("task_args", "task_config", "run_config", "model_spec", "sample_id", "sample_shuffle", "no_score")
+# These variables are read by the command itself, or by Inspect under any command.
+_READ_ELSEWHERE = re.compile("INSPECT_EVAL_(MODEL|LOG_DIR|LOG_FILE_PATTERN|LOG_MAX_HEADER_SIZE|NOTIFICATION)")
+_VARIABLE = re.compile(
+    "INSPECT_EVAL_(.*)|INSPECT_(DISPLAY|LOG_(?:FORMAT|LEVEL.*|SHARED)|DEBUG.*|TRACEBACK_LOCALS|NO_ANSI)"
+)
 
 
 @dataclass(frozen=True)
@@ -62,6 +66,7 @@ def parse_options(words: Sequence[str]) -> Options:
     solver_args = mapping_in(given.pop("solver_config", None)) | named_values("-S", given.pop("solver_args", []))
     if "solver" in given:
         given["solver"] = SolverSpec(given["solver"], solver_args, solver_args)
+    check_one_choice(given.get("num_choices"))
     # A timeout would submit a slow batch again, and cancel nothing.
     generation = {} if given.get("batch") else {"attempt_timeout": REPLY_SECONDS}
     return Options(
@@ -82,8 +87,8 @@ def _evaluation(given: dict[str, Any]) -> dict[str, Any]:
     # Inspect's clean-up deletes finished logs too.
     chosen = {"display": "none", "retry_attempts": 2} | given | {"retry_cleanup": False}
     if given.get("fail_on_error") is False:
-        # The task goes on in the same way, but ends as an error, so that Inspect tries the failed samples again.
-        chosen |= {"fail_on_error": True, "continue_on_fail": True}
+        # The task goes on anyway. It has to end as an error, so that Inspect tries the failed samples again.
+        del chosen["fail_on_error"]
     elif "fail_on_error" in given:
         # A task that stops where the user said is not started again.
         chosen["retry_attempts"] = given.get("retry_attempts", 0)
@@ -108,20 +113,18 @@ def _on_command_line(words: Sequence[str]) -> dict[str, Any]:
 
 
 def _in_environment() -> dict[str, Any]:
-    """Read variables such as INSPECT_EVAL_MAX_TOKENS and INSPECT_EVAL_NO_LOG_REALTIME. An empty one is not set."""
-
-    def text_of(name: str) -> str:
-        return os.environ.get(f"INSPECT_EVAL_{name.upper()}", "")
-
-    for name in _NOT_TAKEN:
-        if text_of(name) and converted(text_of(name), bool) is not False:
-            raise InputError(f"dyck run cannot obey INSPECT_EVAL_{name.upper()}. Unset it, or take it out of .env.")
+    """Read variables such as INSPECT_EVAL_MAX_TOKENS, and refuse any that is set and is none of our options."""
     given: dict[str, Any] = {}
-    for name in _TYPES:
-        if converted(text_of(f"no_{name}") or False, bool):
-            given[name] = _checked(name, False, f"INSPECT_EVAL_NO_{name.upper()}")
-        elif text := text_of(name):
-            given[name] = text.split() if name in _REPEATABLE else _checked(name, text, f"INSPECT_EVAL_{name.upper()}")
+    for variable, text in sorted(os.environ.items()):
+        if not text or not (found := _VARIABLE.fullmatch(variable)) or _READ_ELSEWHERE.fullmatch(variable):
+            continue
+        name, is_off = (found[1] or found[2]).lower(), converted(text, bool) is False
+        if name in _TYPES:
+            given[name] = text.split() if name in _REPEATABLE else _checked(name, text, variable)
+        elif name.removeprefix("no_") in _TYPES and not is_off:
+            given[name.removeprefix("no_")] = _checked(name.removeprefix("no_"), False, variable)
+        elif not is_off:
+            raise InputError(f"dyck run cannot obey {variable}. Unset it, or take it out of .env.")
     return given
 
 
@@ -134,6 +137,8 @@ def _known(flag: str) -> str:
 
 def _checked(name: str, value: object, source: str) -> Any:
     """Convert an option's value, or else refuse it by the flag or the variable that gave it."""
+    if name == "fail_on_error" and converted(value, float) == 0 and value is not False:
+        return True  # To Inspect, 0 is the number of failures that may pass.
     checked = converted(value, _TYPES[name])
     if checked is None and name.startswith("extra_"):
         # The value is not quoted, since it may hold a key.

@@ -1,15 +1,18 @@
 """The runs that a suite asks of a model, each with the id by which it is known again."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
+from itertools import chain
+from pathlib import Path
 from typing import Any, cast
 
 from inspect_ai import Task, task_with
 from inspect_ai.model import Model
-from inspect_ai.solver import Solver
+from inspect_ai.solver import Solver, TaskState
 
+from dyck_inspect.cli.running.first_step import FirstStep
 from dyck_inspect.cli.running.options import Options
 from dyck_inspect.cli.suites import Suite
 from dyck_inspect.kinds.base import fingerprint
@@ -17,37 +20,58 @@ from dyck_inspect.providers.models import address_id, takes_raw_text
 from dyck_inspect.runs.arguments import defaults_of
 from dyck_inspect.runs.description import facts_in
 from dyck_inspect.runs.identity import model_under_test, setting_of
-from dyck_inspect.solvers import check_provider
 from dyck_inspect.tasks import TASKS
 from dyck_inspect.validation import InputError
+
+ADDRESS = "the address"
 
 
 @dataclass(frozen=True)
 class PlannedRun:
     """One task on one model."""
 
-    run_id: str
-    """A digest of what is asked and of who answers. It is the same whenever the same run is planned."""
+    identity: Mapping[str, str]
+    """A digest of each thing that is asked, and of each trait of who answers, by its name."""
     task: Task
     args: Mapping[str, Any]
     most_items: int
+    first_step: FirstStep
+
+    @property
+    def run_id(self) -> str:
+        """A name that is the same whenever the same run is planned."""
+        return _digest(self.identity)
 
 
-def plan_runs(suite: Suite, model: Model, roles: Mapping[str, Sequence[Model]], options: Options) -> list[PlannedRun]:
+def plan_runs(
+    suite: Suite, model: Model, roles: Mapping[str, Sequence[Model]], options: Options, log_dir: Path
+) -> list[PlannedRun]:
     """Build the suite's tasks for one model."""
     planned = []
     for name, args in tasks_for(suite, takes_raw_text(model)):
         if args.get("reader") == "model" and "grader" not in roles:
             raise InputError(f"In the suite {suite.name}, {name} has reader=model. Add --model-role grader=MODEL.")
         task = TASKS[name](**args)
-        run_id = _run_id(name, args, task, model, roles, options)
+        facts = facts_in(task.metadata)
         # We find a run again by its metadata, which `inspect eval-retry` keeps.
-        facts_in(task.metadata)["run_id"] = run_id
-        # An eval set ignores the address and the items, but does hash a solver's arguments. So we pass our id as one.
-        setup = [*cast(list[Solver], task.setup)[:-1], check_provider(run_id)]
-        most_items = facts_in(task.metadata).get("budget", len(task.dataset))
-        planned.append(PlannedRun(run_id, task_with(task, model=model, setup=setup), args, most_items))
+        facts["identity"] = _identity(name, args, task, model, roles, options)
+        run = PlannedRun(facts["identity"], task, args, facts.get("budget", len(task.dataset)), FirstStep(log_dir))
+        task_with(task, model=model, setup=[run.first_step.solver(run.run_id), *cast(list[Solver], task.setup)])
+        after_each_sample(task, run.first_step.note_end)
+        planned.append(run)
     return planned
+
+
+def after_each_sample(task: Task, step: Callable[[TaskState], None]) -> None:
+    """Add to what a task does when a sample has ended, however it did."""
+    earlier = task.cleanup
+
+    async def cleanup(state: TaskState) -> None:
+        step(state)
+        if earlier:
+            await earlier(state)
+
+    task_with(task, cleanup=cleanup)
 
 
 def tasks_for(suite: Suite, is_raw: bool) -> list[tuple[str, Mapping[str, Any]]]:
@@ -70,19 +94,28 @@ def _nearest(name: str, known: Sequence[str]) -> str:
     return f"Did you mean {near[0]}?" if near else f"The choices are {', '.join(known)}."
 
 
-def _run_id(
+def _identity(
     name: str, args: Mapping[str, Any], task: Task, model: Model, roles: Mapping[str, Sequence[Model]], options: Options
-) -> str:
-    def described(one: Model) -> dict[str, Any]:
+) -> dict[str, str]:
+    def traits(one: Model) -> dict[str, Any]:
         settings = one.config.model_dump() | options.evaluation
-        return vars(model_under_test(str(one), address_id(one), one.model_args, settings, options.metadata))
+        who = model_under_test(str(one), None, one.model_args, settings, options.metadata)
+        return {"model": who.model, "-M": who.model_args, "--metadata": who.metadata, **who.options}
 
-    identity = {
-        "setting": setting_of(name, task.version, "", task.metadata or {}, task.dataset),
+    setting = setting_of(name, task.version, "", task.metadata or {}, task.dataset)
+    parts = {
+        "task": name,
+        "version": setting.version,
+        "the prompts or items": [setting.description, setting.items_id],
         # The setting has a dataset's content, so its path may differ from one machine to the next.
-        "args": {argument: value for argument, value in args.items() if argument != "dataset"},
+        **{f"the argument {argument}": value for argument, value in args.items() if argument != "dataset"},
         "limit": options.evaluation.get("limit"),
-        "model": described(model),
-        "roles": {role: list(map(described, models)) for role, models in roles.items()},
+        **traits(model),
+        **{f"the role {role}": list(map(traits, models)) for role, models in roles.items()},
+        ADDRESS: [address_id(one) for one in chain([model], *(roles[role] for role in sorted(roles)))],
     }
-    return fingerprint(json.dumps(identity, sort_keys=True, default=repr))
+    return {part: _digest(value) for part, value in parts.items()}
+
+
+def _digest(value: object) -> str:
+    return fingerprint(json.dumps(value, sort_keys=True, default=repr))

@@ -12,6 +12,7 @@ from fsspec.core import url_to_fs  # type: ignore[import-untyped]
 from inspect_ai.log import (
     EvalLog,
     EvalLogInfo,
+    EvalPlanStep,
     list_eval_logs,
     read_eval_log,
     read_eval_log_sample_summaries,
@@ -20,8 +21,10 @@ from inspect_ai.log import (
 )
 
 from dyck_inspect.cli.running.failures import is_finished
-from dyck_inspect.cli.running.plan import PlannedRun
-from dyck_inspect.report.logs import UnreadableLog, is_shard, reading_errors, storage_errors
+from dyck_inspect.cli.running.first_step import STEP_NAME
+from dyck_inspect.cli.running.plan import ADDRESS, PlannedRun
+from dyck_inspect.model_reader import AWAITS_GRADER
+from dyck_inspect.report.logs import UnreadableLog, is_shard, read_sample, reading_errors, storage_errors
 from dyck_inspect.runs.description import facts_in
 from dyck_inspect.validation import InputError
 
@@ -33,13 +36,15 @@ class Earlier:
     logs: Mapping[str, EvalLog]
     """By run id, the header of the newest log of each planned run that has one."""
     has_unreadable_file: bool
+    nearest: Sequence[tuple[EvalLog, list[str]]]
+    """For each other run, the log of its model and task that is most like it, if any, and in what they differ."""
 
     def finished(self) -> dict[str, EvalLog]:
         """Return those of the logs that leave nothing to ask."""
         return {run_id: log for run_id, log in self.logs.items() if is_finished(log)}
 
 
-def find_earlier(log_dir: Path, planned: Sequence[PlannedRun]) -> Earlier:
+def find_earlier(log_dir: Path, planned: Sequence[PlannedRun], new_address: bool) -> Earlier:
     """Look through a folder, and name each file that is called a log and cannot be read."""
     with storage_errors(log_dir):
         listed = list_eval_logs(str(log_dir))
@@ -49,9 +54,29 @@ def find_earlier(log_dir: Path, planned: Sequence[PlannedRun]) -> Earlier:
             "Merge them with inspect log merge-shards --delete-shards, or choose another --log-dir."
         )
     headers = _oldest_first(listed)
-    newest = {facts_in(log.eval.metadata).get("run_id"): log for log in headers}
-    logs = {run.run_id: newest[run.run_id] for run in planned if run.run_id in newest}
-    return Earlier(logs, has_unreadable_file=len(headers) < len(listed))
+    # The logs of a run's tries share an id, and the newest holds them all.
+    newest = list({log.eval.task_id: log for log in headers}.values())[::-1]
+    logs, nearest = {}, []
+    for run in planned:
+        own = [(log, _differences(run, log)) for log in newest if _is_of_model_and_task(log, run)]
+        for log, differences in sorted(own, key=lambda pair: (len(pair[1]), ADDRESS not in pair[1]))[:1]:
+            if not differences or (new_address and differences == [ADDRESS]):
+                logs[run.run_id] = log
+            else:
+                nearest.append((log, differences))
+    return Earlier(logs, len(headers) < len(listed), [pair for pair in nearest if pair[0] not in logs.values()])
+
+
+def _is_of_model_and_task(log: EvalLog, run: PlannedRun) -> bool:
+    return (log.eval.model, log.eval.task_registry_name) == (str(run.task.model), run.task.registry_name)
+
+
+def _differences(run: PlannedRun, log: EvalLog) -> list[str]:
+    if str(log.eval.task_version) != str(run.task.version):
+        return ["the task's version"]
+    if not (theirs := facts_in(log.eval.metadata).get("identity")):
+        return ["the command that began it"]
+    return [part for part in {**run.identity, **theirs} if run.identity.get(part) != theirs.get(part)]
 
 
 def describe_run(log: EvalLog) -> str:
@@ -121,8 +146,10 @@ def _copy_as_unfinished(header: EvalLog, run: PlannedRun, copy: str) -> None:
     with reading_errors():
         log = read_eval_log(source)
     log.status, log.eval.task_args_passed = "error", dict(run.args)
-    for step in log.plan.steps:
-        # `inspect eval-retry` builds the task again, without the id in its plan.
-        if "run_id" in step.params:
-            step.params["run_id"] = step.params_passed["run_id"] = run.run_id
+    # `inspect eval-retry` builds the task again, without our step. With a new address, the step has a new id.
+    ours = EvalPlanStep(solver=STEP_NAME, params={"run_id": run.run_id}, params_passed={"run_id": run.run_id})
+    log.plan.steps = [ours, *(step for step in log.plan.steps if step.solver != STEP_NAME)]
+    for sample in log.samples or []:
+        if AWAITS_GRADER in sample.metadata:
+            run.first_step.ungraded[sample.id, sample.epoch] = read_sample(source, sample.id, sample.epoch)
     write_eval_log(log, copy)

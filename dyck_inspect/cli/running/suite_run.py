@@ -14,7 +14,7 @@ from inspect_ai.model import Model
 from dyck_inspect.cli.locations import save
 from dyck_inspect.cli.running.failures import describe_unfinished, inspect_errors
 from dyck_inspect.cli.running.options import Options
-from dyck_inspect.cli.running.plan import PlannedRun, plan_runs
+from dyck_inspect.cli.running.plan import ADDRESS, PlannedRun, plan_runs
 from dyck_inspect.cli.running.progress import showing_progress
 from dyck_inspect.cli.running.resuming import Earlier, describe_run, find_earlier, folder_to_run_in
 from dyck_inspect.cli.running.starting import start_model, start_roles
@@ -22,6 +22,7 @@ from dyck_inspect.cli.suites import Suite
 from dyck_inspect.files.writing import output
 from dyck_inspect.report import document, exports, formats, page, plots, tables
 from dyck_inspect.report.logs import read_runs, storage_errors
+from dyck_inspect.report.phrases import listed
 from dyck_inspect.validation import InputError
 
 _PAGE = "report.html"
@@ -29,15 +30,22 @@ _HOW_TO_RESUME = "Run the command again with --resume, to keep the replies so fa
 
 
 def run_suite(
-    suite: Suite, names: Sequence[str], options: Options, log_dir: Path, *, resume: bool, as_json: bool
+    suite: Suite,
+    names: Sequence[str],
+    options: Options,
+    log_dir: Path,
+    *,
+    resume: bool,
+    new_address: bool,
+    as_json: bool,
 ) -> None:
     """Run a suite, print the overview of those runs, and write the page of the whole folder."""
     _refuse_foreign_page(log_dir / _PAGE)
     # Standard output is kept for the report.
     with redirect_stdout(sys.stderr):
         roles = start_roles(options)
-        planned, problems = _plan(suite, names, roles, options)
-        earlier = find_earlier(log_dir, planned)
+        planned, problems = _plan(suite, names, roles, options, log_dir)
+        earlier = find_earlier(log_dir, planned, new_address)
         _announce(suite, log_dir, earlier, resume)
         finished = earlier.finished()
         logs = list(finished.values())
@@ -59,7 +67,7 @@ def _refuse_foreign_page(path: Path) -> None:
 
 
 def _plan(
-    suite: Suite, names: Sequence[str], roles: Mapping[str, list[Model]], options: Options
+    suite: Suite, names: Sequence[str], roles: Mapping[str, list[Model]], options: Options, log_dir: Path
 ) -> tuple[list[PlannedRun], list[str]]:
     """Return the runs of the models that can be started, and why any other cannot."""
     planned, problems = [], []
@@ -69,7 +77,7 @@ def _plan(
         except InputError as error:
             problems.append(error.message)
         else:
-            planned += plan_runs(suite, model, roles, options)
+            planned += plan_runs(suite, model, roles, options, log_dir)
     return planned, problems
 
 
@@ -82,6 +90,14 @@ def _announce(suite: Suite, log_dir: Path, earlier: Earlier, resume: bool) -> No
             f"{log_dir} already holds {describe_run(first)}{more}. If the model is still the same, add --resume to "
             "go on from there. If its weights are new, add --metadata step=N to make a run of its own."
         )
+    nearest = earlier.nearest if resume else []
+    if moved := next((log for log, differences in nearest if differences == [ADDRESS]), None):
+        raise InputError(
+            f"{log_dir} holds {describe_run(moved)}, at another address. If the model is the same, add --new-address "
+            "to go on from there. If it is another, add --metadata server=NAME to make a run of its own."
+        )
+    for log, differences in nearest:
+        click.echo(f"Starting afresh beside {describe_run(log)}, which differs in {listed(differences)}.", err=True)
     click.echo(f"Running the suite {suite.name} (version {suite.version}), with logs in {log_dir}.", err=True)
     finished = earlier.finished()
     for run_id, log in earlier.logs.items():
