@@ -2,7 +2,7 @@
 
 import random
 import sys
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import product
@@ -14,7 +14,9 @@ from dyck_inspect.brackets import max_depth
 from dyck_inspect.horizon.curve import Trial
 from dyck_inspect.horizon.estimate import describe_horizon, estimate_horizon
 from dyck_inspect.horizon.items import CONTROLS, Pool
-from dyck_inspect.horizon.search import HorizonSettings, next_probes
+from dyck_inspect.horizon.search import next_probes
+from dyck_inspect.horizon.settings import HorizonSettings
+from dyck_inspect.report.paired import horizon_difference
 
 RUNS = 400
 SWEEP_SYMBOLS = 50 * sum(2**power for power in range(3, 13))
@@ -24,6 +26,13 @@ WEAKNESSES = {
     ("completion", "depth"): {"length": [60, 100, 130, 1000], "depth": [8, 16, 64, 200], "answer": [6, 12, 48]},
     ("errors", "length"): {"length": [24, 100, 400, 1500], "depth": [8, 12, 16]},
     ("errors", "depth"): {"length": [100, 200, 300, 2000], "depth": [8, 16, 64, 200]},
+}
+DEAR_HORIZONS = 3000, 7000, 14_000
+REPLIES = {
+    "grow with the size": lambda length: 500 + 8 * length,
+    "grow with its square": lambda length: 500 + length**2 / 50,
+    "stay long": lambda length: 60_000,
+    "shrink": lambda length: 100_000 * (8 / length) ** 0.3,
 }
 # Models that fail only where an item is past both limits, so that no single cause is true.
 JOINT_LIMITS = [{"length": 100, "depth": 12}, {"length": 64, "depth": 8}, {"length": 400, "depth": 16}]
@@ -70,21 +79,25 @@ def measures(pool, probe):
     return {"length": len(item.symbols), "depth": max_depth(item.symbols), "answer": len(item.target.split())}
 
 
-def run_search(settings, is_right):
-    """Run one whole search, and return its trials."""
+def run_search(settings, is_right, reply_tokens=lambda length: 10, batches=None):
+    """Run one whole search, and return its trials. A prompt takes 60 tokens, and one for each symbol."""
     pool, asked, trials = settings.pool, [], []
     while probes := next_probes(settings, asked, trials):
         asked += probes
+        if batches is not None and not probes[0].control:
+            batches.append(len(probes))
         for probe in probes:
-            floor = pool.chance_level(probe)
-            length = measures(pool, probe)["length"] if probe.control else pool.usual_shape(probe.size).length
-            trials.append(Trial(probe.size, is_right(probe, floor), floor, control=probe.control, length=length))
+            floor, length = pool.chance_level(probe), pool.shape(probe).length
+            success, tokens = is_right(probe, floor), 60 + length + reply_tokens(length)
+            trials.append(Trial(probe.size, success, floor, control=probe.control, length=length, tokens=tokens))
     return trials
 
 
-def search(curve, horizon, chance, settings):
+def search(curve, horizon, chance, settings, **costs):
     """Search a model whose success depends on the size alone. A control counts as large as its item."""
-    return run_search(settings, lambda probe, floor: chance.random() < curve.success(probe.size, horizon, floor))
+    return run_search(
+        settings, lambda probe, floor: chance.random() < curve.success(probe.size, horizon, floor), **costs
+    )
 
 
 def search_weak_model(limits, curve, chance, settings):
@@ -171,7 +184,73 @@ def report_estimates():
         print(f"{Flat(share)}: poor fit {poor_fits(share, RUNS // 4):.0%}")
 
 
+def search_dear_model(horizon, chance, settings, reply=REPLIES["grow with the size"]):
+    """Search a model that reasons, and return its trials and its number of batches."""
+    batches = []
+    costs = {"reply_tokens": lambda length: reply(length) * chance.lognormvariate(0, 0.3), "batches": batches}
+    return search(Curve(3, 0.99), horizon, chance, settings, **costs), len(batches)
+
+
+def share_spent(trials, settings):
+    return sum(trial.tokens for trial in trials) / settings.token_budget
+
+
+def report_dear_models(runs=200, settings=HorizonSettings()):  # noqa: B008
+    """Rank three models whose horizons are all moved by one random factor."""
+    chance, seen = random.Random(0), defaultdict(list)
+    for _ in range(runs):
+        factor, found = 2 ** chance.uniform(-0.3, 0.3), []
+        for horizon in (factor * horizon for horizon in DEAR_HORIZONS):
+            trials, batches = search_dear_model(horizon, chance, settings)
+            found.append(estimate_horizon(trials, settings.largest))
+            seen["intervals that cover the truth"].append(found[-1].low <= horizon <= found[-1].high)
+            seen["more than a tenth over their tokens"].append(share_spent(trials, settings) > 1.1)
+            seen["share of the tokens spent"].append(share_spent(trials, settings))
+            seen["stopped early"].append(found[-1].stopped_early)
+            seen["batches"].append(batches)
+        weak, middle, top = found
+        seen["in the right order"].append(weak.value_or_bound < middle.value_or_bound < top.value_or_bound)
+        # As in the report, a bound is told from a horizon only if it lies above that one's whole interval.
+        is_apart = horizon_difference(top.fit, middle.fit).lower > 0 if top.value else top.low >= middle.high
+        seen["the top two told apart"].append(is_apart)
+        seen["squared error"].append((top.fit.centre - log2(horizon)) ** 2)
+    error = sqrt(mean(seen.pop("squared error")))
+    print(f"{runs} trials of {settings.token_budget:,} tokens: error at the top {error:.3f}")
+    print(*(f"  {name}: {mean(map(float, values)):.3f}" for name, values in seen.items()), sep="\n", flush=True)
+
+
+def report_bills(runs=100):
+    """Hold the search to its tokens under each way that replies can grow, and see how much a larger search reuses."""
+    chance, settings = random.Random(0), HorizonSettings()
+    for name, reply in REPLIES.items():
+        searches = (search_dear_model(100 * 300 ** chance.random(), chance, settings, reply) for _ in range(runs))
+        shares = [share_spent(trials, settings) for trials, _ in searches]
+        print(f"Replies that {name}: {mean(shares):.0%} of the tokens on average, and at most {max(shares):.0%}")
+    reused = [share_reused(horizon, seed) for horizon in DEAR_HORIZONS for seed in range(runs // 4)]
+    print(f"With twice the tokens, a cache saves {mean(reused):.0%} of what the first search cost")
+
+
+def share_reused(horizon, seed):
+    """Search one model twice. It gives the same reply whenever it meets the same item, as it does from a cache."""
+
+    def asked_by(settings):
+        paid = {}
+
+        def is_right(probe, floor):
+            chance = random.Random(f"{seed} {probe}")
+            paid[probe] = REPLIES["grow with the size"](settings.pool.shape(probe).length) * chance.lognormvariate(
+                0, 0.3
+            )
+            return chance.random() < Curve(3, 0.99).success(probe.size, horizon, floor)
+
+        run_search(settings, is_right, lambda length: paid[next(reversed(paid))])
+        return paid
+
+    first, second = (asked_by(HorizonSettings(token_budget=tokens)) for tokens in (3_000_000, 6_000_000))
+    return sum(first[probe] for probe in first.keys() & second.keys()) / sum(first.values())
+
+
 if __name__ == "__main__":
-    parts = {"causes": report_causes, "estimates": report_estimates}
+    parts = {"causes": report_causes, "estimates": report_estimates, "dear": report_dear_models, "bills": report_bills}
     for name in sys.argv[1:] or parts:
         parts[name]()

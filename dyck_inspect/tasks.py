@@ -18,7 +18,7 @@ from dyck_inspect.datasets import HELM_WORDING, completion_data, errors_data, tr
 from dyck_inspect.file_datasets import bbeh_data, bbh_data, bigbench_data, dataset_path
 from dyck_inspect.files import public_sets
 from dyck_inspect.horizon.items import Pool
-from dyck_inspect.horizon.search import HorizonSettings
+from dyck_inspect.horizon.settings import HorizonSettings
 from dyck_inspect.kinds import KINDS
 from dyck_inspect.kinds.completion.generator import CompletionSettings
 from dyck_inspect.kinds.errors.generator import ErrorSettings
@@ -254,9 +254,10 @@ def dyck_horizon(
     axis: Axis = Pool.axis,
     hold_depth: int | None = None,
     hold_answer: int | None = None,
-    max_size: int = HorizonSettings.max_size,
+    max_size: int | None = None,
     sizes: Sequence[int] | None = None,
     budget: int = HorizonSettings.budget,
+    token_budget: int | None = HorizonSettings.token_budget,
     seed: int = Pool.seed,
     cot: bool = False,
     template: str | None = None,
@@ -267,7 +268,7 @@ def dyck_horizon(
     check_others("dyck_horizon", others, TASKS)
     version = Version(6, "E")
     pool = Pool(kind=kind, axis=axis, hold_depth=hold_depth, hold_answer=hold_answer, seed=seed)
-    search = HorizonSettings(pool=pool, max_size=max_size, sizes=sizes, budget=budget)
+    search = HorizonSettings(pool=pool, max_size=max_size, sizes=sizes, budget=budget, token_budget=token_budget)
     style = Style(cot=cot, template=template)
     grader_name = KINDS[kind].free_text_scorer
     grader = getattr(scorers, grader_name)(reader)

@@ -30,11 +30,18 @@ class ControlScore:
     items: int
     """Those that were answered."""
     accuracy: float
+    floor: float
+    """The chance of a guess."""
+
+    @property
+    def tracked(self) -> float:
+        """The accuracy as a share of the way from guessing to perfect."""
+        return (self.accuracy - self.floor) / (1 - self.floor)
 
     @property
     def fails(self) -> bool:
-        """Whether the model got at most half right."""
-        return self.accuracy <= 0.5
+        """Whether the model got at most halfway."""
+        return self.tracked <= 0.5
 
 
 def score_controls(trials: Sequence[Trial]) -> tuple[ControlScore, ...]:
@@ -44,8 +51,7 @@ def score_controls(trials: Sequence[Trial]) -> tuple[ControlScore, ...]:
     """
     controls = [trial for trial in trials if trial.control]
     answered = [trial for trial in controls if not trial.failed and not trial.limited]
-    # A metric is not shown the items that failed. But the last control to be seen shows which were asked.
-    names = CONTROLS[: max((CONTROLS.index(trial.control) + 1 for trial in controls), default=0)]
+    names = [name for name in CONTROLS if any(trial.control == name for trial in controls)]
     scores: list[ControlScore] = []
     for number, size in enumerate(sorted({trial.size for trial in controls}), start=1):
         for name in names:
@@ -54,14 +60,20 @@ def score_controls(trials: Sequence[Trial]) -> tuple[ControlScore, ...]:
                 first_round = tuple(score for score in scores if score.round == 1)
                 return first_round if number > 1 or _first_failed(first_round) else ()
             length, accuracy = fmean(item.length for item in items), fmean(item.success for item in items)
-            scores.append(ControlScore(name, number, size, length=length, items=len(items), accuracy=accuracy))
+            scores.append(ControlScore(name, number, size, length, len(items), accuracy, items[0].floor))
     return tuple(scores)
 
 
 def needs_second_round(scores: Sequence[ControlScore]) -> bool:
     """Tell whether the model passed every control of the first round, or failed one only narrowly."""
     failed = _first_failed(scores)
-    return failed.accuracy > _PLAIN_FAILURE if failed else bool(scores)
+    return not not_asked(scores) and (failed.tracked > _PLAIN_FAILURE if failed else bool(scores))
+
+
+def not_asked(scores: Sequence[ControlScore]) -> list[str]:
+    """Return the controls that are missing, and are judged before one that is there. Any of them may be the cause."""
+    names = {score.name for score in scores}
+    return [name for name in CONTROLS[: max(map(CONTROLS.index, names), default=0)] if name not in names]
 
 
 def cause_of(scores: Sequence[ControlScore], length_at_horizon: int) -> str | None:
@@ -70,13 +82,15 @@ def cause_of(scores: Sequence[ControlScore], length_at_horizon: int) -> str | No
     That is the first to fail in the first round, unless a second round leaves it in doubt. The second is hard enough
     for other weaknesses to show too. So a cause that it finds has to be clearly the weakest over both rounds.
     """
+    if not_asked(scores):
+        return None
     suspect = _first_failed([score for score in scores if score.round == 1])
     second = {score.name: score for score in scores if score.round == 2}
-    if suspect and (not second or second[suspect.name].accuracy <= _PLAIN_FAILURE):
+    if suspect and (not second or second[suspect.name].tracked <= _PLAIN_FAILURE):
         return suspect.name
     if not second:
         return None
-    overall = {name: fmean(score.accuracy for score in scores if score.name == name) for name in second}
+    overall = {name: fmean(score.tracked for score in scores if score.name == name) for name in second}
     weakest = second[min(overall, key=overall.__getitem__)]
     rivals = overall.keys() - {weakest.name}
     if weakest.name == "depth":

@@ -10,7 +10,8 @@ from dataclasses import replace
 
 from dyck_inspect.horizon.curve import Trial
 from dyck_inspect.horizon.items import Probe
-from dyck_inspect.horizon.search import HorizonSettings, next_probes, numbered
+from dyck_inspect.horizon.search import next_probes, numbered
+from dyck_inspect.horizon.settings import HorizonSettings
 
 
 class Course:
@@ -34,7 +35,9 @@ class Course:
             if fewest and had_answers and len(self.asked) < self._settings.budget:
                 return self._asking(numbered([self._settings.pool.size_range[0]], self.asked), is_note=True)
         as_first_seen = [
-            trial if key in self._steering else replace(trial, success=0, limited=False, failed=True)
+            trial
+            if key in self._steering
+            else replace(trial, success=0, limited=False, failed=True, tokens=trial.lost_at_first)
             for key, trial in trials.items()
         ]
         return self._asking([] if self._has_ended else next_probes(self._settings, self.asked, as_first_seen))

@@ -10,14 +10,18 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
-from math import exp, log2
+from math import exp, hypot, log2
 from statistics import fmean
 from typing import NamedTuple
 
 import numpy as np
+from numpy.random import RandomState
 from numpy.typing import NDArray
 
 Floats = NDArray[np.floating]
+
+ROUGHNESS = 0.1
+"""A learned model's curve is not smooth. So each side of the interval gains this many doublings, in quadrature."""
 
 # The steepest are a step between two neighbouring sizes.
 _SLOPES = np.geomspace(0.5, 512, 21)
@@ -25,7 +29,7 @@ _CEILINGS = np.array([0.55, 0.6, 0.65, 0.7, 0.75, 0.8, 0.85, 0.9, 0.94, 0.97, 0.
 # A third of the prior says that a model never slips. The rest is flat.
 _CEILING_PRIOR = 2 / 3 * np.gradient(_CEILINGS) / np.gradient(_CEILINGS).sum() + (_CEILINGS == 1) / 3
 _COARSE_STEP = 1 / 8
-_FINE_POINTS = 80
+_FINE_POINTS, _BELIEFS = 80, 1000
 # The grid runs this many doublings past the sizes tried, so that a horizon outside them can show.
 _GRID_MARGIN = 3
 # A fall is a step if the curve is above 95% of its height at one size, and below 5% at the next.
@@ -54,6 +58,10 @@ class Trial:
     """The item's symbols, whatever the axis."""
     retries: int = 0
     """How often its sample had failed before."""
+    tokens: float = 0
+    """What it cost, read and written, over all its tries."""
+    lost_at_first: int = 0
+    """What it had cost when it first failed, which no retry changes."""
 
 
 @dataclass(frozen=True)
@@ -66,12 +74,19 @@ class Fit:
     high: float
     slope: float
     """The fall in log-odds for each doubling."""
-    gentlest_slope: float
-    """The slope's 10% quantile."""
     ceiling: float
     """The share of the easiest items that the model gets right."""
     flatness: float
     """The probability that the results do not fall at all, and stay well between the floor and perfect."""
+
+
+class Beliefs(NamedTuple):
+    """Curves and flat lines that may be the model's, all as likely as each other."""
+
+    centres: Floats
+    is_flat: NDArray[np.bool_]
+    chances: Floats
+    """Of a right answer, by size and belief."""
 
 
 class _Counts(NamedTuple):
@@ -109,18 +124,18 @@ def success_curve(
     return chance
 
 
-def fit_curve(trials: Sequence[Trial]) -> Fit:
+def fit_curve(trials: Sequence[Trial], roughness: float = ROUGHNESS) -> Fit:
     """Return the posterior median and central 95% of the crossing, and what else the search and the report need."""
     counts = _count(per_item(trials))
-    first, last = np.log2(counts.sizes[[0, -1]])
-    coarse = np.arange(first - _GRID_MARGIN, last + _GRID_MARGIN + _COARSE_STEP / 2, _COARSE_STEP, dtype=float)
+    coarse = _coarse_centres(counts)
     # A first pass finds where the crossing lies, so that only that part needs a fine grid.
     start, end = _quantiles(coarse, _posterior(counts, coarse)[0].sum(axis=(1, 2)), [0.005, 0.995])
     fine = np.linspace(start - _COARSE_STEP / 2, end + _COARSE_STEP / 2, _FINE_POINTS)
     centres = np.concatenate([coarse[coarse < fine[0]], fine, coarse[coarse > fine[-1]]])
     posterior, log_evidence = _posterior(counts, centres)
     low, centre, high = _quantiles(centres, posterior.sum(axis=(1, 2)), [0.025, 0.5, 0.975])
-    slope, gentlest = map(exp, _quantiles(np.log(_SLOPES), posterior.sum(axis=(0, 2)), [0.5, 0.1]))
+    slope = exp(_quantiles(np.log(_SLOPES), posterior.sum(axis=(0, 2)), [0.5])[0])
+    low, high = centre - hypot(centre - low, roughness), centre + hypot(high - centre, roughness)
     if step := _step_around(counts, centre, slope):
         low, high = min(low, step[0]), max(high, step[1])
     return Fit(
@@ -128,10 +143,31 @@ def fit_curve(trials: Sequence[Trial]) -> Fit:
         low=low,
         high=high,
         slope=slope,
-        gentlest_slope=gentlest,
         ceiling=float(posterior.sum(axis=(0, 1)) @ _CEILINGS),
-        flatness=_flatness(counts, log_evidence),
+        flatness=float(_flat_lines(counts, log_evidence).sum()),
     )
+
+
+def draw_beliefs(trials: Sequence[Trial], sizes: Floats, floors: Floats, rng: RandomState) -> Beliefs:
+    """Draw from the posterior, on the coarse grid alone."""
+    counts = _count(per_item(trials))
+    # These lie between the sizes that a search asks, so that a step does too.
+    centres = _coarse_centres(counts) + _COARSE_STEP / 2
+    posterior, log_evidence = _posterior(counts, centres)
+    lines = _flat_lines(counts, log_evidence)
+    weights = np.concatenate([posterior.ravel() * (1 - lines.sum()), lines]).cumsum()
+    drawn = weights.searchsorted((np.arange(_BELIEFS) + rng.random_sample()) / _BELIEFS * weights[-1])
+    is_flat = drawn >= posterior.size
+    cell, slope, ceiling = np.unravel_index(drawn % posterior.size, posterior.shape)
+    centre = centres[cell] + rng.uniform(-0.5, 0.5, _BELIEFS) * _COARSE_STEP
+    chances = success_curve(sizes[:, None], centre, _SLOPES[slope], floors[:, None], _CEILINGS[ceiling])
+    chances[:, is_flat] = floors[:, None] + (1 - floors[:, None]) * _LEVELS[drawn[is_flat] - posterior.size]
+    return Beliefs(np.where(is_flat, np.median(centre), centre), is_flat, chances.clip(1e-3, 1 - 1e-3))
+
+
+def _coarse_centres(counts: _Counts) -> Floats:
+    first, last = np.log2(counts.sizes[[0, -1]])
+    return np.arange(first - _GRID_MARGIN, last + _GRID_MARGIN + _COARSE_STEP / 2, _COARSE_STEP, dtype=float)
 
 
 def _step_around(counts: _Counts, centre: float, slope: float) -> tuple[float, float] | None:
@@ -167,14 +203,13 @@ def _posterior(counts: _Counts, centres: Floats) -> tuple[Floats, float]:
     return weights / weights.sum(), float(np.log(weights.sum()) + log_likelihood.max())
 
 
-def _flatness(counts: _Counts, curve_log_evidence: float) -> float:
-    """Weigh a flat line against the curve, at even prior odds."""
-    if len(counts.sizes) == 1:
-        return 0
+def _flat_lines(counts: _Counts, curve_log_evidence: float) -> Floats:
+    """Return the probability of each flat line that is neither near the floor nor near perfect, at even prior odds."""
     floors = counts.floors[:, None]
     log_weights = _log_likelihood(counts, floors + (1 - floors) * _LEVELS) - np.log(len(_LEVELS))
     log_total = np.logaddexp(np.logaddexp.reduce(log_weights), curve_log_evidence)
-    return float(np.exp(log_weights[_IS_MIDDLING] - log_total).sum())
+    lines: Floats = np.exp(log_weights - log_total) * _IS_MIDDLING * (len(counts.sizes) > 1)
+    return lines
 
 
 def _log_likelihood(counts: _Counts, chance: Floats) -> Floats:

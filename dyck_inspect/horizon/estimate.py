@@ -6,8 +6,8 @@ from itertools import groupby
 from math import inf, log2, nan
 from statistics import fmean
 
-from dyck_inspect.horizon.controls import ControlScore, cause_of, score_controls
-from dyck_inspect.horizon.curve import Fit, Trial, fit_curve, fitted, per_item
+from dyck_inspect.horizon.controls import ControlScore, cause_of, not_asked, score_controls
+from dyck_inspect.horizon.curve import ROUGHNESS, Fit, Trial, fit_curve, fitted, per_item
 from dyck_inspect.horizon.items import CONTROLS
 
 # Below one half, since a horizon that is not there does more harm than none.
@@ -49,6 +49,8 @@ class Horizon:
     high: float = inf
     """Infinite if the interval reaches above the largest size."""
     above_largest: bool = False
+    stopped_early: bool = False
+    """Whether it lies above the sizes tried, and the search ended below the largest that it was allowed."""
     below_smallest: bool = False
     set_by_limits: bool = False
     """Whether limits, such as a token cap, and not wrong answers, put the horizon where it is."""
@@ -78,8 +80,8 @@ class Horizon:
 
     @property
     def value_or_bound(self) -> float:
-        """For ranking: the value, the largest size tried if the horizon lies above it, or else the lower end."""
-        return self.value or (self.largest if self.above_largest else self.low)
+        """For ranking: the value, the largest size allowed if the horizon lies above it, or else the lower end."""
+        return self.value or (self.largest if self.above_largest and not self.stopped_early else self.low)
 
     def figures(self) -> dict[str, float]:
         """Return the estimate under the names of the task's metrics."""
@@ -87,7 +89,8 @@ class Horizon:
             "horizon": nan if self.value is None else self.value,
             "horizon_low": self.low,
             "horizon_high": self.high,
-            "above_largest_size": self.above_largest,
+            "above_largest_size": self.above_largest and not self.stopped_early,
+            "stopped_early": self.stopped_early,
             "below_smallest_size": self.below_smallest,
             "set_by_token_limits": self.set_by_limits,
             "set_by_failures": self.set_by_failures,
@@ -99,10 +102,10 @@ class Horizon:
         }
 
 
-def estimate_horizon(trials: Sequence[Trial]) -> Horizon:
+def estimate_horizon(trials: Sequence[Trial], max_size: int = 0, roughness: float = ROUGHNESS) -> Horizon:
     """Estimate the horizon. A limited trial counts as wrong, and `set_by_limits` says if that decided it."""
     graded = fitted(trials)
-    fit, by_size = fit_curve(graded), _score_sizes(graded)
+    fit, by_size = fit_curve(graded, roughness), _score_sizes(graded)
     smallest, largest = by_size[0].size, by_size[-1].size
     unknown = Horizon(fit, by_size)
     if fit.flatness > _TOO_LIKELY_FLAT:
@@ -116,7 +119,7 @@ def estimate_horizon(trials: Sequence[Trial]) -> Horizon:
     failed = [trial for trial in trials if trial.failed and not trial.control]
     if failed and not below:
         # Had the failed items been wrong, the horizon would lie here. Failures must not raise a model above that.
-        worst = fit_curve([*graded, *(trial for trial in failed if trial.size <= largest)])
+        worst = fit_curve([*graded, *(trial for trial in failed if trial.size <= largest)], roughness)
         if worst.high < fit.low or (above and (2**worst.centre < largest or stopped_by_failures(trials))):
             return replace(unknown, low=lower_end(worst), set_by_failures=True)
     controls = score_controls(trials)
@@ -127,6 +130,7 @@ def estimate_horizon(trials: Sequence[Trial]) -> Horizon:
         low=lower_end(fit),
         high=inf if _size_at(fit.high) > largest else max(_size_at(fit.high), smallest),
         above_largest=above,
+        stopped_early=above and largest < max_size,
         below_smallest=below,
         set_by_limits=not above and _set_by_limits(graded, fit),
         controls=controls,
@@ -140,9 +144,9 @@ def stopped_by_failures(trials: Sequence[Trial]) -> list[Trial]:
     return [trial for trial in trials if trial.size > largest and not trial.control]
 
 
-def describe_horizon(found: Horizon) -> str:
+def describe_horizon(found: Horizon, ended_by: str = "token_budget") -> str:
     """Put an estimate and its cause into words."""
-    (figure, interval), (_, cause) = describe_figure(found), describe_cause(found)
+    (figure, interval), (_, cause) = describe_figure(found), describe_cause(found, ended_by)
     return figure + (f" ({interval})" if interval else "") + (f": {cause}" if cause else "")
 
 
@@ -164,7 +168,7 @@ def describe_figure(found: Horizon) -> tuple[str, str]:
     return interval, ""
 
 
-def describe_cause(found: Horizon) -> tuple[str, str]:
+def describe_cause(found: Horizon, ended_by: str = "token_budget") -> tuple[str, str]:
     """Say what sets a horizon or a bound, in brief and in full. A control that is passed proves nothing."""
     if found.poor_fit:
         return "poor fit", "the results stay between guessing and perfect, and do not fall with size (poor fit)"
@@ -172,6 +176,11 @@ def describe_cause(found: Horizon) -> tuple[str, str]:
         return "set by failures", "failures at the provider set this bound, and not the model's answers"
     if found.set_by_limits:
         return "set by limits", "limits on the requests set this horizon, and not wrong answers"
+    if found.stopped_early:
+        return "stopped early", f"the search stopped early, so this is only a lower bound; raise {ended_by}"
+    if missing := " or ".join(not_asked(found.controls)):
+        results = " and ".join(f"{'failed' if one.fails else 'passed'} that of {one.name}" for one in found.controls)
+        return "cause not tested", f"it had no control of {missing}, for lack of tokens, and {results}"
     if found.cause:
         return f"set by {found.cause}", _CAUSES[found.cause]
     if found.controls:

@@ -49,7 +49,7 @@ class Pool:
         check_whole("seed", self.seed, 0, MAX_SEED)
         # An item of even length that leaves anything open leaves two.
         if self.hold_depth is not None:
-            check_whole("hold_depth", self.hold_depth, 2, MAX_LENGTH)
+            check_whole(f"hold_depth, for kind={self.kind},", self.hold_depth, self._items.least_depth, MAX_LENGTH)
             if self.axis != "length":
                 raise InputError("hold_depth needs axis=length: the depth cannot be both measured and held.")
         if self.hold_answer is not None:
@@ -77,6 +77,10 @@ class Pool:
         check_whole("index", probe.number, 0, MAX_ROWS)
         rng = seeded(self.seed, *branch, self._items.stream, AXES.index(self.axis), probe.size, probe.number)
         return KINDS[self.kind].item(self._recipe(probe).build(rng))
+
+    def shape(self, probe: Probe) -> Shape:
+        """Return the shape of a probe's item."""
+        return self._recipe(probe).shape
 
     def chance_level(self, probe: Probe) -> float:
         """Return the floor: the most that guessing gets, with the help of counts. docs/horizon.md says more."""

@@ -1,29 +1,34 @@
 """Chooses the items that a horizon's search asks next. The same results so far always give the same choice."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import cycle, islice
-from math import log2
-from statistics import fmean
-from typing import Any
+from math import inf, log2
+
+import numpy as np
 
 from dyck_inspect.horizon.controls import needs_second_round, score_controls
-from dyck_inspect.horizon.curve import Fit, Trial, fit_curve, fitted, per_item
+from dyck_inspect.horizon.costs import expected_tokens, most_tokens, tokens_spent
+from dyck_inspect.horizon.curve import Beliefs, Floats, Trial, draw_beliefs, fitted, per_item
 from dyck_inspect.horizon.estimate import estimate_horizon, stopped_by_failures
-from dyck_inspect.horizon.items import Pool, Probe
-from dyck_inspect.validation import InputError, check_whole, settings_from
-
-MIN_BUDGET = 20
-MAX_BUDGET = 100_000
-MAX_GRID_SIZES = 256
-MAX_SYMBOLS_IN_ALL = 100_000_000
+from dyck_inspect.horizon.items import Probe
+from dyck_inspect.horizon.settings import HorizonSettings
+from dyck_inspect.sampling import seeded
 
 # Sizes come from one fixed ladder, so that two models meet the same items wherever they overlap.
 _SIZES_PER_DOUBLING = 8
-_CLIMB_BATCH = 8
-_ROUNDS = 6
-_MIN_BATCH = 16
+# Nothing is known yet of what the first items cost, so a small budget starts with fewer.
+_FIRST_ITEMS, _TOKENS_FOR_A_FIRST_ITEM = 8, 125_000
+_LONGEST_STRIDE = 8
+_LARGEST_BATCH, _FEWEST_BATCHES = 24, 8
+# A batch costs at most three times what was spent so far, and 15% of what is left or 5% of all.
+_TIMES_SPENT, _SHARE_OF_REST, _SHARE_OF_ALL = 3, 0.15, 0.05
+# To learn whether the results fall at all is worth this many times as much as to learn where.
+_WORTH_OF_FLATNESS = 8
+# The last tokens are not spent on items that teach less than this share of what the best would, for their cost.
+_LEAST_WORTH = 0.3
+_ITEMS_AT_A_BOUND = 16
+
 _ITEMS_PER_CONTROL, _FEWEST_PER_CONTROL = 12, 8
 # Controls are as hard as the items that the fit says the model fails 9 times in 10.
 _LOG_ODDS_OF_FAILING = 2.2
@@ -31,78 +36,33 @@ _LOG_ODDS_OF_FAILING = 2.2
 _GROWTH = 2**0.5
 # Controls wait until the fit has had this many items, or until they are all that the budget has left.
 _ITEMS_BEFORE_CONTROLS = 48
-# The search goes on testing whether the results fall at all until a flat line is less likely than this.
-_FLATNESS_RULED_OUT = 0.02
-
-
-@dataclass(frozen=True)
-class HorizonSettings:
-    """What to search, and how many items to spend. With `sizes`, a fixed grid replaces the search."""
-
-    pool: Pool = field(default_factory=Pool)
-    max_size: int = 4096
-    budget: int = 200
-    sizes: Sequence[int] | None = None
-
-    def __post_init__(self) -> None:
-        smallest, largest = self.pool.size_range
-        check_whole("max_size", self.max_size, smallest + 1, largest)
-        if self.sizes is not None:
-            object.__setattr__(self, "sizes", _checked_sizes(self.sizes, smallest, largest))
-        check_whole("budget", self.budget, len(self.sizes) if self.sizes else MIN_BUDGET, MAX_BUDGET)
-        symbols = self.budget * fmean(self.pool.usual_shape(size).length for size in self.sizes or [self.max_size])
-        if symbols > MAX_SYMBOLS_IN_ALL:
-            raise InputError(
-                f"budget={self.budget:,} could ask {symbols:,.0f} symbols in all, and the limit is "
-                f"{MAX_SYMBOLS_IN_ALL:,}. Lower budget, or {'sizes' if self.sizes else 'max_size'}."
-            )
-
-    @property
-    def largest(self) -> int:
-        """The largest size that may be asked."""
-        return max(self.sizes or [self.max_size])
-
-
-def _checked_sizes(given: object, smallest: int, largest: int) -> tuple[int, ...]:
-    """Return the sizes of a fixed grid, which may be given as numbers, as text, or as one text with commas."""
-    parts = given if isinstance(given, Collection) and not isinstance(given, str) else str(given).split(",")
-    # One more than the limit is enough to refuse it, however long a range is.
-    texts = [str(part).strip() for part in islice(parts, MAX_GRID_SIZES + 1)]
-    if not 0 < len(texts) <= MAX_GRID_SIZES:
-        raise InputError(f"sizes must list from 1 to {MAX_GRID_SIZES} sizes.")
-    sizes = [check_whole("each of sizes", int(text) if text.isdecimal() else text, smallest, largest) for text in texts]
-    if len(set(sizes)) < len(sizes):
-        raise InputError(f"sizes must list each size once, not {sizes}.")
-    return tuple(sizes)
-
-
-def search_from(arguments: Mapping[str, Any]) -> HorizonSettings:
-    """Return the search that the arguments of `dyck_horizon` ask for."""
-    return settings_from(HorizonSettings, {**arguments, "pool": settings_from(Pool, arguments)})
+# They are also due when this share of the tokens is left, and a round may take the second share.
+_TOKENS_LEFT_FOR_CONTROLS, _TOKENS_FOR_A_ROUND = 0.45, 0.25
 
 
 def next_probes(settings: HorizonSettings, asked: Sequence[Probe], trials: Sequence[Trial]) -> list[Probe]:
     """Return the next batch, given all that was asked and what became of it. It is empty at the end."""
-    left = settings.budget - len(asked)
+    left, all_tokens = settings.budget - len(asked), settings.token_budget or inf
     if settings.sizes:
         return numbered(islice(cycle(settings.sizes), left), asked)
     if not asked:
-        return numbered(_climb(settings, settings.pool.size_range[0]), asked)
-    graded = per_item(fitted(trials))
-    if not graded or not left:
+        sizes = [min(settings.pool.size_range[0] << number // 2, settings.largest) for number in range(_FIRST_ITEMS)]
+        return numbered(sizes[: int(min(_FIRST_ITEMS, max(2, all_tokens / _TOKENS_FOR_A_FIRST_ITEM)))], asked)
+    if not fitted(trials) or not left:
         return []
-    top = max(probe.size for probe in asked if not probe.control)
-    if len(stopped_by_failures(trials)) > 1:
-        # One failure may be chance. More are a size that the provider cannot serve, and asking again only costs time.
-        top = graded[-1].size
-        settings = replace(settings, max_size=max(top, settings.pool.size_range[0] + 1))
-
+    # With several epochs an item is paid for several times, so the tokens are counted for one epoch.
+    epochs = len(trials) / len(asked)
+    all_tokens, spent = all_tokens / epochs, tokens_spent(trials) / epochs
     stops = _stops_for_controls(settings)
-    if left in stops and (controls := _next_controls(settings, asked, trials)):
-        return controls
+    are_tokens_low = spent > (1 - _TOKENS_LEFT_FOR_CONTROLS) * all_tokens
+    if stops and (left in stops or (are_tokens_low and left >= stops[0])):
+        allowance = min(all_tokens - spent, _TOKENS_FOR_A_ROUND * all_tokens)
+        if controls := _within(allowance, _next_controls(settings, asked, trials), settings, trials):
+            return controls
     # Once the controls have been asked, all that is left goes to the fit.
     kept_back = 0 if any(probe.control for probe in asked) else max((stop for stop in stops if stop < left), default=0)
-    return numbered(_next_sizes(settings, top, graded)[: left - kept_back], asked)
+    count = min(left - kept_back, max(_LARGEST_BATCH, settings.budget // _FEWEST_BATCHES))
+    return numbered(islice(_best_sizes(settings, trials, left, spent, all_tokens), count), asked)
 
 
 def numbered(sizes: Iterable[int], asked: Sequence[Probe]) -> list[Probe]:
@@ -115,25 +75,72 @@ def numbered(sizes: Iterable[int], asked: Sequence[Probe]) -> list[Probe]:
     return probes
 
 
-def _items_per_control(settings: HorizonSettings) -> int:
-    return min(_ITEMS_PER_CONTROL, settings.budget // 10)
+def _best_sizes(
+    settings: HorizonSettings, trials: Sequence[Trial], items_left: int, spent: float, all_tokens: float
+) -> Iterator[int]:
+    """Yield the size that teaches most for its cost, imagine its result, and choose again, until the batch is full."""
+    pool, items = settings.pool, per_item(fitted(trials))
+    # One failure may be chance. More are a size that the provider cannot serve.
+    stride = 1 if len(stopped_by_failures(trials)) > 1 else _LONGEST_STRIDE
+    steps = range(int(log2(stride * items[-1].size) * _SIZES_PER_DOUBLING) + 1)
+    sizes = sorted({_size_near(settings, step / _SIZES_PER_DOUBLING) for step in steps})
+    rng, floors = seeded(pool.seed, len(items)), np.array([pool.chance_level(Probe(size, 0)) for size in sizes])
+    beliefs = draw_beliefs(items, np.array(sizes), floors, rng)
+    if _is_at_a_bound(settings, items, beliefs):
+        return
+    lengths = [pool.usual_shape(size).length for size in sizes]
+    tokens, most, tokens_left = expected_tokens(trials, lengths), most_tokens(trials, lengths), all_tokens - spent
+    # An item also uses up its share of the budget of items.
+    costs = tokens + tokens_left / items_left if settings.token_budget else np.ones(len(sizes))
+    for_batch = min(_TIMES_SPENT * spent, max(_SHARE_OF_REST * tokens_left, _SHARE_OF_ALL * all_tokens))
+    weights = np.full(len(beliefs.centres), 1 / len(beliefs.centres))
+    while for_batch > 0 and tokens_left > 0:
+        worth = _gains(beliefs, weights) / costs
+        best = int(np.argmax(worth * (most <= tokens_left)))
+        if most[best] > tokens_left or worth[best] < _LEAST_WORTH * worth.max():
+            return
+        yield sizes[best]
+        for_batch, tokens_left = for_batch - tokens[best], tokens_left - most[best]
+        chances = beliefs.chances[best]
+        weights = weights * (chances if rng.random_sample() < chances @ weights else 1 - chances)
+        weights /= weights.sum()
+
+
+def _gains(beliefs: Beliefs, weights: Floats) -> Floats:
+    """Return, for each size, how much one result is expected to cut the doubt about the crossing and the fall."""
+    right = beliefs.chances @ weights
+    offsets, flatness = (values - values @ weights for values in (beliefs.centres, beliefs.is_flat))
+    on_centre, on_flatness = ((beliefs.chances @ (weights * values)) ** 2 for values in (offsets, flatness))
+    gains: Floats = on_centre / (offsets**2 @ weights + 1e-9) + _WORTH_OF_FLATNESS * on_flatness
+    return gains / (right * (1 - right))
+
+
+def _is_at_a_bound(settings: HorizonSettings, items: Sequence[Trial], beliefs: Beliefs) -> bool:
+    """Tell whether the crossing plainly lies outside the sizes, so that there is nothing to spend the rest on."""
+    low, high = 2 ** np.quantile(beliefs.centres, [0.025, 0.975])
+    smallest = settings.pool.size_range[0]
+    bound = settings.largest if low > settings.largest else smallest if high < smallest else None
+    return beliefs.is_flat.mean() < 0.02 and sum(item.size == bound for item in items) >= _ITEMS_AT_A_BOUND
 
 
 def _stops_for_controls(settings: HorizonSettings) -> list[int]:
-    """Return how much of the budget is left at each point where a round of controls may start."""
+    """Return how many items are left at each point where a round of controls may start."""
     if _items_per_control(settings) < _FEWEST_PER_CONTROL:
         return []
     one_round = _items_per_control(settings) * len(settings.pool.controls)
     return [one_round, 2 * one_round] if settings.budget - 2 * one_round >= _ITEMS_BEFORE_CONTROLS else [one_round]
 
 
+def _items_per_control(settings: HorizonSettings) -> int:
+    return min(_ITEMS_PER_CONTROL, settings.budget // 10)
+
+
 def _next_controls(settings: HorizonSettings, asked: Sequence[Probe], trials: Sequence[Trial]) -> list[Probe]:
     """Return the first round if wrong answers have set a horizon, and the second if the first left the cause open."""
-    if first_round := [probe for probe in asked if probe.control]:
-        size = round(_GROWTH * first_round[0].size)
-        if size > settings.max_size or not needs_second_round(score_controls(trials)):
-            return []
-        return [probe._replace(size=size, grown_from=probe.size) for probe in first_round]
+    if earlier := [probe for probe in asked if probe.control]:
+        size = round(_GROWTH * earlier[0].size)
+        is_due = asked[-1].control and not asked[-1].grown_from and needs_second_round(score_controls(trials))
+        return [one._replace(size=size, grown_from=one.size) for one in earlier if is_due and size <= settings.largest]
     found = estimate_horizon(trials)
     if not found.value or found.set_by_limits:
         return []
@@ -142,45 +149,12 @@ def _next_controls(settings: HorizonSettings, asked: Sequence[Probe], trials: Se
     return [Probe(size, number, control) for control in settings.pool.controls for number in numbers]
 
 
-def _next_sizes(settings: HorizonSettings, top: int, items: Sequence[Trial]) -> list[int]:
-    """Climb while the largest size so far is not plainly too hard; then test for a fall; then find the crossing."""
-    fit = fit_curve(items)
-    may_be_flat = fit.flatness > _FLATNESS_RULED_OUT
-    at_top = [item.success for item in items if item.size == top]
-    if top < settings.max_size and 3 * sum(at_top) > len(at_top) and (may_be_flat or 2**fit.high > top):
-        return _climb(settings, 2 * top)
-    return _test_for_a_fall(settings, top, len(items)) if may_be_flat else _refine(settings, fit, items)
-
-
-def _small_batch(settings: HorizonSettings) -> int:
-    return min(_CLIMB_BATCH, max(2, settings.budget // 24 * 2))
-
-
-def _climb(settings: HorizonSettings, start: int) -> list[int]:
-    """Try two doublings."""
-    return [min(size, settings.max_size) for size in (start, 2 * start)] * (_small_batch(settings) // 2)
-
-
-def _test_for_a_fall(settings: HorizonSettings, top: int, done: int) -> list[int]:
-    """Set the largest size so far against much smaller ones, in batches that grow while the doubt lasts."""
-    spots = [top, _size_near(settings, log2(top) - 3), top, _size_near(settings, log2(top) - 4)]
-    return list(islice(cycle(spots), max(_small_batch(settings), done // 4)))
-
-
-def _refine(settings: HorizonSettings, fit: Fit, items: Sequence[Trial]) -> list[int]:
-    """Ask at the crossing and to either side of it, where an item says most about place and slope."""
-    smallest = settings.pool.size_range[0]
-    bound = settings.max_size if 2**fit.low > settings.max_size else smallest if 2**fit.high < smallest else None
-    if sum(item.size == bound for item in items) >= _MIN_BATCH:
-        # There is no crossing to spend the rest of the budget on.
-        return []
-    reach = min(1.0, max(0.7 / fit.gentlest_slope, (fit.high - fit.low) / 4, 1 / _SIZES_PER_DOUBLING))
-    spots = [_size_near(settings, fit.centre + offset * reach) for offset in (-1, 1, -0.4, 0.4)]
-    sizes = list(islice(cycle(spots), max(_MIN_BATCH, settings.budget // _ROUNDS)))
-    if max(item.size for item in items) < min(2 ** (fit.centre + 0.75), settings.max_size):
-        # An interval stays open above the largest size tried, so one item goes well past the crossing.
-        sizes[0] = _size_near(settings, fit.centre + 1)
-    return sizes
+def _within(tokens: float, probes: list[Probe], settings: HorizonSettings, trials: Sequence[Trial]) -> list[Probe]:
+    """Leave out the dearest controls until the rest fit. A second round shows nothing unless it is whole."""
+    lengths = {one.control: settings.pool.shape(one).length for one in probes if one.number == 0}
+    costs = most_tokens(trials, list(lengths.values())) * _items_per_control(settings)
+    kept = [name for name, cost in zip(lengths, costs, strict=True) if costs[costs <= cost].sum() <= tokens]
+    return [one for one in probes if one.control in kept and (kept == list(lengths) or not one.grown_from)]
 
 
 def _size_near(settings: HorizonSettings, doublings: float) -> int:
@@ -188,4 +162,4 @@ def _size_near(settings: HorizonSettings, doublings: float) -> int:
     size = 2 ** (round(max(doublings, log2(smallest)) * _SIZES_PER_DOUBLING) / _SIZES_PER_DOUBLING)
     # Lengths stay even, so that every prefix leaves the same number of brackets open.
     step = 2 if settings.pool.axis == "length" else 1
-    return min(int(step * round(size / step)), settings.max_size)
+    return min(int(step * round(size / step)), settings.largest)

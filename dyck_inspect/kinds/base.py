@@ -136,6 +136,8 @@ class HorizonItems:
     of_size: Callable[[Axis, int], Recipe]
     of_shape: Callable[[Shape, bool], Recipe]
     """Its second argument is True if an item must reach the shape's depth, and False if that is only a limit."""
+    least_depth: int = 2
+    """The smallest `hold_depth`."""
 
 
 @dataclass(frozen=True)

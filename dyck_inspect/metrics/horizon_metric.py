@@ -5,7 +5,6 @@ samples carry notes, written by `HorizonSearch`, from which the metric works out
 """
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from math import nan
 from typing import Any
 
@@ -34,11 +33,8 @@ def horizon() -> Metric:
             # Inspect asks before the first reply, and warns if the headline is missing.
             return dict.fromkeys((_HEADLINE, "horizon"), nan)
         failed_sizes = [*_failed_in_earlier_batches(notes), *_missing_from_the_grid(notes)]
-        found = estimate_horizon([*trials, *(Trial(size, success=0, floor=0, failed=True) for size in failed_sizes)])
-        if found.largest < notes[0].get("max_size", 0):
-            # The larger items were either cut by --limit or failed with no later sample to say so.
-            found = replace(found, above_largest=False)
-        return _in_header_order(found.figures())
+        failed = [Trial(size, success=0, floor=0, failed=True) for size in failed_sizes]
+        return _in_header_order(estimate_horizon([*trials, *failed], notes[0].get("max_size", 0)).figures())
 
     return compute
 
@@ -56,7 +52,6 @@ def trials_of(samples: Sequence[tuple[Score | None, Metadata]]) -> list[Trial]:
             control=metadata.get("control"),
             failed=score is None,
             length=metadata["length"],
-            retries=metadata.get("retries", 0),
         )
         for (score, metadata), was_cut in zip(samples, were_cut, strict=True)
     ]

@@ -62,14 +62,20 @@ def document(tables: Sequence[Table], notices: Sequence[Notice], checks: Sequenc
 
 def _variants(group: Sequence[Variant]) -> Grid:
     run, model = group[0].run, group[0].comparison.second
-    rows: Rows = [["variant", "reference", "doublings" if run.horizon else "points", "p", "verdict"]]
-    rows += [[one.variant, one.reference, *_outcome(one.comparison)] for one in group]
+    rows = _pair_rows(["variant", "reference"], [(one.variant, one.reference, one.comparison) for one in group])
     axis = f" by {run.described.get('axis')}" if run.horizon else ""
     return Grid(rows, f"{task_names(run.setting.task)[0]}{axis}, {model}", (terms.VARIANTS, *terms.PAIRS))
 
 
-def _outcome(pair: Comparison) -> list[str | Cell]:
-    return [Cell(*pair.shown_difference), pair.shown_p, pair.verdict]
+def _pair_rows(names: Sequence[str], pairs: Sequence[tuple[str, str, Comparison]]) -> Rows:
+    """The header names the unit of the differences. Where they have two, each says its own."""
+    units = {pair.unit for *_, pair in pairs if pair.unit}
+    rows: Rows = [[*names, min(units) if len(units) == 1 else "difference", "p", "verdict"]]
+    for first, second, pair in pairs:
+        gap, interval = pair.shown_difference
+        unit = f" {pair.unit}" if pair.unit and len(units) > 1 else ""
+        rows.append([first, second, Cell(gap + unit, interval), pair.shown_p, pair.verdict])
+    return rows
 
 
 def _section(table: Table) -> Section:
@@ -157,10 +163,9 @@ def _comparisons(table: Table) -> Iterator[Grid]:
         "English against Chinese": list(table.language_pairs.values()),
         "The other pairs": [pair for pair in table.pairs if pair not in shown],
     }
-    header = ["model", "against", "doublings" if table.is_horizon else "points", "p", "verdict"]
     for caption, pairs in parts.items():
-        rows: Rows = [[pair.first, pair.second, *_outcome(pair)] for pair in pairs]
-        yield Grid([header, *rows], caption, terms.PAIRS, is_folded=caption == "The other pairs")
+        rows = _pair_rows(["model", "against"], [(pair.first, pair.second, pair) for pair in pairs])
+        yield Grid(rows, caption, terms.PAIRS, is_folded=caption == "The other pairs")
 
 
 def _mistakes(table: Table) -> Grid:

@@ -98,6 +98,6 @@ def _variant(variant: Variant) -> dict[str, Any]:
 
 
 def _comparison(pair: Comparison) -> dict[str, Any]:
-    names = {"model": pair.first, "against": pair.second, "n": pair.n}
+    names = {"model": pair.first, "against": pair.second, "n": pair.n, "unit": pair.unit}
     figures = asdict(pair.figures) if pair.figures else dict.fromkeys(Difference.__dataclass_fields__)
     return names | figures | {"p_corrected": pair.p_corrected, "verdict": pair.verdict}

@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
+from operator import lt
 from typing import NamedTuple
 
-from dyck_inspect.horizon.search import search_from
-from dyck_inspect.report.logged_run import Run
+from dyck_inspect.report.logged_run import Reach, Run
 from dyck_inspect.report.logs import Notice
 from dyck_inspect.report.names import traits_of
 from dyck_inspect.report.paired import APART, TIED, Comparison, compare, corrected, on_shared_samples
@@ -105,7 +105,7 @@ def _verdict(test: _Test, margin: float | None) -> Check:
     passes, finding = pair.finding in ("better", TIED), f"{pair.first} is {pair.verdict}"
     if pair.figures:
         gap, interval = pair.shown_difference
-        finding += f": {gap} ({interval}) {'points' if pair.n else 'doublings'}, p {pair.shown_p}"
+        finding += f": {gap} ({interval}) {pair.unit}, p {pair.shown_p}"
     if margin is None:
         return Check(test.run, passes, finding)
     if not test.takes_margin or not pair.figures:
@@ -121,20 +121,19 @@ def _why_blind(after: Run, before: Run) -> str | None:
         lacking = {result.question for result in before.results} - {result.question for result in after.results}
         if lacking:
             return f"it lacks {len(lacking):,} of the items that the baseline finished"
-    elif any(ours < theirs for ours, theirs in zip(_reach(after), _reach(before), strict=True)):
-        return "it is a shorter search than the baseline's, by its max_size, its budget or a --limit"
-    if after.horizon and after.horizon.set_by_failures:
+    elif any(map(lt, _reach(after), _reach(before))):
+        return "it is a shorter search than the baseline's, by its max_size, budget, token_budget or --limit"
+    if not (ours := after.horizon) or not (theirs := before.horizon):
+        return None
+    if ours.set_by_failures:
         return "failures at the provider hide its horizon"
-    if after.horizon and before.horizon and after.horizon.poor_fit and not before.horizon.poor_fit:
-        return "it has a poor fit, and the baseline has none"
-    return None
+    if ours.stopped_early and ours.low < theirs.high:
+        return f"its search stopped early; raise {after.ended_by}"
+    return "it has a poor fit, and the baseline has none" if ours.poor_fit and not theirs.poor_fit else None
 
 
-def _reach(run: Run) -> tuple[int, int]:
-    """Return the largest size and the most items that a search was allowed."""
-    search = search_from(run.args)
-    is_cut = "limit" in run.args or "sample_id" in run.args
-    return max(search.sizes or [search.max_size]), run.planned if is_cut else search.budget
+def _reach(run: Run) -> Reach:
+    return run.reach._replace(items=run.planned) if run.ended_by == "--limit" else run.reach
 
 
 def _why_unmatched(setting: Setting, candidates: Sequence[Run]) -> str:

@@ -3,13 +3,15 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Any
+from math import inf
+from typing import Any, NamedTuple
 
 from inspect_ai.log import EvalLog, EvalSampleSummary, read_eval_log_sample
 from inspect_ai.scorer import Score
 
 from dyck_inspect.horizon.curve import Trial, fitted
 from dyck_inspect.horizon.estimate import Horizon, estimate_horizon
+from dyck_inspect.horizon.settings import what_ended
 from dyck_inspect.kinds import kind_of_sample
 from dyck_inspect.kinds.prompting import LANGUAGES
 from dyck_inspect.metrics.horizon_metric import trials_of
@@ -45,6 +47,14 @@ class Logged(Result):
         return "no_answer" if outcome_of(self.reason) == "no_answer" else self.reason or self.mistake
 
 
+class Reach(NamedTuple):
+    """The most that a search was allowed."""
+
+    size: int
+    items: int
+    tokens: float
+
+
 @dataclass(frozen=True)
 class Run:
     """The one record of a finished log, from which labels, figures and methods are all printed."""
@@ -72,6 +82,7 @@ class Run:
     figures: Figures
     trials: Sequence[Trial]
     horizon: Horizon | None
+    reach: Reach
     usage: Mapping[str, Mapping[str, Any]]
     """Tokens and cost: under "all", and under each language's code."""
     tokens_by_size: Mapping[int, float]
@@ -92,6 +103,11 @@ class Run:
     def is_baseline(self) -> bool:
         """Whether the model is one of our built-in programs."""
         return self.tested.model.startswith("dyck/")
+
+    @property
+    def ended_by(self) -> str:
+        """The argument or option to raise, if this is a search that stopped early."""
+        return what_ended(self.planned, self.reach.items, self.args.get("limit") or self.args.get("sample_id"))
 
     def languages(self) -> dict[str, list[Logged]]:
         """Return the results in each language, if the run asked in both."""
@@ -132,6 +148,7 @@ def run_of(path: str, log: EvalLog, summaries: Sequence[EvalSampleSummary], scor
     if "shots" in all_args and "shots" in facts["settings"]:
         # A solver may have shown other examples than the task's.
         all_args["shots"] = facts["settings"]["shots"]
+    reach = Reach(summaries[0].metadata.get("max_size", 0), facts.get("budget", 0), facts.get("token_budget") or inf)
     address_id = next(filter(None, (one.metadata.get("address_id") for one in reversed(summaries))), None)
     parts = {str(code): [one for one in summaries if one.metadata.get("language") == code] for code in LANGUAGES}
     return Run(
@@ -150,7 +167,8 @@ def run_of(path: str, log: EvalLog, summaries: Sequence[EvalSampleSummary], scor
         results=results,
         figures=tally([*results, *failed]),
         trials=trials,
-        horizon=estimate_horizon(trials) if fitted(trials) else None,
+        horizon=estimate_horizon(trials, reach.size, facts.get("roughness", 0)) if fitted(trials) else None,
+        reach=reach,
         usage={name: total_usage(part) for name, part in {"all": summaries, **parts}.items()},
         tokens_by_size=tokens_by_size([one for one, score in scored if score and "chance_level" in one.metadata]),
         requests=requests_of([Record.of_sample(one.metadata) for one in summaries]),

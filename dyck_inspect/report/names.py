@@ -35,7 +35,7 @@ TASK_NAMES = {
     "dyck_horizon": ("Horizon", "How large an item the model can handle", ""),
 }
 """Each task's short name, its title, and the benchmark that it follows. CITATION.cff has the references."""
-_SEARCH_ARGUMENTS = ("budget", "max_size", "sizes", "limit")
+_SEARCH_ARGUMENTS = ("budget", "token_budget", "max_size", "sizes", "limit")
 _LONGEST_VALUE = 40
 
 

@@ -37,6 +37,8 @@ def upgrade(
     is_old = "full_task_version" in metadata and not facts_in(metadata)
     for summary in summaries:
         upgrade_sample(summary, whole_metadata)
+    if header.eval.task_registry_name == "dyck_inspect/dyck_horizon" and "token_budget" not in header.eval.task_args:
+        _upgrade_search(header.eval.task_args, summaries)
     if is_old:
         header.eval.metadata = _with_facts_under_one_key(metadata)
     if is_old and header.eval.task_registry_name == "dyck_inspect/dyck_language":
@@ -49,6 +51,13 @@ def _with_facts_under_one_key(metadata: Mapping[str, Any]) -> dict[str, Any]:
     if "item_seed" not in facts:
         facts.pop("budget", None)
     return {name: value for name, value in metadata.items() if name not in facts} | {FACTS: {"settings": {}} | facts}
+
+
+def _upgrade_search(args: dict[str, Any], summaries: Sequence[EvalSampleSummary]) -> None:
+    """No tokens bounded a search, and only its arguments said how far it might go."""
+    args["token_budget"] = None
+    for summary in summaries:
+        summary.metadata["max_size"] = 0 if args.get("sizes") else args.get("max_size", 0)
 
 
 def _upgrade_helm(header: EvalLog, summaries: Sequence[EvalSampleSummary]) -> None:

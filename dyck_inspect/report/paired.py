@@ -57,6 +57,11 @@ class Comparison:
         return f"{self.finding} {self.basis}{caveat}"
 
     @property
+    def unit(self) -> str | None:
+        """That of the difference. Two horizons that are only bounds are compared on their items, in points."""
+        return None if not self.figures else "points" if self.n else "doublings"
+
+    @property
     def shown_difference(self) -> tuple[str, str]:
         """The difference and its interval, in points or doublings, with as many digits as tell an end from zero."""
         if not self.figures:
@@ -114,13 +119,15 @@ def _by_horizon(first: Run, second: Run) -> Comparison | None:
     if ours.low >= theirs.high or ours.high <= theirs.low:
         finding, side = ("better", "above") if ours.low >= theirs.high else ("worse", "below")
         return Comparison(*names, finding, f"as its horizon lies wholly {side} the other's")
-    for label, own, other in (first.label, ours, theirs), (second.label, theirs, ours):
+    for run, own, other in (first, ours, theirs), (second, theirs, ours):
         if own.poor_fit:
-            return Comparison(*names, APART, f"as {label} has a poor fit, and so no horizon")
+            return Comparison(*names, APART, f"as {run.label} has a poor fit, and so no horizon")
         if own.set_by_failures:
-            return Comparison(*names, APART, f"as failures at the provider hide the horizon of {label}")
+            return Comparison(*names, APART, f"as failures at the provider hide the horizon of {run.label}")
+        if own.stopped_early:
+            return Comparison(*names, APART, f"as the search of {run.label} stopped early; raise {run.ended_by}")
         if own.above_largest and own.largest < other.value_or_bound:
-            return Comparison(*names, APART, f"as {label} was not tried above {own.largest:,}")
+            return Comparison(*names, APART, f"as {run.label} was not tried above {own.largest:,}")
     return None
 
 

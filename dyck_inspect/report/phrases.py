@@ -50,6 +50,7 @@ _WORDS: dict[str, str | dict[Any, str]] = {
     "prob_q": "a chance of {} that the grammar branches",
     "max_attempts": "at most {} draws for an item",
     "budget": "a budget of {} items",
+    "token_budget": "a token budget of {}",
     "max_size": "sizes up to {}",
     "sizes": "a fixed grid of sizes",
     "limit": "only some of the items",
@@ -65,7 +66,7 @@ _WORDS: dict[str, str | dict[Any, str]] = {
 
 def in_words(name: str, value: Any) -> str:
     """Describe a setting or an argument, as in `8 examples`."""
-    form = _WORDS.get(SETTING_OF_ARGUMENT.get(name, name))
+    form = None if value is None else _WORDS.get(SETTING_OF_ARGUMENT.get(name, name))
     if isinstance(form, dict):
         form = form.get(as_typed(value)) or form[None]
     return form.format(as_typed(value)) if form else f"{name} {spelt(value)}"
@@ -75,7 +76,7 @@ def with_name(name: str, value: Any) -> str:
     """Describe an argument or an option so that it can be given again, as in `8 examples (shots=8)`."""
     if name == "solver":
         return f"the solver {value}"
-    if SETTING_OF_ARGUMENT.get(name, name) not in _WORDS:
+    if value is None or SETTING_OF_ARGUMENT.get(name, name) not in _WORDS:
         return in_words(name, value)
     words = "own wording" if name == "template" else in_words(name, value)
     return f"{words} ({as_argument(name, value)})"

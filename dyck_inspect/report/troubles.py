@@ -44,7 +44,7 @@ def troubles(run: Run) -> Iterator[Trouble]:
         yield Trouble(f"answered by {listed(requests.answered_by)}", warning)
     if found := run.horizon:
         is_by_another = found.cause and found.cause != run.described.get("axis")
-        if is_by_another or found.poor_fit or found.set_by_limits or found.set_by_failures:
+        if is_by_another or found.poor_fit or found.set_by_limits or found.set_by_failures or found.stopped_early:
             yield Trouble(describe_cause(found)[0], cause_of(run))
         if {"hold_depth", "hold_answer"} & run.args.keys() and (figures.counter_floor or 0) > 0.5:
             yield Trouble("counting suffices", f"counting alone gets {figures.counter_floor:.0%} of these held items")
@@ -55,7 +55,7 @@ def cause_of(run: Run) -> str:
     if not run.horizon:
         return ""
     if not run.horizon.set_by_limits:
-        return describe_cause(run.horizon)[1]
+        return describe_cause(run.horizon, run.ended_by)[1]
     causes = [f"replies {_fate(run, reason)}" for reason in _limited(run)]
     causes += ["prompts that the server cut"] if run.requests.prompts_cut else []
     return f"{listed(causes)} set this horizon, and not wrong answers"

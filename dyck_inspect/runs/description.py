@@ -6,7 +6,8 @@ from importlib.metadata import version as installed_version
 from typing import Any
 
 from dyck_inspect.brackets import OPENERS
-from dyck_inspect.horizon.search import HorizonSettings
+from dyck_inspect.horizon.curve import ROUGHNESS
+from dyck_inspect.horizon.settings import HorizonSettings
 from dyck_inspect.kinds.base import fingerprint
 from dyck_inspect.kinds.prompting import Style
 from dyck_inspect.reading import READER_VERSION
@@ -52,7 +53,9 @@ def search_settings(search: HorizonSettings, style: Style) -> dict[str, object]:
 
 def search_metadata(version: Version, search: HorizonSettings, style: Style) -> dict[str, Any]:
     """Describe a task that picks its items as it goes, from the pool that a seed fixes."""
-    return _metadata(version, search_settings(search, style), item_seed=search.pool.seed, budget=search.budget)
+    facts = {"item_seed": search.pool.seed, "budget": search.budget, "token_budget": search.token_budget}
+    # The report then gives the interval that the run itself gave.
+    return _metadata(version, search_settings(search, style), **facts, roughness=ROUGHNESS)
 
 
 def facts_in(metadata: Mapping[str, Any] | None) -> dict[str, Any]:

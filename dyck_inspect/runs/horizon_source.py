@@ -2,10 +2,13 @@
 
 import logging
 from collections.abc import Hashable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import cache
+from typing import Any, NamedTuple
 
 from inspect_ai import SampleSource
 from inspect_ai.dataset import Sample
+from inspect_ai.hooks import Hooks, TaskEnd, hooks
 from inspect_ai.log import EvalSample
 from inspect_ai.model import Model
 from inspect_ai.scorer import Score
@@ -13,14 +16,16 @@ from inspect_ai.solver import Generate, Solver, TaskState, solver
 
 from dyck_inspect.horizon.course import Course
 from dyck_inspect.horizon.curve import fitted
-from dyck_inspect.horizon.estimate import describe_horizon, estimate_horizon
+from dyck_inspect.horizon.estimate import describe_horizon, describe_size, estimate_horizon
 from dyck_inspect.horizon.items import Probe
-from dyck_inspect.horizon.search import HorizonSettings, next_probes
+from dyck_inspect.horizon.search import next_probes
+from dyck_inspect.horizon.settings import MAX_BUDGET, HorizonSettings, what_ended
 from dyck_inspect.kinds.prompting import Style
 from dyck_inspect.metrics.horizon_metric import Metadata, trials_of
 from dyck_inspect.runs.advice import Advice
 from dyck_inspect.runs.failures import OutageGuard, RunStopped, running_model
 from dyck_inspect.runs.retrying import refuse_another_version
+from dyck_inspect.runs.spending import tokens_lost, tokens_paid_for
 from dyck_inspect.samples import to_sample
 
 logger = logging.getLogger(__name__)
@@ -28,12 +33,19 @@ logger = logging.getLogger(__name__)
 _FAILURES_NOTED = 100
 
 
+class _Finished(NamedTuple):
+    score: Score | None
+    metadata: Metadata
+    costs: dict[str, Any]
+    """The fields of its trial that only the whole sample shows."""
+
+
 @dataclass
 class _Progress:
     course: Course
     advice: Advice
-    finished: dict[Hashable, tuple[Score | None, Metadata]] = field(default_factory=dict)
-    """Each sample's score and metadata, by its id and epoch."""
+    finished: dict[Hashable, _Finished] = field(default_factory=dict)
+    """By a sample's id and epoch."""
 
 
 class HorizonSearch(SampleSource):
@@ -45,6 +57,7 @@ class HorizonSearch(SampleSource):
         self._first_ids = set(map(settings.pool.name, self._first))
         self._runs: dict[Model, _Progress] = {}
         self.guard = OutageGuard()
+        _watch_for_a_limit()
 
     def admission(self) -> Solver:
         """Return the first step of the task's setup. Inspect takes no `EarlyStopping` beside a source of samples."""
@@ -81,16 +94,20 @@ class HorizonSearch(SampleSource):
         score = None if sample.error else next(iter((sample.scores or {}).values()), None)
         # With neither a score nor an error, the run was told not to score.
         if score or sample.error:
-            progress.finished[sample.id, sample.epoch] = (
-                score,
-                sample.metadata | {"retries": len(sample.error_retries or [])},
-            )
+            costs = {
+                "retries": len(sample.error_retries or []),
+                "tokens": tokens_paid_for(sample),
+                "lost_at_first": sum(tokens_lost(sample)[:1]),
+            }
+            progress.finished[sample.id, sample.epoch] = _Finished(score, sample.metadata, costs)
         if score:
             progress.advice.count(score, sample.metadata)
 
     async def next_samples(self) -> list[Sample] | None:
         progress = self._progress()
-        trials = trials_of(list(progress.finished.values()))
+        finished = progress.finished.values()
+        results = zip(trials_of([(one.score, one.metadata) for one in finished]), finished, strict=True)
+        trials = [replace(trial, **one.costs) for trial, one in results]
         failed = [trial for trial in trials if trial.failed]
         if probes := progress.course.next_batch(dict(zip(progress.finished, trials, strict=True))):
             sizes = {trial.item: trial.size for trial in failed[-_FAILURES_NOTED:] if not trial.control}
@@ -98,7 +115,8 @@ class HorizonSearch(SampleSource):
         self._forget()
         progress.advice.finish(f"{len(failed):,} of the items failed and are not in the fit" if failed else "")
         if fitted(trials):
-            words = describe_horizon(estimate_horizon(trials))
+            ended_by = what_ended(len(progress.course.asked), self._settings.budget)
+            words = describe_horizon(estimate_horizon(trials, self._settings.largest), ended_by)
             logger.warning("The horizon of %s by %s: %s.", running_model(), self._settings.pool.axis, words)
         return None
 
@@ -119,3 +137,24 @@ class HorizonSearch(SampleSource):
         notes = {name: value for name, value in (notes | {"control": probe.control}).items() if value}
         notes |= {"size": probe.size, "chance_level": pool.chance_level(probe), "max_size": self._settings.largest}
         return to_sample(item, pool.name(probe), item.question(self._style), task_version=self._task_version, **notes)
+
+
+@cache
+def _watch_for_a_limit() -> None:
+    """Inspect announces the hooks that it finds as it starts. So this one is registered only for a search."""
+    hooks(name="search_cut_short", description="Says when --limit has stopped a search early.")(_SearchCutShort)
+
+
+class _SearchCutShort(Hooks):
+    """At a `--limit`, Inspect ends the run without a word to its source, which so cannot speak last."""
+
+    async def on_task_end(self, data: TaskEnd) -> None:
+        spec, results = data.log.eval, data.log.results
+        figures = (
+            {name: one.value for score in results.scores for name, one in score.metrics.items()} if results else {}
+        )
+        if results and figures.get("stopped_early"):
+            items = results.total_samples // (spec.config.epochs or 1)
+            if what_ended(items, MAX_BUDGET, spec.config.limit) == "--limit":
+                words = "The search of %s stopped early, so its horizon of %s is only a lower bound; raise --limit."
+                logger.warning(words, spec.model, describe_size(figures["horizon_or_bound"]))

@@ -3,12 +3,12 @@ from collections import Counter
 
 import pytest
 
-from benchmarks.horizon import Curve, measures, run_search, search, search_weak_model
+from benchmarks.horizon import Curve, measures, run_search, search, search_dear_model, search_weak_model
 from dyck_inspect.horizon.controls import cause_of, score_controls
 from dyck_inspect.horizon.curve import Trial
 from dyck_inspect.horizon.estimate import describe_horizon, estimate_horizon
 from dyck_inspect.horizon.items import CONTROLS, Pool
-from dyck_inspect.horizon.search import HorizonSettings
+from dyck_inspect.horizon.settings import HorizonSettings
 
 
 def round_of(size, right, **notes):
@@ -110,7 +110,15 @@ def test_controls_that_a_limit_ended_are_not_judged():
 
 
 def test_a_control_that_is_missing_hides_the_cause_from_later_ones():
-    assert score_controls([trial for trial in round_of(20, (0, 0, 0)) if trial.control != "length"]) == ()
+    scores = score_controls([trial for trial in round_of(20, (0, 0, 0)) if trial.control != "length"])
+    assert [score.name for score in scores] == ["depth", "answer"]
+    assert cause_of(scores, 20) is None
+
+
+def test_a_dear_model_gets_the_controls_that_its_tokens_allow():
+    trials, _ = search_dear_model(7000, random.Random(0), HorizonSettings())
+    assert {trial.control for trial in trials} == {None, "depth", "answer"}
+    assert "no control of length, for lack of tokens, and" in describe_horizon(estimate_horizon(trials))
 
 
 def test_a_second_round_that_failed_leaves_the_first():

@@ -1,6 +1,7 @@
 import json
 from collections import Counter
 from hashlib import sha256
+from itertools import product
 from math import sqrt
 
 import pytest
@@ -95,8 +96,24 @@ def test_the_largest_size(kind, axis):
         controlled_item(largest + 1, kind=kind, axis=axis)
 
 
-@pytest.mark.parametrize("kind", KINDS)
-@pytest.mark.parametrize("hold", [2, 3, 4, 5, 8, 21, 33])
+@pytest.mark.parametrize("hold", [2, 3])
+def test_a_hold_that_would_give_the_error_away_is_refused(hold):
+    with pytest.raises(InputError, match="hold_depth, for kind=errors"):
+        Pool("errors", hold_depth=hold)
+
+
+@pytest.mark.parametrize("size", [256, 2000, 16_000])
+@pytest.mark.parametrize(("hold", "control"), [(4, None), (8, None), (None, "length")])
+def test_a_shallow_error_is_as_far_from_its_opener_as_a_usual_one(size, hold, control):
+    def distances(pool, control):
+        return sorted(pool.item(Probe(size, number, control)).metadata()["distance"] for number in range(10))
+
+    shallow, usual = distances(Pool("errors", hold_depth=hold), control), distances(Pool("errors"), None)
+    assert shallow[0] >= usual[2] > 16
+    assert shallow[0] > size / 8
+
+
+@pytest.mark.parametrize(("kind", "hold"), [("completion", 2), ("completion", 3), *product(KINDS, [4, 5, 8, 21, 33])])
 def test_held_items_keep_their_size_and_their_hold(kind, hold):
     for size in [*range(8, 40), 64, 65, 500]:
         item = controlled_item(size, kind=kind, hold_depth=hold)

@@ -147,3 +147,31 @@ def test_a_provider_that_fails_for_good_gives_no_claim_that_the_model_passed(run
     log = run("dyck_horizon", "openai-api/fake/model", {"budget": 20}, fail_on_error=False)
     assert isnan(metrics(log)["horizon"])
     assert metrics(log)["above_largest_size"] == 0
+
+
+@pytest.mark.parametrize(
+    ("args", "options", "name"),
+    [({}, {"limit": 12}, "--limit"), ({"budget": 20}, {}, "budget"), ({"token_budget": 3000}, {}, "token_budget")],
+)
+def test_a_search_that_ends_early_says_what_to_raise(run, dyck, warnings, args, options, name):
+    log, again = (run("dyck_horizon", args=args, **options) for _ in range(2))
+    assert header(log)[:2] == ["horizon_or_bound", "stopped_early"]
+    assert not metrics(log)["above_largest_size"]
+    assert warnings[-1].endswith(f"only a lower bound; raise {name}.")
+    assert f"lower bound; raise {name}." in " ".join(dyck("report", log.location).output.split())
+    gate = dyck("report", again.location, "--baseline", log.location, fails=True)
+    assert f"stopped early; raise {name}" in gate.output
+
+
+def test_two_bounds_differ_in_points(run, dyck):
+    logs = [run("dyck_horizon", args={"max_size": 16, "budget": 20}).location for _ in range(2)]
+    assert json.loads(dyck("report", *logs, "--json").stdout)["tables"][0]["comparisons"][0]["unit"] == "points"
+    assert "doublings  " not in dyck("report", *logs).output
+
+
+@pytest.mark.parametrize("is_counted", [True, False])
+def test_reasoning_and_epochs_count_towards_the_tokens(run, api, is_counted):
+    counts = {"input_tokens": 100 * is_counted, "output_tokens": 900 * is_counted}
+    api.script = lambda call: Reply(call.answer, reasoning="think " * 900, **counts)
+    run("dyck_horizon", "openai-api/fake/model", {"token_budget": 30_000}, epochs=2)
+    assert 12 <= len(api.served) <= 32

@@ -28,7 +28,7 @@ def test_the_fit_allows_for_the_floor():
     ids=["a grid", "a search", "slips and lucky guesses"],
 )
 def test_the_interval_of_a_step_reaches_the_sizes_on_either_side(shares, floor, count):
-    found = estimate_horizon(trials(shares, floor, count))
+    found = estimate_horizon(trials(shares, floor, count), roughness=0)
     assert [found.low, found.high] == list(shares)[1:3]
 
 

@@ -17,6 +17,8 @@ def everything(*_):
 def shortened(log):
     log.eval.task_args["max_size"] = 16
     log.samples = [sample for sample in log.samples if sample.metadata["size"] <= 16]
+    for sample in log.samples:
+        sample.metadata["max_size"] = 16
 
 
 def charts_in(page):

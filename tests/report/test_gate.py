@@ -9,6 +9,7 @@ from unittest.mock import Mock
 import pytest
 from inspect_ai import eval
 from inspect_ai.log import EvalError, write_eval_log
+from log_edits import shortened
 
 from dyck_inspect.report.logs import EXAMPLE_TAG
 
@@ -73,11 +74,6 @@ def crashed(log):
 
 def with_other_items(log):
     log.samples = log.samples[:6]
-
-
-def shortened(log):
-    log.eval.task_args["max_size"] = 16
-    log.samples = [sample for sample in log.samples if sample.metadata["size"] <= 16]
 
 
 def as_example(log):

@@ -47,7 +47,7 @@ def test_averaged_scores_get_a_t_test():
 
 
 def test_two_horizons_get_a_z_test():
-    found = horizon_difference(Fit(7.4, 7.1, 7.7, 3, 3, 1, 0), Fit(7, 6.6, 7.4, 3, 3, 1, 0))
+    found = horizon_difference(Fit(7.4, 7.1, 7.7, 3, 1, 0), Fit(7, 6.6, 7.4, 3, 1, 0))
     assert found.difference == pytest.approx(0.4)
     assert (found.lower, found.upper) == pytest.approx((-0.1, 0.9))
     assert found.p_value == pytest.approx(2 * stats.norm.sf(0.4 / (0.5 / 1.959964)))

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from math import inf
 from typing import Any, cast
 
 import anyio
@@ -17,7 +18,8 @@ from dyck_inspect.file_datasets import dataset_path
 from dyck_inspect.files.records import read_records
 from dyck_inspect.horizon.curve import Trial
 from dyck_inspect.horizon.items import Probe
-from dyck_inspect.horizon.search import next_probes, search_from
+from dyck_inspect.horizon.search import next_probes
+from dyck_inspect.horizon.settings import search_from
 from dyck_inspect.kinds.prompting import Style
 from dyck_inspect.providers.models import is_raw_by_name
 from dyck_inspect.report.blocks import Grid, Section
@@ -33,6 +35,7 @@ _COLUMNS = {
     "input_cost": ("input cost", "${:,.2f}"),
     "cost_per_1000_output_tokens": ("each 1,000 tokens a reply", "${:,.2f}"),
 }
+_BOUNDS = {"tokens_max": ("tokens at most", "{:,}"), "cost_max": ("cost at most", "${:,.2f}")}
 _ENDS = ("", "_max")
 Estimate = dict[str, Any]
 """Each of the columns, at both ends of its range. Only the horizon's search has ends that differ."""
@@ -52,14 +55,15 @@ def describe_estimate(suite: Suite, models: Sequence[str], options: Options, as_
     if as_json:
         whole = {"suite": suite.name, "version": suite.version, **_total(tasks), "tasks": tasks}
         return json.dumps(whole, default=str) + "\n"
-    shown = [name for name in _COLUMNS if any(task[name] is not None for task in tasks)]
+    columns = _COLUMNS | _BOUNDS
+    shown = [name for name in columns if any(task[name] is not None for task in tasks)]
     grids = []
     for model in models:
         own = [task for task in tasks if task["model"] == model]
         rows = [[_named(task), *(_amount(task, name) for name in shown)] for task in own]
         rows.append(["total", *(_amount(_total(own), name) for name in shown)])
-        grids.append(Grid([["task", *(_COLUMNS[name][0] for name in shown)], *rows], model))
-    note = "Token counts are approximate. A horizon costs more the stronger the model is."
+        grids.append(Grid([["task", *(columns[name][0] for name in shown)], *rows], model))
+    note = "Token counts are approximate. A search keeps to its token_budget, and --max-tokens bounds other replies."
     if not options.prices:
         note += " For costs, give prices with --model-cost-config."
     grids[-1] = replace(grids[-1], terms=(note,))
@@ -73,16 +77,23 @@ def _estimates(suite: Suite, models: Sequence[str], options: Options) -> Iterato
         for task, args in tasks_for(suite, is_raw_by_name(model, options.model_args.get("chat_template"))):
             if (key := f"{task} {args}") not in counted:
                 counted[key] = _cheapest_and_dearest(task, args)
+            price, search = options.prices.get(model), search_from(args) if task == "dyck_horizon" else None
+            most_tokens = search.token_budget if search and not search.sizes else None
             estimate: Estimate = {"model": model, "task": task, "args": args}
             for end, prompts in zip(_ENDS, counted[key], strict=True):
-                requests, tokens = len(prompts[asked]) * epochs, round(sum(prompts[asked]) * epochs)
-                price = options.prices.get(model)
+                requests = len(prompts[asked]) * epochs
+                tokens = round(min(sum(prompts[asked]) * epochs, most_tokens or inf))
                 estimate |= {
                     f"requests{end}": requests,
                     f"input_tokens{end}": tokens,
                     f"input_cost{end}": price and tokens * price.input / 1e6,
                     f"cost_per_1000_output_tokens{end}": price and requests * price.output / 1e3,
                 }
+            most_cost = price and most_tokens and most_tokens * max(price.input, price.output) / 1e6
+            if not most_tokens and (cap := options.generation.get("max_tokens")):
+                most_tokens = tokens + requests * cap
+                most_cost = price and (tokens * price.input + requests * cap * price.output) / 1e6
+            estimate |= {"tokens_max": most_tokens, "cost_max": most_cost}
             yield estimate
 
 
@@ -120,27 +131,29 @@ def _cheapest_and_dearest(task: str, args: Mapping[str, Any]) -> tuple[list[floa
 def _horizon_runs(given: Mapping[str, Any]) -> tuple[list[float], list[float]]:
     """The cheapest model is always wrong. None can cost more than the whole budget at the largest size."""
     settings, style = search_from(given), settings_from(Style, given)
+    pool = settings.pool
     asked: list[Probe] = []
     wrong: list[Trial] = []
     while probes := next_probes(settings, asked, wrong):
         asked += probes
-        wrong += [Trial(probe.size, 0, settings.pool.chance_level(probe)) for probe in probes]
+        wrong += [Trial(one.size, 0, pool.chance_level(one), length=pool.shape(one).length) for one in probes]
     cheapest = [probe.size for probe in asked]
-    dearest = cheapest if settings.sizes else [settings.max_size] * settings.budget
-    cost = {
-        size: approximate_tokens([settings.pool.item(Probe(size, 0)).question(style)]) for size in {*cheapest, *dearest}
-    }
+    dearest = cheapest if settings.sizes else [settings.largest] * settings.budget
+    cost = {size: approximate_tokens([pool.item(Probe(size, 0)).question(style)]) for size in {*cheapest, *dearest}}
     return [cost[size] for size in cheapest], [cost[size] for size in dearest]
 
 
 def _total(tasks: Sequence[Estimate]) -> Estimate:
-    columns = {name + end: [task[name + end] for task in tasks] for name in _COLUMNS for end in _ENDS}
+    names = [*(name + end for name in _COLUMNS for end in _ENDS), *_BOUNDS]
+    columns = {name: [task[name] for task in tasks] for name in names}
     return {name: None if None in values else sum(values) for name, values in columns.items()}
 
 
 def _amount(task: Estimate, name: str) -> str:
     if task[name] is None:
-        return "no price"
+        return "no bound" if name in _BOUNDS and task["tokens_max"] is None else "no price"
+    if name in _BOUNDS:
+        return _BOUNDS[name][1].format(task[name])
     return " to ".join(dict.fromkeys(_COLUMNS[name][1].format(task[name + end]) for end in _ENDS))
 
 

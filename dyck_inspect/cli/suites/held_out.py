@@ -6,7 +6,7 @@ from typing import Any
 
 from dyck_inspect.cli.suites import SUITES, load_suite
 from dyck_inspect.horizon.items import HORIZON_KINDS, Pool, Probe
-from dyck_inspect.horizon.search import HorizonSettings
+from dyck_inspect.horizon.settings import HorizonSettings
 from dyck_inspect.kinds.base import Item
 from dyck_inspect.kinds.completion.generator import CompletionSettings, generate_completion
 from dyck_inspect.kinds.errors.generator import ErrorSettings, generate_errors

@@ -1,5 +1,5 @@
 # Each kind of item, and the horizon on both axes.
-version: 1
+version: 2
 tasks:
   - task: {raw: dyck_language, chat: dyck_language_chat}
   - task: dyck_language_errors
@@ -7,6 +7,6 @@ tasks:
   - task: dyck_trace
     args: {num_of_data: 200}
   - task: dyck_horizon
-    args: {axis: length, max_size: 4096}
+    args: {axis: length}
   - task: dyck_horizon
-    args: {axis: depth, max_size: 1024}
+    args: {axis: depth}

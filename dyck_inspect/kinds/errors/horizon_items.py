@@ -17,7 +17,7 @@ import numpy as np
 from numpy.random import RandomState
 
 from dyck_inspect.kinds.base import HorizonItems, Recipe, Shape
-from dyck_inspect.sampling import TYPES, Ints, closer_codes, length_at_depth, random_types, with_stretches
+from dyck_inspect.sampling import TYPES, Ints, closer_codes, length_at_depth, random_types, spell, with_stretches
 
 _SYMBOLS_PER_LEVEL = 8
 _FULL_PEAK = 8
@@ -35,6 +35,8 @@ class _Plan(NamedTuple):
     links: int
     """The pairs in each chain."""
     peak: int
+    is_spread: bool = False
+    """Whether all the stretches stand inside the peaks, which then keep closers far from openers at any depth."""
 
     @property
     def places(self) -> int:
@@ -66,10 +68,12 @@ def _plan_for_depth(depth: int) -> _Plan:
 
 
 def _plan_for_shape(shape: Shape) -> _Plan:
-    """Every chain reaches the depth. Short ones need to be many, or the error's place would be easy to guess."""
-    peak_height = shape.depth // 3
-    chains = max(1, (3 * shape.length // 4) // (2 * shape.depth))
-    return _Plan(shape.length, kept_open=0, chains=chains, links=shape.depth - peak_height, peak=peak_height)
+    """Every chain reaches the depth. They are as many as leave each error as far from its opener as is usual."""
+    usual, peak_height = _plan_for_length(max(8, shape.length)), shape.depth // 3
+    # Stretches draw the usual chains out evenly, and the median error is in the middle of one.
+    distance = shape.length * (usual.links + 2 * usual.peak) // (2 * usual.chains * (usual.links + usual.peak))
+    chains = max(1, shape.length // (distance + 2 * shape.depth))
+    return _Plan(shape.length, 0, chains, links=shape.depth - peak_height, peak=peak_height, is_spread=True)
 
 
 def _build(plan: _Plan, rng: RandomState) -> str:
@@ -84,6 +88,13 @@ def _build(plan: _Plan, rng: RandomState) -> str:
             closed_as[[parent, child]] = openers[[child, parent]]
         parts += [openers, _peak(rng, plan.peak), closer_codes(closed_as)]
     pairs, odd = divmod(plan.length - sum(map(len, parts)), 2)
+    if plan.is_spread:
+        texts = [spell(part[None])[0] for part in parts[1:]]
+        shares = [(pairs + number) // plan.chains for number in range(plan.chains)]
+        texts[1::3] = [
+            with_stretches(rng, peak, share, plan.peak) for peak, share in zip(parts[2::3], shares, strict=True)
+        ]
+        return "".join(texts) + "(" * odd
     placed = np.concatenate([*parts, random_types(rng, odd)])
     # With two pairs and the openers that stay open first, the first eight symbols hold no opener of a chain.
     return with_stretches(rng, placed, pairs, plan.shape.depth, leading=min(2, pairs // 2))
@@ -101,7 +112,10 @@ def _peak(rng: RandomState, height: int) -> Ints:
 
 def _recipe(plan: _Plan) -> Recipe:
     """Return a plan's recipe. Its chance level bounds that of a guess among the closers that may be the error."""
-    return Recipe(plan.shape, min(0.5, 1 / (_SHARE_OF_SUSPECTS * plan.places)), partial(_build, plan))
+    # A spread chain shows only which of its neighbouring closers differ, so there the chance is known exactly.
+    exact = (1 - 0.25**plan.places) / (0.75 * plan.places)
+    chance = exact if plan.is_spread else min(0.5, 1 / (_SHARE_OF_SUSPECTS * plan.places))
+    return Recipe(plan.shape, chance, partial(_build, plan))
 
 
 HORIZON_ITEMS = HorizonItems(
@@ -109,4 +123,6 @@ HORIZON_ITEMS = HorizonItems(
     symbols_per_level=_SYMBOLS_PER_LEVEL,
     of_size=lambda axis, size: _recipe(_plan_for_length(size) if axis == "length" else _plan_for_depth(size)),
     of_shape=lambda shape, reach_depth: _recipe(_plan_for_shape(shape)),
+    # With less, a chain has a single closer that could be the error, and counting the depth finds it.
+    least_depth=4,
 )

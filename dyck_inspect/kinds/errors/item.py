@@ -101,7 +101,10 @@ class ErrorItem(Item):
         return f"language_{self.language}", f"kind_{self.error_kind}"
 
     def metadata(self) -> dict[str, Any]:
-        return Item.metadata(self) | {"language": self.language, "wording": self.wording, "error_kind": self.error_kind}
+        bad_closer, still_open = brackets.scan(self.sequence)
+        distance = bad_closer - still_open[-1] if bad_closer and still_open else None
+        own = {"language": self.language, "wording": self.wording, "error_kind": self.error_kind, "distance": distance}
+        return Item.metadata(self) | own
 
     def _own_question(self, style: Style) -> str:
         valid = _VALID_PHRASE[self.language][style.valid_answer]
