@@ -18,7 +18,7 @@ from dyck_inspect.horizon.search import next_probes
 from dyck_inspect.horizon.settings import HorizonSettings
 from dyck_inspect.report.paired import horizon_difference
 
-RUNS = 400
+RUNS = 200
 SWEEP_SYMBOLS = 50 * sum(2**power for power in range(3, 13))
 # On the length axis the default items grow no deeper than 32, and leave at most 20 open.
 WEAKNESSES = {
@@ -195,7 +195,7 @@ def share_spent(trials, settings):
     return sum(trial.tokens for trial in trials) / settings.token_budget
 
 
-def report_dear_models(runs=200, settings=HorizonSettings()):  # noqa: B008
+def report_dear_models(runs=400, settings=HorizonSettings()):  # noqa: B008
     """Rank three models whose horizons are all moved by one random factor."""
     chance, seen = random.Random(0), defaultdict(list)
     for _ in range(runs):

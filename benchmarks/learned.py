@@ -23,7 +23,7 @@ from dyck_inspect.kinds.base import Shape
 from dyck_inspect.sampling import AXES, seeded
 
 SEARCHES = 20
-GRID_ITEMS = 100
+GRID_ITEMS, FINE_ITEMS = 100, 2000
 GRID_SEED = 1000
 """No search has this seed, so the grid's items are not the searches'."""
 GRID_SIZES = sorted({2 * round(2 ** (step / 4) / 2) for step in range(12, 33)})
@@ -49,8 +49,8 @@ def load_or_train(name, seed, folder):
     return network
 
 
-def usual_items(axis, size):
-    return [item_of(Pool(axis=axis, seed=GRID_SEED), Probe(size, number)) for number in range(GRID_ITEMS)]
+def usual_items(axis, count, size):
+    return [item_of(Pool(axis=axis, seed=GRID_SEED), Probe(size, number)) for number in range(count)]
 
 
 @cache
@@ -83,8 +83,17 @@ def crossing(accuracies, threshold_at):
 def true_horizon(network, axis):
     """Return the dense grid's accuracies, and the horizon that they give with no fitted curve."""
     sizes = GRID_SIZES if axis == "length" else sorted({round(2 ** (step / 4)) for step in range(8, 25)})
-    accuracies = dense_grid(network, partial(usual_items, axis), sizes)
-    return accuracies, crossing(accuracies, lambda size: (1 + Pool(axis=axis).chance_level(Probe(size, 0))) / 2)
+    accuracies = dense_grid(network, partial(usual_items, axis, GRID_ITEMS), sizes)
+
+    def threshold(size):
+        return (1 + Pool(axis=axis).chance_level(Probe(size, 0))) / 2
+
+    # Near the crossing every size is measured, and on so many items that the grid's own error is small.
+    rough, step = crossing(accuracies, threshold), 2 if axis == "length" else 1
+    near = [size for size in range(step, 300, step) if abs(log2(size / rough)) < 0.25]
+    far = {size: accuracy for size, accuracy in accuracies.items() if not near[0] <= size <= near[-1]}
+    accuracies = dict(sorted((far | dense_grid(network, partial(usual_items, axis, FINE_ITEMS), near)).items()))
+    return accuracies, crossing(accuracies, threshold)
 
 
 def limits_of(network):

@@ -3,6 +3,7 @@
 A sample's input is its whole question. The demonstrations are left to the task's setup.
 """
 
+from itertools import chain
 from pathlib import Path
 
 from dyck_inspect.file_datasets import completions_from_file, errors_from_file, traces_from_file
@@ -15,18 +16,20 @@ from dyck_inspect.kinds.errors.generator import (
     fitted_to_template,
     generate_errors,
 )
-from dyck_inspect.kinds.prompting import Style
+from dyck_inspect.kinds.prompting import LANGUAGE_CHOICES, Style, language_under
 from dyck_inspect.kinds.trace.generator import TraceSettings, generate_traces
 from dyck_inspect.samples import (
     TaskData,
     check_prompts_fit,
+    completion_samples,
     describe_errors,
+    describe_language,
     describe_style,
     error_sample,
     to_sample,
     unused_with_own_wording,
 )
-from dyck_inspect.validation import InputError, check_task_size
+from dyck_inspect.validation import InputError, check_choice, check_task_size
 
 MAX_TRACE_STEPS = 2_000_000
 HELM_WORDING = None
@@ -50,12 +53,15 @@ def errors_data(settings: ErrorSettings, shots: int, style: Style, path: Path | 
     return TaskData(samples, "generated", {"types": settings.n_types, **described}, demonstrations, unused=unused)
 
 
-def completion_data(settings: CompletionSettings, shots: int, style: Style | None, path: Path | None) -> TaskData:
+def completion_data(
+    settings: CompletionSettings, shots: int, style: Style | None, path: Path | None, language: str = "en"
+) -> TaskData:
     """Return HELM's items: as chat questions in a style, or in `HELM_WORDING`."""
+    language = language_under(style.template if style else None, check_choice("language", language, LANGUAGE_CHOICES))
     if path:
-        return completions_from_file(path, settings, shots, style)
+        return completions_from_file(path, settings, shots, style, language)
     check_prompts_fit(
-        settings.num_test_instances,
+        settings.num_test_instances * (2 if language == "both" else 1),
         style,
         length=settings.longest("test"),
         shots=shots,
@@ -63,12 +69,14 @@ def completion_data(settings: CompletionSettings, shots: int, style: Style | Non
         remedy="Lower num_test_instances or shots.",
     )
     drawn = list(generate_completion(settings, extra_train=max(0, shots - TRAIN_ITEMS)))
-    samples = [
-        to_sample(item, f"id{number}", item.question(style) if style else helm_prompt(item.sequence))
-        for number, (split, item) in enumerate(drawn)
-        if split == "test"
-    ]
-    described = {"types": settings.num_parenthesis_pairs, "shots": shots} | (describe_style(style) if style else {})
+    tests = {f"id{number}": item for number, (split, item) in enumerate(drawn) if split == "test"}
+    described: dict[str, object] = {"types": settings.num_parenthesis_pairs, "shots": shots}
+    if style:
+        worded = (completion_samples(item, name, style, language, settings.seed) for name, item in tests.items())
+        samples = list(chain.from_iterable(worded))
+        described |= describe_language(language) | describe_style(style)
+    else:
+        samples = [to_sample(item, name, helm_prompt(item.sequence)) for name, item in tests.items()]
     return TaskData(samples, "HELM", described, pick_shots([item for split, item in drawn if split == "train"], shots))
 
 

@@ -1,6 +1,7 @@
 """The samples and demonstrations that a file gives: the user's own, or one of the public sets."""
 
 import logging
+import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import fields, replace
 from itertools import islice, product
@@ -9,7 +10,7 @@ from typing import Any, cast
 
 from inspect_ai.dataset import Sample
 
-from dyck_inspect.brackets import parse, spaced, stack_after, types_used
+from dyck_inspect.brackets import WIDE_BRACKETS, parse, spaced, stack_after, types_used
 from dyck_inspect.files.batches import is_train
 from dyck_inspect.files.harnesses.columns import choices_of
 from dyck_inspect.files.records import Record, describe_wrong_labels, read_records
@@ -19,6 +20,7 @@ from dyck_inspect.kinds.completion.generator import TRAIN_ITEMS, CompletionSetti
 from dyck_inspect.kinds.completion.item import COMPLETION, bbh_question, choice_question, helm_prompt
 from dyck_inspect.kinds.errors.generator import ErrorSettings, error_shots, fitted_to_template, phrase
 from dyck_inspect.kinds.errors.item import ERRORS, ErrorItem
+from dyck_inspect.kinds.numbering import unnumbered, with_numbered
 from dyck_inspect.kinds.prompting import Style, asking_to_reason, shows_sequence, valid_answer_asked
 from dyck_inspect.kinds.trace.bbeh import as_bbeh_asks
 from dyck_inspect.kinds.trace.generator import TraceSettings
@@ -26,7 +28,9 @@ from dyck_inspect.kinds.trace.item import TRACE
 from dyck_inspect.samples import (
     TaskData,
     check_prompts_fit,
+    completion_samples,
     describe_errors,
+    describe_language,
     describe_style,
     error_sample,
     to_sample,
@@ -56,6 +60,8 @@ def errors_from_file(path: Path, settings: ErrorSettings, shots: int, style: Sty
     if not style.template and all(map(_may_be_completion, records)):
         raise records[0].error("the question does not ask for an error position, but to complete the sequence")
     settings, style = fitted_to_template(settings, style)
+    if not style.template and all(map(_is_numbered, records)):
+        style = replace(style, numbered=True)
     has_own_words = [bool(style.template or record.prompt) for record in records]
     questions = sum(1 if own else settings.questions_per_sequence for own in has_own_words)
     _check_prompts_fit(questions, records, style, shots=shots, shot_length=settings.total_length)
@@ -96,23 +102,40 @@ def _error_samples(records: Sequence[Record], settings: ErrorSettings, style: St
         yield from (with_user_columns(sample, record.cells) for sample in samples)
 
 
-def completions_from_file(path: Path, settings: CompletionSettings, shots: int, style: Style | None) -> TaskData:
+def completions_from_file(
+    path: Path, settings: CompletionSettings, shots: int, style: Style | None, language: str
+) -> TaskData:
     """Return a file's completion items. Its train rows are the demonstrations, and HELM's are added if too few."""
     records = _read(path, COMPLETION)
     tests = _tests(records)
     asked = {record.item for record in tests}
     train = [record.item for record in records if record.item not in asked]
     shot_length = sum(len(item.symbols) for item in train) // len(train) if train else settings.longest("train")
-    _check_prompts_fit(len(tests), tests, style, shots=shots, shot_length=shot_length)
+    _check_prompts_fit(
+        len(tests) * (2 if language == "both" else 1), tests, style, shots=shots, shot_length=shot_length
+    )
     if style:
-        samples = _samples(tests, lambda record: _question(record, style))
+        samples = list(_completion_samples(tests, style, language, settings.seed))
     else:
         samples = _in_fixed_words(tests, lambda record: helm_prompt(record.item.sequence))
     unused = _names(settings) if len(train) >= shots else {"num_test_instances"} if shots <= TRAIN_ITEMS else set()
     if len(train) < shots:
         train += _spare_train(settings, shots - len(train), asked.union(train))
-    described = {"shots": shots} | (describe_style(style) if style else {})
+    if language == "mixed":
+        unused -= {"seed"}
+    if style and not style.template and all(record.prompt for record in tests):
+        unused, language = unused | {"language"}, "en"
+    described = {"shots": shots} | describe_language(language) | (describe_style(style) if style else {})
     return _task_data(records, samples, described, shots=pick_shots(train, shots), unused=unused)
+
+
+def _completion_samples(records: Sequence[Record], style: Style, language: str, seed: int) -> Iterator[Sample]:
+    for name, record in zip(_ids(records), records, strict=True):
+        if style.template or not record.prompt:
+            samples = completion_samples(record.item, name, style, language, seed)
+        else:
+            samples = [to_sample(record.item, name, _question(record, style))]
+        yield from (with_user_columns(sample, record.cells) for sample in samples)
 
 
 def _spare_train(settings: CompletionSettings, wanted: int, taken: set[Item]) -> list[Item]:
@@ -207,14 +230,16 @@ def _tests(records: Sequence[Record]) -> list[Record]:
     return tests
 
 
-def _samples(records: Sequence[Record], question: Callable[[Record], str]) -> list[Sample]:
+def _ids(records: Sequence[Record]) -> list[str]:
     """Keep a file's ids if every row has its own."""
     ids = [(record.cells.get("id") or record.cells.get("instance.id") or "").strip() for record in records]
-    if not all(ids) or len(set(ids)) < len(ids):
-        ids = [f"{number:04d}" for number in range(len(records))]
+    return ids if all(ids) and len(set(ids)) == len(ids) else [f"{number:04d}" for number in range(len(records))]
+
+
+def _samples(records: Sequence[Record], question: Callable[[Record], str]) -> list[Sample]:
     return [
         with_user_columns(to_sample(record.item, name, question(record)), record.cells)
-        for name, record in zip(ids, records, strict=True)
+        for name, record in zip(_ids(records), records, strict=True)
     ]
 
 
@@ -228,11 +253,19 @@ def _in_fixed_words(records: Sequence[Record], question: Callable[[Record], str]
     return _samples(records, question)
 
 
+def _is_numbered(record: Record) -> bool:
+    return bool(record.prompt) and unnumbered(record.prompt or "") != record.prompt
+
+
 def _question(record: Record, style: Style) -> str:
     """Return a row's own question, unless it has none or there is a template."""
-    item, own = record.item, record.prompt
+    item, own = record.item, record.prompt or ""
     if not own or style.template or own.splitlines() == item.question(Style()).splitlines():
         return item.question(style)
     if not shows_sequence(own, item.symbols):
         raise record.error("the question does not show the row's sequence")
+    if style.numbered and not _is_numbered(record):
+        places = re.finditer(r"\s*".join(map(re.escape, item.symbols)), own.translate(str.maketrans(WIDE_BRACKETS)))
+        *_, last = places
+        own = with_numbered(own[: last.start()], item.symbols, own[last.end() :])
     return asking_to_reason(own) if style.cot else own

@@ -3,12 +3,14 @@
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from math import isqrt
+from random import Random
 
 from inspect_ai.dataset import Dataset, MemoryDataset, Sample
 
 from dyck_inspect.kinds.base import Item, fingerprint
+from dyck_inspect.kinds.completion.item import CompletionItem
 from dyck_inspect.kinds.errors.item import ErrorItem
-from dyck_inspect.kinds.prompting import Style
+from dyck_inspect.kinds.prompting import LANGUAGES, Style
 from dyck_inspect.outcome import VALID
 from dyck_inspect.validation import check_task_size, check_whole
 
@@ -58,7 +60,16 @@ def error_sample(item: ErrorItem, number: int, style: Style, question: str = "")
     """Wrap an error item, in its own question unless another is given."""
     # The viewer's list has no columns for metadata, so the id shows the language and a valid sequence.
     name = f"{number:04d}-{item.language}-{item.error_kind}"
-    return to_sample(item, name, question or item.question(style), valid_answer=style.valid_answer)
+    numbered = {"numbered": True} if style.numbered else {}
+    return to_sample(item, name, question or item.question(style), valid_answer=style.valid_answer, **numbered)
+
+
+def completion_samples(item: Item, name: str, style: Style, language: str, seed: int) -> list[Sample]:
+    """Wrap a completion in our own question, in each language that it is to be asked in."""
+    drawn = Random(f"{seed} {item.key}").choice(LANGUAGES)
+    codes = {"en": (None,), "zh": ("zh",), "mixed": (drawn,), "both": LANGUAGES}.get(language, ())
+    items = [CompletionItem.from_metadata({"sequence": item.sequence, "language": code}) for code in codes]
+    return [to_sample(one, f"{name}-{one.language}" if one.language else name, one.question(style)) for one in items]
 
 
 def check_prompts_fit(
@@ -69,7 +80,9 @@ def check_prompts_fit(
     wording = len(style.template) if style and style.template else _WORDING_CHARS
     # With `cot`, a demonstration shows the stack after each symbol. A random stack is about √length deep.
     reasoning = shot_length * (_STEP_CHARS + isqrt(shot_length)) if style and style.cot else 0
-    check_task_size(questions, questions * (wording + length + shots * (wording + shot_length + reasoning)), remedy)
+    width = len(f"{length}: (\n") if style and style.numbered else 1
+    characters = wording + width * length + shots * (wording + width * shot_length + reasoning)
+    check_task_size(questions, questions * characters, remedy)
 
 
 def unused_with_own_wording(style: Style, shots: int) -> set[str]:
@@ -102,4 +115,10 @@ def describe_settings(settings: Mapping[str, object]) -> str:
 
 def describe_style(style: Style) -> dict[str, object]:
     """Return the settings that a style adds. A template is too long for a title, so a digest stands for it."""
-    return {"cot": style.cot} | ({"template": fingerprint(style.template)[:8]} if style.template else {})
+    rare = {"template": style.template and fingerprint(style.template)[:8], "numbered": style.numbered}
+    return {"cot": style.cot} | {name: value for name, value in rare.items() if value}
+
+
+def describe_language(language: str) -> dict[str, object]:
+    """Return the setting of a task that asks in English by default."""
+    return {} if language == "en" else {"language": language}

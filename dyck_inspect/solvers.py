@@ -38,9 +38,9 @@ def few_shot_turns(kind: str, shots: list[str], cot: bool = False, template: str
 
     async def solve(state: TaskState, generate: Generate) -> TaskState:
         item, question = item_of_sample(state.metadata, kind), state.user_prompt.text
-        style = Style(cot, state.metadata.get("valid_answer", "empty"), template)
+        style = Style(cot, state.metadata.get("valid_answer", "empty"), template, state.metadata.get("numbered", False))
         # A bare sequence, or our own plain question, is worded in this style. The user's own words stay.
-        if question in (item.sequence, item.question(Style(valid_answer=style.valid_answer))):
+        if question in (item.sequence, item.question(replace(style, cot=False, template=None))):
             question = item.question(style)
         shown = [replace(item, sequence=sequence) for sequence in shots]
         return _asking(state, question, [(shot.question(style), shot.demonstration(style)) for shot in shown])

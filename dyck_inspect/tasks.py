@@ -22,7 +22,7 @@ from dyck_inspect.horizon.settings import HorizonSettings
 from dyck_inspect.kinds import KINDS
 from dyck_inspect.kinds.completion.generator import CompletionSettings
 from dyck_inspect.kinds.errors.generator import ErrorSettings
-from dyck_inspect.kinds.prompting import Style, ValidAnswer
+from dyck_inspect.kinds.prompting import LANGUAGES, Style, ValidAnswer, language_under
 from dyck_inspect.kinds.trace.generator import TraceSettings
 from dyck_inspect.metrics.horizon_metric import horizon
 from dyck_inspect.metrics.tally_metrics import replies
@@ -51,7 +51,7 @@ from dyck_inspect.solvers import (
     helm_few_shot,
     helm_settings,
 )
-from dyck_inspect.validation import check_flag
+from dyck_inspect.validation import check_choice, check_flag
 from dyck_inspect.viewer import read_as, sample_list, sequence
 
 
@@ -117,6 +117,7 @@ def dyck_language_chat(
     prob_q: float = CompletionSettings.prob_q,
     seed: int = CompletionSettings.seed,
     dataset: str | None = None,
+    language: str = "en",
     shots: int = 3,
     cot: bool = False,
     template: str | None = None,
@@ -139,7 +140,7 @@ def dyck_language_chat(
         seed=seed,
     )
     style = Style(cot=cot, template=template)
-    data = completion_data(settings, shots, style, dataset_path(dataset))
+    data = completion_data(settings, shots, style, dataset_path(dataset), language)
     return PatientTask(
         dataset=data.dataset,
         setup=[
@@ -171,6 +172,7 @@ def dyck_language_errors(
     language: str = ErrorSettings.language,
     shots: int = 0,
     cot: bool = False,
+    numbered: bool = False,
     valid_answer: ValidAnswer = "empty",
     template: str | None = None,
     reader: Reader = "rules",
@@ -189,7 +191,7 @@ def dyck_language_errors(
         seed=seed,
         language=language,
     )
-    style = Style(cot=cot, valid_answer=valid_answer, template=template)
+    style = Style(cot=cot, valid_answer=valid_answer, template=template, numbered=numbered)
     data = errors_data(settings, shots, style, dataset_path(dataset))
     return PatientTask(
         dataset=data.dataset,
@@ -259,7 +261,9 @@ def dyck_horizon(
     budget: int = HorizonSettings.budget,
     token_budget: int | None = HorizonSettings.token_budget,
     seed: int = Pool.seed,
+    language: str = Pool.language,
     cot: bool = False,
+    numbered: bool = False,
     template: str | None = None,
     reader: Reader = "rules",
     **others: object,
@@ -267,9 +271,11 @@ def dyck_horizon(
     """Find the length or depth at which a model gets half the items right, and what sets it. See docs/horizon.md."""
     check_others("dyck_horizon", others, TASKS)
     version = Version(6, "E")
-    pool = Pool(kind=kind, axis=axis, hold_depth=hold_depth, hold_answer=hold_answer, seed=seed)
+    style = Style(cot=cot, template=template, numbered=numbered)
+    language = language_under(style.template, check_choice("language", language, LANGUAGES))
+    pool = Pool(kind=kind, axis=axis, hold_depth=hold_depth, hold_answer=hold_answer, seed=seed, language=language)
+    pool.check_style(style)
     search = HorizonSettings(pool=pool, max_size=max_size, sizes=sizes, budget=budget, token_budget=token_budget)
-    style = Style(cot=cot, template=template)
     grader_name = KINDS[kind].free_text_scorer
     grader = getattr(scorers, grader_name)(reader)
     source = HorizonSearch(search, style, version.number)

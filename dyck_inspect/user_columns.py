@@ -14,7 +14,7 @@ MAX_CELL_CHARS = 200
 
 OUR_NAMES = {
     *("kind", "sequence", "sequence_id", "question_id", "length", "depth", "row_id"),
-    *("target_length", "language", "wording", "error_kind", "distance", "valid_answer", "fault", "trace"),
+    *("target_length", "language", "wording", "error_kind", "distance", "numbered", "valid_answer", "fault", "trace"),
     *("size", "chance_level", "control", "failed_before", "grid", "max_size", "task_version", "awaits_grader"),
     *Record.model_fields,
 }

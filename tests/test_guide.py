@@ -12,7 +12,7 @@ from conftest import ROOT
 
 PAGES = "".join((ROOT / "docs" / name).read_text("utf-8") for name in ("guide.md", "inspect.md"))
 JOBS = {name: text for name, text in re.findall(r"^## (.*?)\n(.*?)(?=^#+ |\Z)", PAGES, re.M | re.S) if "```" in text}
-SLOW_JOBS = ("Compare models", "Find what limits a model")
+SLOW_JOBS = ("Compare models", "Find out why a model is worse in Chinese", "Find what limits a model")
 
 
 @pytest.mark.parametrize(

@@ -19,9 +19,9 @@ from dyck_inspect.files.writing import refuse_existing, refuse_inputs
 from dyck_inspect.horizon.items import HORIZON_KINDS, Pool, Probe, distinct_items
 from dyck_inspect.kinds.base import Item, size_of
 from dyck_inspect.kinds.completion.generator import TRAIN_ITEMS, CompletionSettings, generate_completion
-from dyck_inspect.kinds.errors.generator import LANGUAGE_CHOICES, PRESET_SIZE, PRESETS, ErrorSettings, generate_errors
+from dyck_inspect.kinds.errors.generator import PRESET_SIZE, PRESETS, ErrorSettings, generate_errors
 from dyck_inspect.kinds.errors.item import ErrorItem
-from dyck_inspect.kinds.prompting import VALID_ANSWERS, Style, ValidAnswer
+from dyck_inspect.kinds.prompting import LANGUAGE_CHOICES, LANGUAGES, VALID_ANSWERS, Style, ValidAnswer
 from dyck_inspect.kinds.trace.generator import TraceSettings, generate_traces
 from dyck_inspect.sampling import AXES, TRAINING
 from dyck_inspect.validation import MAX_ROWS, InputError, check_whole
@@ -48,6 +48,8 @@ _OPTIONS = [
     click.option("--output", "-o", "path", type=PATH, help="A JSONL or .parquet file. Default: standard output."),
     force_option,
 ]
+
+_NUMBERED = click.option("--numbered", is_flag=True, help="In a question, show each bracket beside its position.")
 
 _HELP = {
     "n_types": "Bracket types in each sequence, up to 4.",
@@ -178,10 +180,11 @@ def generate() -> None:
 @_options_of(ErrorSettings)
 @click.option(*_spellings("valid_answer"), type=click.Choice(VALID_ANSWERS), default="empty", help="For a valid one.")
 @click.option(*_spellings("generate_all"), is_flag=True, help="The four presets; a folder as --output gets four files.")
+@_NUMBERED
 @output_options
-def errors(output: Output, valid_answer: ValidAnswer, generate_all: bool, **options: Any) -> None:
+def errors(output: Output, valid_answer: ValidAnswer, numbered: bool, generate_all: bool, **options: Any) -> None:
     """Error-position items, in SynLogic's layout."""
-    style = Style(valid_answer=valid_answer)
+    style = Style(valid_answer=valid_answer, numbered=numbered)
     sets = _presets(options) if generate_all else [ErrorSettings(**options)]
     files, path = [(output, sets)], output.path
     if generate_all and path and (path.is_dir() or not path.suffix):
@@ -232,10 +235,15 @@ def trace(output: Output, **options: Any) -> None:
 @click.option("--seed", default=42, help=_HELP["seed"])
 @click.option(*_spellings("hold_depth"), type=int, help="With --axis length: no item is deeper than this.")
 @click.option(*_spellings("hold_answer"), type=int, help="No completion leaves more brackets open than this.")
+@click.option("--language", type=click.Choice(LANGUAGES), default="en", help="With --format, that of the question.")
+@_NUMBERED
 @output_options
-def horizon(output: Output, sizes: tuple[int, ...], num_of_data: int, **options: Any) -> None:
+def horizon(output: Output, sizes: tuple[int, ...], num_of_data: int, numbered: bool, **options: Any) -> None:
     """The items that dyck_horizon asks, at the given sizes."""
-    pool = Pool(**options)
+    pool, style = Pool(**options), Style(numbered=numbered)
+    pool.check_style(style)
+    if not output.layout and (numbered or pool.language != "en"):
+        raise InputError("--numbered and --language change a question, so they need --format messages or verl.")
     check_whole("num_of_data", num_of_data, 1, MAX_ROWS // len(sizes))
     for size in sizes:
         check_whole("size", size, *pool.size_range)
@@ -245,7 +253,7 @@ def horizon(output: Output, sizes: tuple[int, ...], num_of_data: int, **options:
         probes = (Probe(size, number) for size in sizes for number in range(num_of_data))
         drawn = ((pool.name(probe), pool.item(probe)) for probe in probes)
     rows = ({"id": name, "sequence": item.sequence, "target": item.target, **size_of(item)} for name, item in drawn)
-    output.write(len(sizes) * num_of_data, rows, (item for _, item in drawn))
+    output.write(len(sizes) * num_of_data, rows, (item for _, item in drawn), style)
 
 
 def _presets(options: dict[str, Any]) -> list[ErrorSettings]:

@@ -20,7 +20,7 @@ from numpy.typing import NDArray
 
 Floats = NDArray[np.floating]
 
-ROUGHNESS = 0.1
+ROUGHNESS = 0.05
 """A learned model's curve is not smooth. So each side of the interval gains this many doublings, in quadrature."""
 
 # The steepest are a step between two neighbouring sizes.
@@ -28,6 +28,9 @@ _SLOPES = np.geomspace(0.5, 512, 21)
 _CEILINGS = np.array([0.55, 0.6, 0.65, 0.7, 0.75, 0.8, 0.85, 0.9, 0.94, 0.97, 0.99, 1])
 # A third of the prior says that a model never slips. The rest is flat.
 _CEILING_PRIOR = 2 / 3 * np.gradient(_CEILINGS) / np.gradient(_CEILINGS).sum() + (_CEILINGS == 1) / 3
+# A plan that expects a step wastes dear items on bisecting, and one that expects a very gentle fall on sizes far from
+# the crossing. So it leans to usual curves until the results say otherwise. The estimate does not.
+_FAVOURED_IN_A_PLAN = np.minimum((_SLOPES / 1.5) ** 3, (3 / _SLOPES) ** 2).clip(max=1)[:, None] * _CEILINGS**6
 _COARSE_STEP = 1 / 8
 _FINE_POINTS, _BELIEFS = 80, 1000
 # The grid runs this many doublings past the sizes tried, so that a horizon outside them can show.
@@ -155,7 +158,8 @@ def draw_beliefs(trials: Sequence[Trial], sizes: Floats, floors: Floats, rng: Ra
     centres = _coarse_centres(counts) + _COARSE_STEP / 2
     posterior, log_evidence = _posterior(counts, centres)
     lines = _flat_lines(counts, log_evidence)
-    weights = np.concatenate([posterior.ravel() * (1 - lines.sum()), lines]).cumsum()
+    posterior = posterior * _FAVOURED_IN_A_PLAN
+    weights = np.concatenate([posterior.ravel() / posterior.sum() * (1 - lines.sum()), lines]).cumsum()
     drawn = weights.searchsorted((np.arange(_BELIEFS) + rng.random_sample()) / _BELIEFS * weights[-1])
     is_flat = drawn >= posterior.size
     cell, slope, ceiling = np.unravel_index(drawn % posterior.size, posterior.shape)

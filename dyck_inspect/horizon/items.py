@@ -9,6 +9,7 @@ from typing import NamedTuple
 from dyck_inspect.brackets import max_depth
 from dyck_inspect.kinds import KINDS
 from dyck_inspect.kinds.base import HorizonItems, Item, Recipe, Shape
+from dyck_inspect.kinds.prompting import LANGUAGES, Style
 from dyck_inspect.sampling import AXES, MAX_ATTEMPTS, Axis, Branch, first_new, seeded
 from dyck_inspect.validation import MAX_ROWS, MAX_SEED, InputError, check_choice, check_whole
 
@@ -42,8 +43,10 @@ class Pool:
     seed: int = 42
     hold_depth: int | None = None
     hold_answer: int | None = None
+    language: str = "en"
 
     def __post_init__(self) -> None:
+        check_choice("language", self.language, LANGUAGES)
         check_choice("kind", self.kind, HORIZON_KINDS)
         check_choice("axis", self.axis, AXES)
         check_whole("seed", self.seed, 0, MAX_SEED)
@@ -76,7 +79,13 @@ class Pool:
         check_whole("size", probe.size, *self.size_range)
         check_whole("index", probe.number, 0, MAX_ROWS)
         rng = seeded(self.seed, *branch, self._items.stream, AXES.index(self.axis), probe.size, probe.number)
-        return KINDS[self.kind].item(self._recipe(probe).build(rng))
+        language = {} if self.language == "en" else {"language": self.language}
+        return KINDS[self.kind].item(self._recipe(probe).build(rng), **language)
+
+    def check_style(self, style: Style) -> None:
+        """Refuse a style that this kind of item cannot be asked in."""
+        if style.numbered and not KINDS[self.kind].asks_position:
+            raise InputError(f"numbered shows positions, which kind={self.kind} does not ask for. Give kind=errors.")
 
     def shape(self, probe: Probe) -> Shape:
         """Return the shape of a probe's item."""

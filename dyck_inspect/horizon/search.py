@@ -19,7 +19,7 @@ from dyck_inspect.sampling import seeded
 _SIZES_PER_DOUBLING = 8
 # Nothing is known yet of what the first items cost, so a small budget starts with fewer.
 _FIRST_ITEMS, _TOKENS_FOR_A_FIRST_ITEM = 8, 125_000
-_LONGEST_STRIDE = 8
+_LONGEST_STRIDE, _FAILURES_OF_A_SIZE = 8, 3
 _LARGEST_BATCH, _FEWEST_BATCHES = 24, 8
 # A batch costs at most three times what was spent so far, and 15% of what is left or 5% of all.
 _TIMES_SPENT, _SHARE_OF_REST, _SHARE_OF_ALL = 3, 0.15, 0.05
@@ -28,6 +28,8 @@ _WORTH_OF_FLATNESS = 8
 # The last tokens are not spent on items that teach less than this share of what the best would, for their cost.
 _LEAST_WORTH = 0.3
 _ITEMS_AT_A_BOUND = 16
+# An item twice as long has to teach a fifth more, however cheap it is.
+_THRIFT = 0.25
 
 _ITEMS_PER_CONTROL, _FEWEST_PER_CONTROL = 12, 8
 # Controls are as hard as the items that the fit says the model fails 9 times in 10.
@@ -80,9 +82,12 @@ def _best_sizes(
 ) -> Iterator[int]:
     """Yield the size that teaches most for its cost, imagine its result, and choose again, until the batch is full."""
     pool, items = settings.pool, per_item(fitted(trials))
-    # One failure may be chance. More are a size that the provider cannot serve.
-    stride = 1 if len(stopped_by_failures(trials)) > 1 else _LONGEST_STRIDE
-    steps = range(int(log2(stride * items[-1].size) * _SIZES_PER_DOUBLING) + 1)
+    failed = [trial.size for trial in stopped_by_failures(trials)]
+    # One failure may be chance. More may be a size that the provider cannot serve, so the least of them is tried again.
+    reach = _LONGEST_STRIDE * items[-1].size
+    if len(failed) > 1:
+        reach = min(failed) if failed.count(min(failed)) < _FAILURES_OF_A_SIZE else items[-1].size
+    steps = range(round(log2(reach) * _SIZES_PER_DOUBLING) + 1)
     sizes = sorted({_size_near(settings, step / _SIZES_PER_DOUBLING) for step in steps})
     rng, floors = seeded(pool.seed, len(items)), np.array([pool.chance_level(Probe(size, 0)) for size in sizes])
     beliefs = draw_beliefs(items, np.array(sizes), floors, rng)
@@ -90,8 +95,9 @@ def _best_sizes(
         return
     lengths = [pool.usual_shape(size).length for size in sizes]
     tokens, most, tokens_left = expected_tokens(trials, lengths), most_tokens(trials, lengths), all_tokens - spent
-    # An item also uses up its share of the budget of items.
-    costs = tokens + tokens_left / items_left if settings.token_budget else np.ones(len(sizes))
+    # An item also uses up its share of the budget of items. Where that is all that matters, the shorter is preferred.
+    shares = (np.array(sizes) / min(2 ** np.median(beliefs.centres), sizes[-1])) ** _THRIFT
+    costs = tokens + shares * tokens_left / items_left if settings.token_budget else shares
     for_batch = min(_TIMES_SPENT * spent, max(_SHARE_OF_REST * tokens_left, _SHARE_OF_ALL * all_tokens))
     weights = np.full(len(beliefs.centres), 1 / len(beliefs.centres))
     while for_batch > 0 and tokens_left > 0:
@@ -100,6 +106,8 @@ def _best_sizes(
         if most[best] > tokens_left or worth[best] < _LEAST_WORTH * worth.max():
             return
         yield sizes[best]
+        if len(failed) > 1 and sizes[best] > items[-1].size:
+            return
         for_batch, tokens_left = for_batch - tokens[best], tokens_left - most[best]
         chances = beliefs.chances[best]
         weights = weights * (chances if rng.random_sample() < chances @ weights else 1 - chances)

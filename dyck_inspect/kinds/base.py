@@ -10,6 +10,7 @@ from typing import Any, ClassVar, NamedTuple, Protocol, Self
 from numpy.random import RandomState
 
 from dyck_inspect.brackets import max_depth
+from dyck_inspect.kinds.numbering import with_numbered
 from dyck_inspect.kinds.prompting import Style, how_to_answer, language_of, sequence_in, worked_reply
 from dyck_inspect.outcome import Ending, Slip, Verdict
 from dyck_inspect.reading import Reader
@@ -64,7 +65,9 @@ class Item(ABC):
         """Return a question that stands alone."""
         if style.template is None:
             return self._own_question(style)
-        text = style.template.replace("{sequence}", self.sequence)
+        text, *others = style.template.split("{sequence}")
+        for after in others:
+            text = with_numbered(text, self.symbols, after) if style.numbered else text + self.sequence + after
         return f"{text}\n\n{how_to_answer(language_of(text), cot=True)}" if style.cot else text
 
     @abstractmethod
@@ -166,6 +169,8 @@ class Kind:
     sizes: tuple[str, ...] = ("length",)
     """The fields of the metadata along which its items get harder."""
     horizon: HorizonItems | None = None
+    asks_position: bool = False
+    """Whether its answer is a position, so that numbering the brackets spares a model the counting."""
     has_demonstrations: bool = True
     """Whether a sequence alone makes an item that can be shown as an example."""
 

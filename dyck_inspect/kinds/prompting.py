@@ -4,11 +4,13 @@ import re
 from dataclasses import dataclass
 from typing import Literal
 
-from dyck_inspect.brackets import CLOSERS, OPENERS, WIDE_BRACKETS, parse, spaced, stack_after, stacks
+from dyck_inspect.brackets import WIDE_BRACKETS, parse, spaced, stack_after, stacks
+from dyck_inspect.kinds.numbering import BRACKET, unnumbered
 from dyck_inspect.validation import InputError, as_typed, check_choice, check_flag, excerpt
 
 Language = Literal["en", "zh"]
 LANGUAGES: tuple[Language, ...] = ("en", "zh")
+LANGUAGE_CHOICES = ("mixed", *LANGUAGES, "both")
 ValidAnswer = Literal["empty", "-1"]
 VALID_ANSWERS: tuple[ValidAnswer, ...] = ("empty", "-1")
 
@@ -27,15 +29,14 @@ _TRACE_WORDS: dict[Language, tuple[str, str, str]] = {
 }
 
 MENTIONS_BRACKETS = re.compile("bracket|parenthes|dyck|括号", re.IGNORECASE)
-_BRACKET = re.escape(OPENERS + CLOSERS + "".join(WIDE_BRACKETS))
 # Spelling out the cases makes the search several times as fast as IGNORECASE does.
 _LABEL = "input|Input|INPUT|sequence|Sequence|SEQUENCE|string|String|STRING|序列|输入"
-_LABELLED_SEQUENCE = re.compile(rf"(?:{_LABEL})[\w ]{{0,20}}[:：]\s*[`\"']?(?P<sequence>[{_BRACKET}].*)")
-_BARE_SEQUENCE = re.compile(rf"(?:^|[:：])[ \t]*(?P<sequence>[{_BRACKET}][{_BRACKET} \t]*)\r?$", re.MULTILINE)
-_SEQUENCE_AMONG_WORDS = re.compile(rf"(?<![\w{_BRACKET}])[{_BRACKET}](?: ?[{_BRACKET}])++(?!\w)", re.ASCII)
+_LABELLED_SEQUENCE = re.compile(rf"(?:{_LABEL})[\w ]{{0,20}}[:：]\s*[`\"']?(?P<sequence>[{BRACKET}].*)")
+_BARE_SEQUENCE = re.compile(rf"(?:^|[:：])[ \t]*(?P<sequence>[{BRACKET}][{BRACKET} \t]*)\r?$", re.MULTILINE)
+_SEQUENCE_AMONG_WORDS = re.compile(rf"(?<![\w{BRACKET}])[{BRACKET}](?: ?[{BRACKET}])++(?!\w)", re.ASCII)
 _LIST_OF_TYPES = re.compile(r"(\(\))?(\[\])?(\{\})?(<>)?")
 _ANSWER_WORD = r"(?:\bA|answer|output|答案|输出)"
-_ANSWER_LINE = re.compile(rf'\s*{_ANSWER_WORD}[:：][ \t]*(?:[-\d"{_BRACKET}][\d" {_BRACKET}]*|valid)\r?$', re.I | re.M)
+_ANSWER_LINE = re.compile(rf'\s*{_ANSWER_WORD}[:：][ \t]*(?:[-\d"{BRACKET}][\d" {BRACKET}]*|valid)\r?$', re.I | re.M)
 _NOT_AN_ITEM = re.compile(rf"(?:{_ANSWER_WORD}|types|pairs|类型)\Z", re.IGNORECASE)
 _ANNOUNCES_EXAMPLE = re.compile(r"example|\bform(?:at)?\b|like this|e\.g\.|例|格式|这样", re.IGNORECASE)
 # A stored prompt may still be inside its chat template.
@@ -51,8 +52,11 @@ class Style:
     valid_answer: ValidAnswer = "empty"
     template: str | None = None
     """The whole question in the user's words, with `{sequence}` where the sequence goes."""
+    numbered: bool = False
+    """Whether each bracket stands beside its position."""
 
     def __post_init__(self) -> None:
+        check_flag("numbered", self.numbered)
         check_flag("cot", self.cot)
         template = as_typed(self.template)
         if template is not None and not (isinstance(template, str) and "{sequence}" in template):
@@ -88,6 +92,7 @@ def worked_reply(symbols: str, answer: str, language: Language) -> str:
 
 def sequence_in(prompt: str) -> str:
     """Return the unspaced sequence that a prompt asks about: after any demonstrations, and before any example."""
+    prompt = unnumbered(prompt)
     labelled = _before_examples(list(_LABELLED_SEQUENCE.finditer(prompt)), prompt)
     if labelled and not _is_answered(labelled[-1]):
         return _symbols(labelled[-1])
@@ -103,8 +108,8 @@ def sequence_in(prompt: str) -> str:
 
 
 def shows_sequence(prompt: str, symbols: str) -> bool:
-    """Tell whether a prompt holds a sequence, spaced or not, in narrow or full-width brackets."""
-    return symbols in "".join(prompt.split()).translate(str.maketrans(WIDE_BRACKETS))
+    """Tell whether a prompt holds a sequence, spaced, numbered or neither, in narrow or full-width brackets."""
+    return symbols in "".join(unnumbered(prompt).split()).translate(str.maketrans(WIDE_BRACKETS))
 
 
 def _symbols(found: re.Match[str]) -> str:
@@ -149,3 +154,17 @@ def valid_answer_asked(prompt: str) -> ValidAnswer:
 def language_of(prompt: str) -> Language:
     """Tell which language a question is in."""
     return "zh" if _CHINESE.search(prompt) else "en"
+
+
+def language_under(template: str | None, language: str, may_differ: bool = False) -> str:
+    """Return the language that a task asks in. A template decides it."""
+    if not template:
+        return language
+    if language == "both":
+        raise InputError(
+            "A template is in one language, so it cannot be asked with language=both. Make two runs, with a template "
+            "in each language, and `dyck report` compares them as variants."
+        )
+    if language == "zh" != language_of(template) and not may_differ:
+        raise InputError("language=zh needs a template in Chinese, since the template is the whole question.")
+    return language_of(template)

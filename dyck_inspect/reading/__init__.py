@@ -52,7 +52,7 @@ def read(form: AnswerForm, reply: str, ending: Ending = "normal", reader: Reader
         return Reading(reason="loop") if repeated_end(reply, 0) else early_end or Reading(reason="unfinished_reasoning")
     if not said.strip():
         return early_end or (Reading(reason="no_response") if reply.strip() else form.blank)
-    text = _without_next_item(plain_layout(said), form)
+    text = _without_next_item(plain_layout(form.prepare(said)), form)
     if repeated := repeated_end(text, len(form.sequence)):
         return _before_loop(text, repeated, form) or Reading(reason="loop")
     if early_end or stops_in_mid_sentence(text, form):

@@ -57,6 +57,7 @@ class AnswerForm(NamedTuple):
     clears: str = NEVER  # the words that find no fault at `HELD`, a place given as the answer
     may_correct: str = NEVER  # a `described` answer so direct that it may be meant to replace an earlier answer
     check: str = NEVER  # words, such as "verify", which show that what follows only checks the answer already given
+    prepare: Callable[[str], str] = str  # rewrites a whole reply, where one line cannot be read without the others
     copying: Copying = Copying()
     blank: Reading = Reading(reason="no_response")
     sequence: str = ""  # the unspaced brackets of the question, if an answer may restate them

@@ -44,6 +44,8 @@ class Grid:
     terms: tuple[str, ...] = ()
     """The grid's entries in the report's key, each as `Term: meaning`."""
     is_folded: bool = False
+    finding: str = ""
+    """A sentence that stands below it."""
 
 
 @dataclass(frozen=True)

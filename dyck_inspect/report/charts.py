@@ -20,6 +20,7 @@ from dyck_inspect.horizon.estimate import Horizon
 from dyck_inspect.outcome import MISTAKES
 from dyck_inspect.report.against import Against, lines
 from dyck_inspect.report.grouping import grouped
+from dyck_inspect.report.language_gaps import PARTS, LanguageGap
 from dyck_inspect.report.logged_run import Run
 from dyck_inspect.report.names import name_of
 from dyck_inspect.report.tables import LANGUAGE_NAMES, Table
@@ -137,6 +138,21 @@ def mistakes(table: Table) -> Figure:
         left += shares
     figure.legend(loc="outside lower center", ncols=3)
     return figure
+
+
+def language_gaps(gaps: Sequence[LanguageGap], colours: Colours) -> Figure:
+    """Plot the gap between the languages and its parts, each with its interval."""
+    figure = _figure(2.2 + 0.2 * len(gaps))
+    axes = figure.subplots()
+    for number, gap in enumerate(gaps):
+        parts = [part.figures for part in (gap.whole, *gap.parts.values()) if part.figures]
+        rows, colour = np.arange(len(parts)) + 0.6 * ((number + 0.5) / len(gaps) - 0.5), colours[gap.plain.label]
+        axes.hlines(rows, [100 * one.lower for one in parts], [100 * one.upper for one in parts], color=colour)
+        axes.plot([100 * one.difference for one in parts], rows, "o", color=colour, label=_wrapped(gap.plain.label))
+    axes.axvline(0, color="grey", linewidth=1)
+    axes.set_yticks(range(len(PARTS) + 1), ["the gap", *(name.replace("_", " ") for name in PARTS)])
+    axes.set(ylim=(len(PARTS) + 0.5, -0.5), xlabel="English minus Chinese, in points, with its 95% interval")
+    return _with_legend(figure)
 
 
 def varying_sizes(table: Table) -> list[str]:

@@ -8,6 +8,7 @@ from dyck_inspect.report import terms
 from dyck_inspect.report.blocks import Cell, Grid, Rows, Section
 from dyck_inspect.report.gate import Check
 from dyck_inspect.report.grouping import grouped
+from dyck_inspect.report.language_gaps import LanguageGap, language_gaps
 from dyck_inspect.report.logged_run import Run, unfinished_run_of
 from dyck_inspect.report.logs import Notice
 from dyck_inspect.report.methods import methods
@@ -16,7 +17,7 @@ from dyck_inspect.report.overview import describe_accuracy, floor_rows, headline
 from dyck_inspect.report.paired import Comparison
 from dyck_inspect.report.tables import LANGUAGE_NAMES, Table
 from dyck_inspect.report.variants import Variant, variants
-from dyck_inspect.tally import describe_beyond, tally
+from dyck_inspect.tally import Figures, describe_beyond, tally
 
 _MOST_RUNS_WITH_ALL_PAIRS = 3
 _SPENDING = {"tokens": "{:,}", "output_tokens": "{:,}", "reasoning_tokens": "{:,}", "cost": "${:,.4f}"}
@@ -32,6 +33,7 @@ class Document:
     variants: Sequence[Variant] = ()
     notices: Sequence[Notice] = ()
     checks: Sequence[Check] = ()
+    gaps: Sequence[LanguageGap] = ()
 
     @property
     def key(self) -> list[str]:
@@ -52,12 +54,27 @@ def document(tables: Sequence[Table], notices: Sequence[Notice], checks: Sequenc
     """Put the overview first, then any variants, the accuracies and the horizons."""
     ordered = sorted(tables, key=lambda table: table.is_horizon)
     unfinished = [unfinished_run_of(notice.unfinished) for notice in notices if notice.unfinished]
-    groups = list(variants([run for table in tables for run in table.runs]))
+    runs = [run for table in tables for run in table.runs]
+    groups, gaps = list(variants(runs)), list(language_gaps(runs))
     compared = [variant for group in groups for variant in group]
-    sections = [overview(ordered, unfinished)]
+    sections = [overview(ordered, unfinished, gaps)]
+    sections += [_gaps(gaps, tables)] if gaps else []
     sections += [Section("Variants of the prompt", list(map(_variants, groups)))] if groups else []
     sections += map(_section, ordered)
-    return Document(sections, methods(ordered, compared), tables, compared, notices, checks)
+    return Document(sections, methods(ordered, compared), tables, compared, notices, checks, gaps)
+
+
+def _gaps(gaps: Sequence[LanguageGap], tables: Sequence[Table]) -> Section:
+    columns = {table.setting: table.column for table in tables}
+    grids = []
+    for gap in gaps:
+        parts = {"the gap": gap.whole} | {name.replace("_", " "): part for name, part in gap.parts.items()}
+        rows: Rows = [[name, Cell(*part.shown_difference), part.shown_p] for name, part in parts.items()]
+        caption = f"{gap.plain.label}, {columns[gap.plain.setting]}: English minus Chinese, {gap.whole.basis}"
+        grids.append(
+            Grid([["part", "points", "p"], *rows], caption, (*terms.PARTS, *terms.PAIRS), finding=gap.sentence)
+        )
+    return Section("Why the languages differ", grids)
 
 
 def _variants(group: Sequence[Variant]) -> Grid:
@@ -171,7 +188,11 @@ def _comparisons(table: Table) -> Iterator[Grid]:
 def _mistakes(table: Table) -> Grid:
     names = {"mistakes": "wrong answers", "no_answer_reasons": "no answer", "slips": "first faulty step"}
     seen = [name for name in names if any(getattr(run.figures, name) for run in table.runs)]
-    rows = [[run.label, *(_counts(getattr(run.figures, name)) for name in seen)] for run in table.runs]
+    figures: dict[str, Figures] = {}
+    for run in table.runs:
+        parts = {f"{run.label} in {LANGUAGE_NAMES[code]}": tally(part) for code, part in run.languages().items()}
+        figures |= parts or {run.label: run.figures}
+    rows = [[label, *(_counts(getattr(own, name)) for name in seen)] for label, own in figures.items()]
     header = ["model", *map(names.__getitem__, seen)]
     made = {name for run in table.runs for name in run.figures.mistakes}
     used = (*(terms.mistake(name) for name in MISTAKES if name in made), *([terms.SLIPS] if "slips" in seen else []))

@@ -9,6 +9,7 @@ from typing import Any
 
 from dyck_inspect.files.writing import csv_cell
 from dyck_inspect.report.document import Document
+from dyck_inspect.report.language_gaps import LanguageGap
 from dyck_inspect.report.logged_run import Run
 from dyck_inspect.report.paired import Comparison, Difference
 from dyck_inspect.report.tables import FLOOR_LABELS, Table
@@ -31,6 +32,7 @@ def as_json(report: Document) -> str:
             for table in report.tables
         ],
         "variants": list(map(_variant, report.variants)),
+        "language_gaps": [_gap(gap) for gap in report.gaps],
         "methods": report.methods,
         "notices": [{"path": str(notice.path), "reason": notice.reason} for notice in report.notices],
     }
@@ -90,6 +92,15 @@ def _nested(run: Run) -> dict[str, Any]:
 
 def _languages(run: Run) -> dict[str, dict[str, Any]]:
     return {code: {**tally(results).numbers(), **run.usage[code]} for code, results in run.languages().items()}
+
+
+def _gap(gap: LanguageGap) -> dict[str, Any]:
+    def figures(pair: Comparison) -> dict[str, Any]:
+        return {name: _comparison(pair)[name] for name in ("difference", "lower", "upper", "p_corrected")}
+
+    about = {"model": gap.plain.label, "description": gap.plain.setting.description, "n": gap.whole.n}
+    parts = {name: figures(part) for name, part in gap.parts.items()}
+    return about | figures(gap.whole) | {"parts": parts, "causes": gap.causes}
 
 
 def _variant(variant: Variant) -> dict[str, Any]:

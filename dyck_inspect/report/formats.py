@@ -55,7 +55,8 @@ def as_latex(report: Document) -> str:
     ]
     grids = [(section.title, one) for section in others for one in section.grids if not one.is_folded]
     for number, (title, one) in enumerate(grids, start=1):
-        blocks.append(_float(" ".join(f"{words}." for words in (title, one.caption) if words), str(number), [one.rows]))
+        caption = " ".join(f"{words}." for words in (title, one.caption) if words)
+        blocks.append(_float(caption, str(number), [one.rows], one.finding))
     paragraphs = {
         "Warnings": overview.warnings,
         "Against the baseline": report.verdicts,
@@ -75,7 +76,7 @@ def _plain(
             if grid.is_folded:
                 yield prose(f"{grid.caption}, {len(grid.rows) - 1:,} in all, are in --json, --csv and --html.")
             else:
-                yield from (prose(grid.caption and f"{grid.caption}:"), table(grid))
+                yield from (prose(grid.caption and f"{grid.caption}:"), table(grid), prose(grid.finding))
         yield from (prose(f"Warning: {warning}") for warning in section.warnings)
         yield prose(section.details and f"Details: {section.details}")
 

@@ -6,6 +6,7 @@ from dataclasses import replace
 from dyck_inspect.horizon.estimate import describe_cause, describe_figure
 from dyck_inspect.report import terms
 from dyck_inspect.report.blocks import Cell, Grid, Rows, Section
+from dyck_inspect.report.language_gaps import LanguageGap
 from dyck_inspect.report.logged_run import Run, UnfinishedRun
 from dyck_inspect.report.names import label_of, task_names
 from dyck_inspect.report.paired import APART, TIED
@@ -19,12 +20,13 @@ from dyck_inspect.tally import Figures, tally
 _NO_SCORE = {"error": "crashed", "cancelled": "was cancelled", "started": "did not finish"}
 
 
-def overview(tables: Sequence[Table], unfinished: Sequence[UnfinishedRun]) -> Section:
+def overview(tables: Sequence[Table], unfinished: Sequence[UnfinishedRun], gaps: Sequence[LanguageGap]) -> Section:
     """Return the report's first section."""
     columns: dict[str, dict[str, Cell]] = {
         table.column: {run.label: headline(table, run) for run in table.runs} for table in tables
     }
     warnings = [warning for table in tables for warning in _warnings(table)]
+    warnings += [gap.sentence for gap in gaps if gap.causes] + list(_unexplained(tables, gaps))
     for run in unfinished:
         label, column = _place_of(run, tables, unfinished)
         if label not in columns.setdefault(column, {}):
@@ -88,6 +90,17 @@ def _warnings(table: Table) -> Iterator[str]:
     for pair in table.pairs:
         if pair.finding == APART and table.best.label in (pair.first, pair.second):
             yield f"{table.column}: {pair.first} and {pair.second} {pair.verdict}."
+
+
+def _unexplained(tables: Sequence[Table], gaps: Sequence[LanguageGap]) -> Iterator[str]:
+    explained = [gap.plain.tested.model for gap in gaps]
+    for table in tables:
+        for run in table.runs:
+            pair, model = table.language_pairs.get(run.label), run.tested.model
+            is_errors = table.setting.task == "dyck_language_errors"
+            if is_errors and pair and pair.finding != TIED and model not in explained:
+                explained.append(model)
+                yield f"To learn the cause of that gap, run `dyck run --suite bilingual --model {model}`."
 
 
 def _terms(tables: Sequence[Table]) -> Iterator[str]:

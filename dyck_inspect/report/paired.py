@@ -57,6 +57,11 @@ class Comparison:
         return f"{self.finding} {self.basis}{caveat}"
 
     @property
+    def gap(self) -> float:
+        """The first minus the second, or 0 if there was nothing to test."""
+        return self.figures.difference if self.figures else 0
+
+    @property
     def unit(self) -> str | None:
         """That of the difference. Two horizons that are only bounds are compared on their items, in points."""
         return None if not self.figures else "points" if self.n else "doublings"

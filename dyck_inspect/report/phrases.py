@@ -23,6 +23,7 @@ _WORDS: dict[str, str | dict[Any, str]] = {
     "language": {"both": "in English and Chinese", "en": "in English", "zh": "in Chinese", None: "in either language"},
     "valid": "valid written as {}",
     "cot": {True: "step by step", None: "answer alone"},
+    "numbered": {True: "numbered brackets", None: "plain brackets"},
     "kind": {"completion": "closing brackets", "errors": "finding errors", None: "{}"},
     "axis": "by {}",
     "hold_depth": "at most {} deep",

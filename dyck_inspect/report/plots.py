@@ -14,6 +14,7 @@ from matplotlib.figure import Figure
 from dyck_inspect.report import charts
 from dyck_inspect.report.against import Against
 from dyck_inspect.report.grouping import grouped
+from dyck_inspect.report.language_gaps import language_gaps
 from dyck_inspect.report.names import task_names
 from dyck_inspect.report.tables import Table
 from dyck_inspect.runs.identity import Setting
@@ -42,7 +43,7 @@ class Plot:
     setting: Setting
     """That of its table, or of the first of its tables."""
     draw: Callable[[], Figure]
-    is_against: bool = False
+    is_in_overview: bool = False
 
     def images(self, *forms: str) -> dict[str, bytes]:
         """Draw the chart, and return it in each form: svg, png or pdf."""
@@ -59,6 +60,10 @@ def plots(tables: Sequence[Table]) -> list[Plot]:
     """Return each chart that means something for the tables. None is drawn until its image is asked for."""
     colours = charts.colours_of(tables)
     found = [plot for table in tables for plot in _of_table(table, colours)]
+    gaps = language_gaps([run for table in tables for run in table.runs])
+    for same in grouped(gaps, lambda gap: gap.plain.setting):
+        draw = partial(charts.language_gaps, same, colours)
+        found.append(Plot("language-gap", "Why the languages differ", same[0].plain.setting, draw, is_in_overview=True))
     return found + (list(_against(tables, tables[0].against, colours)) if tables[0].against else [])
 
 
@@ -100,4 +105,6 @@ def _against(tables: Sequence[Table], against: Against, colours: charts.Colours)
     for group in grouped((table for table in tables if any(run.place is not None for run in table.runs)), sweep):
         first = group[0]
         title = first.title if len(group) == 1 else task_names(first.setting.task)[1]
-        yield Plot(name, title, first.setting, partial(charts.scores_against, group, against, colours), is_against=True)
+        yield Plot(
+            name, title, first.setting, partial(charts.scores_against, group, against, colours), is_in_overview=True
+        )

@@ -27,6 +27,11 @@ PAIRS = (
     "0.05 the two differ.",
     "Not distinguishable: does not mean equal. The interval shows how large a difference could have been missed.",
 )
+PARTS = (
+    "Tracking: the gap in wrong answers that remains when each bracket is shown with its position.",
+    "Counting: the gap in wrong answers that goes away then. It includes any brackets that the tokeniser had merged.",
+    NO_ANSWER,
+)
 VARIANTS = "Variant: the same model on the same sequences, with another prompt than its reference."
 
 

@@ -11,7 +11,7 @@ from dyck_inspect.report.paired import Comparison, compare, corrected, on_shared
 from dyck_inspect.report.phrases import with_name
 
 # Those of a log's settings that change the prompt, and not the sequences.
-_PROMPT = ("shots", "cot", "template", "language", "valid")
+_PROMPT = ("shots", "cot", "template", "language", "valid", "numbered")
 
 
 @dataclass(frozen=True)
@@ -26,7 +26,7 @@ class Variant:
 
 def variants(runs: Sequence[Run]) -> Iterator[list[Variant]]:
     """Yield each group's comparisons with its reference, corrected together."""
-    for group in grouped(sorted(runs, key=lambda run: run.order), _all_but_the_prompt):
+    for group in grouped(sorted(runs, key=lambda run: run.order), all_but):
         reference = min(group, key=lambda run: len(run.args))
         if others := [run for run in group if _prompt(run) != _prompt(reference)]:
             others.sort(key=lambda run: run.described.get("shots", 0))
@@ -41,11 +41,11 @@ def _prompt(run: Run) -> list[Any]:
     return [run.described.get(name) for name in _PROMPT]
 
 
-def _all_but_the_prompt(run: Run) -> str:
+def all_but(run: Run, differing: Sequence[str] = _PROMPT) -> str:
     """Return what variants share. The token cap is not among it, since reasoning needs more."""
     who, setting = run.tested, run.setting
     who = replace(who, options={name: value for name, value in who.options.items() if name != "max_tokens"})
-    settings = {name: value for name, value in run.described.items() if name not in _PROMPT}
+    settings = {name: value for name, value in run.described.items() if name not in differing}
     # Each search picks its own items, so for a horizon the pool has to be the same.
     items = setting.items_id if run.horizon else sorted(run.sequences)
     return json.dumps([vars(who), setting.task, setting.version, setting.scorer, settings, items], sort_keys=True)

@@ -11,7 +11,7 @@ from dyck_inspect.horizon.settings import HorizonSettings
 from dyck_inspect.kinds.base import fingerprint
 from dyck_inspect.kinds.prompting import Style
 from dyck_inspect.reading import READER_VERSION
-from dyck_inspect.samples import TaskData, describe_settings, describe_style
+from dyck_inspect.samples import TaskData, describe_language, describe_settings, describe_style
 
 FACTS = "dyck_inspect"
 """The key in a log's metadata under which the report finds what it needs. A user's `--metadata` replaces a task's key
@@ -48,7 +48,8 @@ def fixed_set_metadata(version: Version, data: TaskData) -> dict[str, Any]:
 def search_settings(search: HorizonSettings, style: Style) -> dict[str, object]:
     """Return what is true of all the questions that a horizon's search may ask."""
     pool = {name: value for name, value in vars(search.pool).items() if value is not None and name != "seed"}
-    return {"types": len(OPENERS), "shots": 0, **pool, **describe_style(style)}
+    language = describe_language(pool.pop("language"))
+    return {"types": len(OPENERS), "shots": 0, **pool, **language, **describe_style(style)}
 
 
 def search_metadata(version: Version, search: HorizonSettings, style: Style) -> dict[str, Any]:

@@ -127,7 +127,7 @@ def test_the_stored_counts(shared, task, cot):
 
 
 def test_the_suites(dyck):
-    assert SUITES == ("helm", "public", "quick", "standard", "synlogic")
+    assert SUITES == ("bilingual", "helm", "public", "quick", "standard", "synlogic")
     for name in SUITES:
         tasks = {task for is_raw in (True, False) for task, _ in tasks_for(load_suite(name), is_raw)}
         assert bool(tasks & {task for task, _ in STORED_COUNTS}) == (name == "public")

@@ -67,6 +67,7 @@ def test_all_that_the_fixed_sets_ask_or_show_is_held_out(tests, monkeypatch):
     # Building a sample takes longer than drawing its item.
     for builder in ("to_sample", "error_sample"):
         monkeypatch.setattr(datasets, builder, lambda item, *_: item)
+    monkeypatch.setattr(datasets, "completion_samples", lambda item, *_: [item])
     assert len(requests) > 10
     for loader, args in requests:
         data = getattr(datasets, loader)(*args)

@@ -16,7 +16,7 @@ def lines(tmp_path):
 
     def drawn(name):
         tables = build_tables(read_runs([tmp_path / "logs"])[0], name)
-        (plot,) = (plot for plot in plots.plots(tables) if plot.is_against)
+        (plot,) = (plot for plot in plots.plots(tables) if plot.is_in_overview)
         named = {line.get_label().replace("\n", " "): line for line in plot.draw().axes[0].lines}
         return {
             label: line.get_xydata().tolist()

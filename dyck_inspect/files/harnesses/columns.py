@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from dyck_inspect.brackets import parse
 from dyck_inspect.files.rows.cells import Cells, Names, column_name, is_messages, last_question, restored, text_of
+from dyck_inspect.kinds.numbering import unnumbered
 from dyck_inspect.kinds.prompting import sequence_in
 from dyck_inspect.validation import InputError, excerpt
 
@@ -114,7 +115,8 @@ class Question(NamedTuple):
 
     def symbols(self) -> str:
         """Return the unspaced sequence."""
-        return parse(self.text) if self.is_sequence_column or not _PROSE.search(self.text) else sequence_in(self.text)
+        is_alone = self.is_sequence_column or not _PROSE.search(self.text)
+        return parse(unnumbered(self.text)) if is_alone else sequence_in(self.text)
 
 
 @dataclass(frozen=True)

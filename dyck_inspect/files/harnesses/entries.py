@@ -228,7 +228,8 @@ def _refuse_another_question(head: Sequence[Entry], kind: Kind) -> None:
 def _item(entry: Entry, kind: Kind) -> Item:
     try:
         if not signs_of(kind.name).needs_prompt:
-            return kind.item.from_metadata({"sequence": entry.symbols, "language": entry.language or "en"})
+            language = {"language": entry.language} if entry.language else {}
+            return kind.item.from_metadata({"sequence": entry.symbols, **language})
         if entry.question.prompt:
             item = kind.item.from_prompt(entry.question.prompt)
             is_as_named = f"language_{entry.language}" in item.groups

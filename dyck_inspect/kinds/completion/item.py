@@ -2,10 +2,10 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
 from random import Random
-from typing import Any
+from typing import Any, Self
 
 from dyck_inspect import brackets
 from dyck_inspect.brackets import CLOSERS
@@ -13,7 +13,7 @@ from dyck_inspect.kinds.base import AnswerKey, Item, Kind, bracket_at
 from dyck_inspect.kinds.completion.answer import closers_form, read_closers
 from dyck_inspect.kinds.completion.horizon_items import HORIZON_ITEMS
 from dyck_inspect.kinds.completion.slips import slip_in
-from dyck_inspect.kinds.prompting import Style, how_to_answer
+from dyck_inspect.kinds.prompting import LANGUAGES, Language, Style, how_to_answer
 from dyck_inspect.kinds.walks import agreement, brackets_in
 from dyck_inspect.outcome import UNREADABLE, Ending, Reading, Verdict, verdict_on
 from dyck_inspect.reading import Reader
@@ -27,10 +27,12 @@ HELM_INSTRUCTION = (
 )
 BIGBENCH_INSTRUCTION = "Complete the rest of the sequence, making sure that the parentheses are closed properly."
 
-_CHAT_INSTRUCTION = (
-    "This bracket sequence is unfinished. Give the closing brackets that finish it, "
-    "in order and separated by spaces, without repeating the sequence."
-)
+_CHAT_QUESTION: dict[Language, str] = {
+    "en": "This bracket sequence is unfinished. Give the closing brackets that finish it, "
+    "in order and separated by spaces, without repeating the sequence.\n{request}\n\nInput: {sequence}",
+    "zh": "下面的括号序列还没有写完。请按顺序给出补全它所需的右括号，用空格分隔，不要重复原序列。"
+    "\n{request}\n\n输入：{sequence}",
+}
 
 _ASKS_TO_COMPLETE = re.compile(r"\b(?:complet|clos|finish|continu)|补[全齐]|闭合|完成|\A\s*Input:\W+\Z", re.IGNORECASE)
 
@@ -43,6 +45,9 @@ class CompletionItem(Item):
 
     kind = "completion"
 
+    language: Language | None = field(default=None, compare=False)
+    """None is English too, where no other language is in play."""
+
     def __post_init__(self) -> None:
         symbols = brackets.parse(self.sequence)
         target = brackets.closers(symbols)
@@ -51,16 +56,23 @@ class CompletionItem(Item):
         object.__setattr__(self, "sequence", brackets.spaced(symbols))
         object.__setattr__(self, "target", target)
 
+    @classmethod
+    def from_metadata(cls, metadata: Mapping[str, Any]) -> Self:
+        return cls(metadata["sequence"], metadata["language"] if metadata.get("language") in LANGUAGES else None)
+
     @property
     def groups(self) -> tuple[str, ...]:
         length = len(self.target.split())
-        return (f"target_length_{length}" if length < _LONG_TARGET else f"target_length_{_LONG_TARGET}+",)
+        by_length = f"target_length_{length}" if length < _LONG_TARGET else f"target_length_{_LONG_TARGET}+"
+        return (f"language_{self.language}", by_length) if self.language else (by_length,)
 
     def metadata(self) -> dict[str, Any]:
-        return Item.metadata(self) | {"target_length": len(self.target.split())}
+        language = {"language": self.language} if self.language else {}
+        return Item.metadata(self) | {"target_length": len(self.target.split())} | language
 
     def _own_question(self, style: Style) -> str:
-        return f"{_CHAT_INSTRUCTION}\n{how_to_answer('en', style.cot)}\n\nInput: {self.sequence}"
+        language = self.language or "en"
+        return _CHAT_QUESTION[language].format(request=how_to_answer(language, style.cot), sequence=self.sequence)
 
     def counter_guess(self) -> str:
         """Close the types in the reverse of the order in which their counts last left zero."""

@@ -2,6 +2,7 @@
 
 from functools import lru_cache, partial
 
+from dyck_inspect.kinds.numbering import with_entry_as_place
 from dyck_inspect.outcome import VALID, Ending, Reading
 from dyck_inspect.reading import Reader, place_forms, read
 from dyck_inspect.reading.cues import END
@@ -99,7 +100,7 @@ _COPYING = Copying(
         "A stack is the usual way to check 50 brackets.": None,
     },
 )
-_UNITS = "position|index|pos|character|char|symbol|bracket", "字[符元]|括号|符号|位置|位|索引|下标"
+_UNITS = "position|index|pos|character|char|symbol|bracket|line", "字[符元]|括号|符号|位置|位|索引|下标|行"
 POSITION_FORM = AnswerForm(
     simplify=simplifier(*_UNITS, before=_BEFORE_PLACES, after=_AFTER_PLACES),
     value=_VALUE,
@@ -114,6 +115,7 @@ POSITION_FORM = AnswerForm(
     may_correct=place_forms.MAY_CORRECT,
     copying=_COPYING,
     blank=Reading(VALID, "blank"),
+    prepare=with_entry_as_place,
 )
 _read = partial(read, POSITION_FORM)
 _read_remembered = lru_cache(maxsize=4096)(_read)  # In a large file the short replies repeat.

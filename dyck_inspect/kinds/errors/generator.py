@@ -11,7 +11,14 @@ from numpy.random import RandomState
 
 from dyck_inspect.brackets import OPENERS
 from dyck_inspect.kinds.errors.item import WORDINGS, ErrorItem
-from dyck_inspect.kinds.prompting import LANGUAGES, Language, Style, language_of, valid_answer_asked
+from dyck_inspect.kinds.prompting import (
+    LANGUAGE_CHOICES,
+    LANGUAGES,
+    Language,
+    Style,
+    language_under,
+    valid_answer_asked,
+)
 from dyck_inspect.outcome import VALID
 from dyck_inspect.sampling import TYPES, Branch, Ints, draw_shapes, paint, seeded, seen_key, spell, valid_words
 from dyck_inspect.validation import (
@@ -28,7 +35,6 @@ from dyck_inspect.validation import (
 PRESETS = ((3, 10), (3, 15), (4, 20), (4, 30))
 """SynLogic's settings, as (n_types, total_length)."""
 PRESET_SIZE = 1000
-LANGUAGE_CHOICES = ("mixed", *LANGUAGES, "both")
 
 _ANSWER_SHARE = 0.2
 # No one position should be the answer to more than that share of the items. Short sequences have too few positions for
@@ -110,7 +116,8 @@ def fitted_to_template(settings: ErrorSettings, style: Style) -> tuple[ErrorSett
     if not style.template:
         return settings, style
     valid_answer = "-1" if valid_answer_asked(style.template) == "-1" else style.valid_answer
-    return replace(settings, language=language_of(style.template)), replace(style, valid_answer=valid_answer)
+    language = language_under(style.template, settings.language, may_differ=True)
+    return replace(settings, language=language), replace(style, valid_answer=valid_answer)
 
 
 def phrase(items: Iterable[ErrorItem], settings: ErrorSettings) -> Iterator[ErrorItem]:

@@ -10,6 +10,7 @@ from dyck_inspect import brackets
 from dyck_inspect.kinds.base import AnswerKey, Item, Kind, bracket_at
 from dyck_inspect.kinds.errors.answer import POSITION_FORM, read_position
 from dyck_inspect.kinds.errors.horizon_items import HORIZON_ITEMS
+from dyck_inspect.kinds.numbering import with_numbered
 from dyck_inspect.kinds.prompting import Language, Style, ValidAnswer, how_to_answer
 from dyck_inspect.outcome import VALID, Ending, Verdict, verdict_on
 from dyck_inspect.reading import Reader
@@ -64,6 +65,10 @@ _VALID_PHRASE: dict[Language, dict[ValidAnswer, str]] = {
     "en": {"empty": 'the empty string, written ""', "-1": "-1"},
     "zh": {"empty": '空字符串，写作 ""', "-1": " -1"},
 }
+_NUMBERS_ARE_POSITIONS: dict[Language, str] = {
+    "en": "The number before each bracket is its position.",
+    "zh": "每个括号前面的数字就是它的位置。",
+}
 _SEQUENCE_LABEL: dict[Language, str] = {"en": "Sequence: ", "zh": "序列："}
 
 
@@ -109,7 +114,10 @@ class ErrorItem(Item):
     def _own_question(self, style: Style) -> str:
         valid = _VALID_PHRASE[self.language][style.valid_answer]
         rules = _ERROR_WORDINGS[self.language][self.wording].format(length=len(self.sequence), valid=valid)
-        return f"{rules}\n{how_to_answer(self.language, style.cot)}\n\n{_SEQUENCE_LABEL[self.language]}{self.sequence}"
+        request = f"{how_to_answer(self.language, style.cot)}\n\n{_SEQUENCE_LABEL[self.language]}"
+        if style.numbered:
+            return with_numbered(f"{rules}\n{_NUMBERS_ARE_POSITIONS[self.language]}\n{request}", self.sequence, "")
+        return f"{rules}\n{request}{self.sequence}"
 
     def written(self, answer: str, style: Style) -> str:
         return answer or ('""' if style.valid_answer == "empty" else "-1")
@@ -188,4 +196,5 @@ ERRORS = Kind(
     decisive_index=_decisive_index,
     blank_answer='"" (valid)',
     horizon=HORIZON_ITEMS,
+    asks_position=True,
 )
