@@ -13,12 +13,12 @@ from typing import NamedTuple
 from dyck_inspect.brackets import max_depth
 from dyck_inspect.horizon.curve import Trial
 from dyck_inspect.horizon.estimate import describe_horizon, estimate_horizon
-from dyck_inspect.horizon.items import CONTROLS, Pool
+from dyck_inspect.horizon.items import CONTROLS, MAX_LENGTH, Pool
 from dyck_inspect.horizon.search import next_probes
 from dyck_inspect.horizon.settings import HorizonSettings
 from dyck_inspect.report.paired import horizon_difference
 
-RUNS = 200
+RUNS = 400
 SWEEP_SYMBOLS = 50 * sum(2**power for power in range(3, 13))
 # On the length axis the default items grow no deeper than 32, and leave at most 20 open.
 WEAKNESSES = {
@@ -108,7 +108,7 @@ def search_weak_model(limits, curve, chance, settings):
         tracks = max(curve.tracks(sizes[name], limit) for name, limit in limits.items())
         return chance.random() < tracks + (1 - tracks) * floor
 
-    return estimate_horizon(run_search(settings, is_right))
+    return estimate_horizon(run_search(settings, is_right), settings.largest)
 
 
 def causes_named(kind, axis, limits, runs, budget=200):
@@ -149,7 +149,7 @@ def simulate(curve, runs, kind="completion"):
     errors, covered, widths = [], [], []
     for _ in range(runs):
         horizon = 20 * 50 ** chance.random()
-        found = estimate_horizon(search(curve, horizon, chance, HorizonSettings(Pool(kind))))
+        found = estimate_horizon(search(curve, horizon, chance, HorizonSettings(Pool(kind))), MAX_LENGTH)
         errors.append(found.fit.centre - log2(horizon))
         # A poor fit leaves the interval wide open, which is no success here.
         covered.append(found.low <= horizon <= found.high and not found.poor_fit)

@@ -110,9 +110,8 @@ def headroom(limits, axis, horizon):
 
 def search(network, axis, seed):
     pool = Pool(axis=axis, seed=seed)
-    return estimate_horizon(
-        run_search(HorizonSettings(pool), lambda probe, _: completes(network, item_of(pool, probe)))
-    )
+    trials = run_search(HorizonSettings(pool), lambda probe, _: completes(network, item_of(pool, probe)))
+    return estimate_horizon(trials, pool.size_range[1])
 
 
 def plot(found, accuracies, axis, path):

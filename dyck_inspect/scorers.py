@@ -17,7 +17,15 @@ from dyck_inspect.kinds.completion.item import COMPLETION, grade_choice, grade_c
 from dyck_inspect.kinds.errors.item import ERRORS, grade_position
 from dyck_inspect.kinds.prompting import sequence_in
 from dyck_inspect.kinds.trace.item import TRACE, grade_as_bbeh, grade_step
-from dyck_inspect.metrics.tally_metrics import beside_accuracy, blind_floor, breakdown, counter, replies, uncertainty
+from dyck_inspect.metrics.tally_metrics import (
+    after_the_header,
+    beside_accuracy,
+    blind_floor,
+    breakdown,
+    counter,
+    replies,
+    uncertainty,
+)
 from dyck_inspect.model_reader import AWAITS_GRADER, copy_by, grader_model
 from dyck_inspect.outcome import REASONS, UNREADABLE, VALID, Ending, Verdict, outcome_of
 from dyck_inspect.providers.final_reply import reply_of
@@ -29,12 +37,24 @@ from dyck_inspect.validation import InputError, check_choice, excerpt
 
 logger = logging.getLogger(__name__)
 
+_AROUND = 8
+_SOURCES: dict[str | None, str] = {
+    "blank": "a blank reply",
+    "only_answer": "a reply that holds nothing else",
+    "marked": "an answer that is marked as such",
+    "answer_line": "a line that holds nothing else",
+    "stated": "a sentence that states it",
+    "described": "a sentence that implies it",
+    "first_line": "the first line",
+    "last_word": "the end of the first line",
+    MODEL_RULE: "the grader's copy of it",
+}
 _CONTRADICTED = "The agent submitted one answer, and gave another in the same turn."
 
 
 def headline_metrics() -> list[Metric]:
     """Return the metrics of a task's first scorer."""
-    return [accuracy(), beside_accuracy(), breakdown(), replies()]
+    return [accuracy(), beside_accuracy(only_header=True), breakdown(), after_the_header(), replies()]
 
 
 @scorer(metrics=headline_metrics())
@@ -194,7 +214,10 @@ def explain(verdict: Verdict, kind: Kind, item: Item | None) -> str:
         outcome = "Wrong" if outcome_of(verdict.reason) == "answered" else "No answer"
         lines.append(f"{outcome}: {REASONS[verdict.reason or 'no_response']}.")
     else:
-        lines.append(f"Read {given} by the rule {verdict.rule}.")
+        lines.append(f"Read {given} from {_SOURCES.get(verdict.rule, 'the reply')}.")
     if verdict.mistake and item:
         lines.append(f"{verdict.mistake.replace('_', ' ').capitalize()}: {kind.difference(item, verdict)}.")
+    if item and not verdict.correct and (index := kind.decisive_index(item, verdict.answer)) is not None:
+        before, after = item.symbols[max(0, index - _AROUND) : index], item.symbols[index + 1 :][:_AROUND]
+        lines.append(f"Around position {index + 1}: {before} ▶{item.symbols[index]}◀ {after}".rstrip())
     return "\n".join(lines)

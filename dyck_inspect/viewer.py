@@ -4,6 +4,8 @@ from inspect_ai.scorer import Score, Scorer, Target, scorer
 from inspect_ai.solver import TaskState
 from inspect_ai.viewer import TaskSamplesColumn, TaskSamplesView, ViewerConfig
 
+from dyck_inspect.kinds import KINDS
+from dyck_inspect.kinds.errors.item import ERRORS
 from dyck_inspect.outcome import outcome_of
 from dyck_inspect.validation import excerpt
 
@@ -21,9 +23,11 @@ def read_as() -> Scorer:
         if not graded:
             return None
         if graded.answer is not None:
-            return Score(value=excerpt(graded.answer, _WIDEST_CELL) or "valid")
+            # An empty answer is shown as in an explanation, but without the quotes.
+            kind = KINDS.get(state.metadata.get("kind", ""), ERRORS)
+            return Score(value=excerpt(graded.answer, _WIDEST_CELL) or kind.blank_answer.strip('"( )'))
         reason = (graded.reason or "no_response").replace("_", " ")
-        return Score(value=f"no answer: {reason}" if outcome_of(graded.reason) == "no_answer" else reason)
+        return Score(value=f"{reason} (no answer)" if outcome_of(graded.reason) == "no_answer" else reason)
 
     return score
 

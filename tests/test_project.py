@@ -68,7 +68,7 @@ def test_links_between_docs():
 def test_the_citation_has_each_benchmark_that_the_methods_name():
     citation = yaml.safe_load((ROOT / "CITATION.cff").read_text(encoding="utf-8"))
     listed = {(one["authors"][0]["family-names"], str(one["year"])) for one in citation["references"]}
-    sources = " ".join(source for *_, source in TASK_NAMES.values())
+    sources = " ".join(source for _, _, source, _ in TASK_NAMES.values())
     grammar = ("Suzgun", "2019")
     assert listed == {grammar, *re.findall(r"(\w+) et al\.,? \(?(\d{4})", sources)}
     assert citation["version"] == tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]["version"]

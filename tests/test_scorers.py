@@ -63,7 +63,7 @@ def test_the_viewer_tells_valid_from_no_answer(run, api):
     log = run("dyck_language_errors", MODEL, {"num_of_data": 3}, max_samples=1)
     assert [sample.scores["read_as"].value for sample in log.samples] == [
         "valid",
-        "no answer: invalid response format",
+        "invalid response format (no answer)",
         "3",
     ]
     assert [sample.scores["error_position"].answer for sample in log.samples] == ["", None, "3"]

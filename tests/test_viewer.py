@@ -32,7 +32,7 @@ def test_the_columns_show_the_sequence_and_what_was_read_or_why_not(run, api, tm
     (tmp_path / "items.txt").write_text("\n".join(replies))
     log = run("dyck_language_errors", MODEL, {"dataset": str(tmp_path / "items.txt")})
     read_as, sequences = ([sample.scores[name].value for sample in log.samples] for name in ("read_as", "sequence"))
-    assert read_as == ["valid", "2", "no answer: cut off", "1"]
+    assert read_as == ["valid", "2", "cut off (no answer)", "1"]
     assert sequences == ["()", "(]", "((", "([" * 9 + "…" + "([" * 9]
 
 

@@ -29,8 +29,8 @@ _CEILINGS = np.array([0.55, 0.6, 0.65, 0.7, 0.75, 0.8, 0.85, 0.9, 0.94, 0.97, 0.
 # A third of the prior says that a model never slips. The rest is flat.
 _CEILING_PRIOR = 2 / 3 * np.gradient(_CEILINGS) / np.gradient(_CEILINGS).sum() + (_CEILINGS == 1) / 3
 # A plan that expects a step wastes dear items on bisecting, and one that expects a very gentle fall on sizes far from
-# the crossing. So it leans to usual curves until the results say otherwise. The estimate does not.
-_FAVOURED_IN_A_PLAN = np.minimum((_SLOPES / 1.5) ** 3, (3 / _SLOPES) ** 2).clip(max=1)[:, None] * _CEILINGS**6
+# the crossing. So it leans to usual curves until the results say otherwise. An interval does not.
+_USUAL_CURVES = np.minimum((_SLOPES / 1.5) ** 3, (3 / _SLOPES) ** 2).clip(max=1)[:, None] * _CEILINGS**6
 _COARSE_STEP = 1 / 8
 _FINE_POINTS, _BELIEFS = 80, 1000
 # The grid runs this many doublings past the sizes tried, so that a horizon outside them can show.
@@ -127,7 +127,7 @@ def success_curve(
     return chance
 
 
-def fit_curve(trials: Sequence[Trial], roughness: float = ROUGHNESS) -> Fit:
+def fit_curve(trials: Sequence[Trial], roughness: float = ROUGHNESS, max_size: int = 0) -> Fit:
     """Return the posterior median and central 95% of the crossing, and what else the search and the report need."""
     counts = _count(per_item(trials))
     coarse = _coarse_centres(counts)
@@ -138,6 +138,12 @@ def fit_curve(trials: Sequence[Trial], roughness: float = ROUGHNESS) -> Fit:
     posterior, log_evidence = _posterior(counts, centres)
     low, centre, high = _quantiles(centres, posterior.sum(axis=(1, 2)), [0.025, 0.5, 0.975])
     slope = exp(_quantiles(np.log(_SLOPES), posterior.sum(axis=(0, 2)), [0.5])[0])
+    # Without `roughness`, this is the fit of a log that was written before either allowance was made.
+    if roughness and centre < (top := log2(counts.sizes[-1])) and counts.sizes[-1] < max_size:
+        # A search that is short of tokens cannot rule out a gentle fall to a far larger horizon. That tail belongs in
+        # the interval, but it would pull the median up.
+        weights = (posterior * _USUAL_CURVES).sum(axis=(1, 2))
+        centre = _quantiles(centres[centres < top], weights[centres < top], [0.5])[0]
     low, high = centre - hypot(centre - low, roughness), centre + hypot(high - centre, roughness)
     if step := _step_around(counts, centre, slope):
         low, high = min(low, step[0]), max(high, step[1])
@@ -158,7 +164,7 @@ def draw_beliefs(trials: Sequence[Trial], sizes: Floats, floors: Floats, rng: Ra
     centres = _coarse_centres(counts) + _COARSE_STEP / 2
     posterior, log_evidence = _posterior(counts, centres)
     lines = _flat_lines(counts, log_evidence)
-    posterior = posterior * _FAVOURED_IN_A_PLAN
+    posterior = posterior * _USUAL_CURVES
     weights = np.concatenate([posterior.ravel() / posterior.sum() * (1 - lines.sum()), lines]).cumsum()
     drawn = weights.searchsorted((np.arange(_BELIEFS) + rng.random_sample()) / _BELIEFS * weights[-1])
     is_flat = drawn >= posterior.size

@@ -105,7 +105,7 @@ class Horizon:
 def estimate_horizon(trials: Sequence[Trial], max_size: int = 0, roughness: float = ROUGHNESS) -> Horizon:
     """Estimate the horizon. A limited trial counts as wrong, and `set_by_limits` says if that decided it."""
     graded = fitted(trials)
-    fit, by_size = fit_curve(graded, roughness), _score_sizes(graded)
+    fit, by_size = fit_curve(graded, roughness, max_size), _score_sizes(graded)
     smallest, largest = by_size[0].size, by_size[-1].size
     unknown = Horizon(fit, by_size)
     if fit.flatness > _TOO_LIKELY_FLAT:

@@ -20,9 +20,11 @@ _SIZES_PER_DOUBLING = 8
 # Nothing is known yet of what the first items cost, so a small budget starts with fewer.
 _FIRST_ITEMS, _TOKENS_FOR_A_FIRST_ITEM = 8, 125_000
 _LONGEST_STRIDE, _FAILURES_OF_A_SIZE = 8, 3
-_LARGEST_BATCH, _FEWEST_BATCHES = 24, 8
+_FEWEST_BATCHES = 8
 # A batch costs at most three times what was spent so far, and 15% of what is left or 5% of all.
 _TIMES_SPENT, _SHARE_OF_REST, _SHARE_OF_ALL = 3, 0.15, 0.05
+# One reply may be this many times as long as expected, and must not overrun the tokens by much even then.
+_BAD_LUCK = 1.8
 # To learn whether the results fall at all is worth this many times as much as to learn where.
 _WORTH_OF_FLATNESS = 8
 # The last tokens are not spent on items that teach less than this share of what the best would, for their cost.
@@ -63,7 +65,7 @@ def next_probes(settings: HorizonSettings, asked: Sequence[Probe], trials: Seque
             return controls
     # Once the controls have been asked, all that is left goes to the fit.
     kept_back = 0 if any(probe.control for probe in asked) else max((stop for stop in stops if stop < left), default=0)
-    count = min(left - kept_back, max(_LARGEST_BATCH, settings.budget // _FEWEST_BATCHES))
+    count = min(left - kept_back, max(_FIRST_ITEMS, settings.budget // _FEWEST_BATCHES))
     return numbered(islice(_best_sizes(settings, trials, left, spent, all_tokens), count), asked)
 
 
@@ -102,8 +104,9 @@ def _best_sizes(
     weights = np.full(len(beliefs.centres), 1 / len(beliefs.centres))
     while for_batch > 0 and tokens_left > 0:
         worth = _gains(beliefs, weights) / costs
-        best = int(np.argmax(worth * (most <= tokens_left)))
-        if most[best] > tokens_left or worth[best] < _LEAST_WORTH * worth.max():
+        fits = (most <= tokens_left) & (most * _BAD_LUCK <= tokens_left + _SHARE_OF_ALL * all_tokens)
+        best = int(np.argmax(worth * fits))
+        if not fits[best] or worth[best] < _LEAST_WORTH * worth.max():
             return
         yield sizes[best]
         if len(failed) > 1 and sizes[best] > items[-1].size:

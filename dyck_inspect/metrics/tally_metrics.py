@@ -5,11 +5,19 @@ from typing import Any
 
 from inspect_ai.scorer import Metric, MetricProtocol, SampleScore, Score, Value, metric, value_to_float
 
+from dyck_inspect.kinds.base import fingerprint
 from dyck_inspect.outcome import REASONS
 from dyck_inspect.tally import Figures, Result, tally
 
 _to_float = value_to_float()
 _BEYOND_COUNTER = ("beyond_counter", "beyond_counter_n", "beyond_counter_lower", "beyond_counter_upper")
+_AFTER_THE_HEADER = ("blind_floor", "stderr", *_BEYOND_COUNTER)
+
+
+def key_of(metadata: Mapping[str, Any], sample: Hashable) -> str:
+    """Return what samples share if they ask about one sequence. In a user's own task they have no id for that."""
+    own = "sequence" in metadata and fingerprint("".join(str(metadata["sequence"]).split()))
+    return str(metadata.get("sequence_id") or own or sample)
 
 
 def result_of(score: Score, sample: Hashable, metadata: Mapping[str, Any]) -> Result:
@@ -17,7 +25,7 @@ def result_of(score: Score, sample: Hashable, metadata: Mapping[str, Any]) -> Re
     noted = score.metadata or {}
     return Result(
         sample=sample,
-        key=metadata.get("sequence_id", str(sample)),
+        key=key_of(metadata, sample),
         value=_to_float(score.value),
         expected=noted.get("expected", ""),
         groups=noted.get("groups", ()),
@@ -30,9 +38,10 @@ def result_of(score: Score, sample: Hashable, metadata: Mapping[str, Any]) -> Re
 
 
 @metric
-def beside_accuracy() -> Metric:
-    """All the figures of a task's first scorer. The viewer's header has room for the accuracy and the first four."""
-    names = ["wilson_lower", "wilson_upper", "no_answer", "counter_floor", "blind_floor", "stderr", *_BEYOND_COUNTER]
+def beside_accuracy(only_header: bool = False) -> Metric:
+    """The figures of a task's first scorer. The viewer's header has room for the accuracy and the first four."""
+    names = ["wilson_lower", "wilson_upper", "no_answer", "counter_floor"]
+    names += [] if only_header else _AFTER_THE_HEADER
 
     def compute(scores: list[SampleScore]) -> Value:
         # Of epochs that differ, Inspect keeps neither answer nor reason. Then only `replies` knows this share.
@@ -68,9 +77,20 @@ def counter() -> Metric:
 
 
 @metric
+def after_the_header() -> Metric:
+    """The figures that `beside_accuracy` leaves out under `only_header`."""
+    return _named(*_AFTER_THE_HEADER)
+
+
+@metric
 def breakdown() -> Metric:
-    """Accuracy in each group of items, such as a target length or a language."""
-    return _showing(lambda figures, _: {name: group["accuracy"] for name, group in figures.breakdown.items()})
+    """Accuracy in each group of items, such as a target length or a language. The languages come first."""
+
+    def accuracies(figures: Figures, replies: int) -> dict[str, float]:
+        names = sorted(figures.breakdown, key=lambda name: not name.startswith("language_"))
+        return {name: figures.breakdown[name]["accuracy"] for name in names}
+
+    return _showing(accuracies)
 
 
 @metric(scores="unreduced")

@@ -68,6 +68,13 @@ def lines(runs: Sequence[Run], against: Against) -> list[tuple[str, list[Run]]]:
     return named
 
 
+def name_of_point(run: Run, line: Sequence[Run], against: Against) -> str:
+    """Name a run by what tells it from the others of its line, beside the number that places it."""
+    others = [_traits(one, against) for one in line]
+    own = {key: value for key, value in _traits(run, against).items() if any(one.get(key) != value for one in others)}
+    return with_traits("", own)[2:-1]
+
+
 def _traits(run: Run, against: Against) -> dict[str, Any]:
     traits = traits_of(run.tested, run.args)
     return {key: value for key, value in traits.items() if not against.is_named(key.removeprefix("metadata."))}

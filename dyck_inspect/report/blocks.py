@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from dyck_inspect.report.tables import Table
+from dyck_inspect.report.terms import key_to
 
 
 @dataclass(frozen=True)
@@ -41,11 +42,14 @@ class Grid:
 
     rows: Rows
     caption: str = ""
-    terms: tuple[str, ...] = ()
-    """The grid's entries in the report's key, each as `Term: meaning`."""
     is_folded: bool = False
     finding: str = ""
     """A sentence that stands below it."""
+
+    @property
+    def key(self) -> list[str]:
+        """The entries of the key that explain it."""
+        return key_to(str(cell) for row in self.rows for cell in row)
 
 
 @dataclass(frozen=True)

@@ -18,12 +18,13 @@ from matplotlib.ticker import MaxNLocator
 from dyck_inspect.horizon.curve import success_curve
 from dyck_inspect.horizon.estimate import Horizon
 from dyck_inspect.outcome import MISTAKES
-from dyck_inspect.report.against import Against, lines
+from dyck_inspect.report.against import Against, lines, name_of_point
 from dyck_inspect.report.grouping import grouped
 from dyck_inspect.report.language_gaps import PARTS, LanguageGap
 from dyck_inspect.report.logged_run import Run
 from dyck_inspect.report.names import name_of
-from dyck_inspect.report.tables import LANGUAGE_NAMES, Table
+from dyck_inspect.report.phrases import LANGUAGE_NAMES
+from dyck_inspect.report.tables import Table
 from dyck_inspect.report.troubles import troubles
 from dyck_inspect.tally import tally, wilson
 
@@ -65,7 +66,7 @@ def scores_against(tables: Sequence[Table], against: Against, colours: Colours) 
     for name, runs in lines([run for table in tables for run in table.runs if run.place is not None], against):
         # A model that was swept under several prompts keeps its colour, so its lines differ in their markers.
         colour = colours[runs[0].label]
-        _draw_line(axes, name, runs, colours, marker=_MARKERS[drawn[colour] % len(_MARKERS)])
+        _draw_line(axes, name, runs, against, colours, marker=_MARKERS[drawn[colour] % len(_MARKERS)])
         drawn[colour] += 1
     if all(table.floors == tables[0].floors for table in tables):
         _draw_floors(tables[0], axes.axhline)
@@ -73,14 +74,14 @@ def scores_against(tables: Sequence[Table], against: Against, colours: Colours) 
     axes.xaxis.set_major_locator(MaxNLocator(nbins=5, steps=[1, 2, 5, 10], integer=True))
     if tables[0].is_horizon:
         axes.set_yscale("log", base=2)
-        axes.set_ylabel(f"horizon by {tables[0].fullest.described.get('axis')} (a triangle is a bound)")
+        axes.set_ylabel(f"horizon, in {tables[0].unit} (a triangle is a bound)")
         axes.yaxis.set_major_formatter("{x:,.0f}")
     else:
         _show_accuracy(axes)
     return _with_legend(figure)
 
 
-def _draw_line(axes: Axes, name: str, runs: Sequence[Run], colours: Colours, marker: str) -> None:
+def _draw_line(axes: Axes, name: str, runs: Sequence[Run], against: Against, colours: Colours, marker: str) -> None:
     """Join runs, in all and in each language. Where they are of different models, each point names its own."""
     is_one_model, colour = len({name_of(run.tested) for run in runs}) == 1, colours[runs[0].label]
     if not is_one_model:
@@ -93,7 +94,7 @@ def _draw_line(axes: Axes, name: str, runs: Sequence[Run], colours: Colours, mar
         own, label = (colour, None) if is_one_model else (colours[run.label], _wrapped(run.label))
         axes.vlines(place, point.low, point.high, color=own, alpha=0.5)
         axes.plot(place, point.score, point.bound_marker or marker, color=own, label=label, clip_on=False)
-        if flags := "\n".join(_flags(run)):
+        if flags := "\n".join(filter(None, [name_of_point(run, runs, against) * is_one_model, *_flags(run)])):
             # A poor fit has no height, so its words stand at the foot of the chart.
             height, unit = (0, "axes fraction") if isnan(point.score) else (point.score, "data")
             axes.annotate(flags, (place, height), (4, 4), ("data", unit), "offset points", color=own, fontsize=8)
@@ -210,15 +211,18 @@ def horizon_curves(table: Table, colours: Colours) -> Figure:
         for run in runs:
             counts = run.tokens_by_size
             tokens.plot(list(counts), list(counts.values()), ".-", color=colours[run.label])
-        if len(runs) > 1:
+        medians = [median for run in runs for median in run.tokens_by_size.values()]
+        tokens.set_ylabel("median output\ntokens")
+        if max(medians) > 10 * min(medians):
             # Models differ a thousandfold in what they write, and some write nothing.
             tokens.set_yscale("symlog", linthresh=1, linscale=0.3)
-        tokens.set(ylabel="median output\ntokens", ylim=(0, None))
+        else:
+            tokens.set_ylim(0, 1.1 * max(medians) or 1)
         tokens.yaxis.set_major_formatter("{x:,.0f}")
     axes.set_xscale("log", base=2)
     axes.xaxis.set_major_formatter("{x:,.0f}")
-    axis = table.fullest.described.get("axis", "size")
-    figure.axes[-1].set_xlabel(f"{axis} (a larger dot holds more items; a band is a 95% interval)")
+    axis = table.fullest.described.get("axis")
+    figure.axes[-1].set_xlabel(f"{axis}, in {table.unit} (a larger dot holds more items; a band is a 95% interval)")
     _show_accuracy(axes)
     return _with_legend(figure, len(table.runs))
 

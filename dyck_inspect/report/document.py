@@ -3,19 +3,18 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from dyck_inspect.outcome import MISTAKES
-from dyck_inspect.report import terms
 from dyck_inspect.report.blocks import Cell, Grid, Rows, Section
 from dyck_inspect.report.gate import Check
 from dyck_inspect.report.grouping import grouped
 from dyck_inspect.report.language_gaps import LanguageGap, language_gaps
 from dyck_inspect.report.logged_run import Run, unfinished_run_of
 from dyck_inspect.report.logs import Notice
-from dyck_inspect.report.methods import methods
+from dyck_inspect.report.methods import methods, to_repeat
 from dyck_inspect.report.names import task_names
-from dyck_inspect.report.overview import describe_accuracy, floor_rows, headline, overview
+from dyck_inspect.report.overview import describe_accuracy, floor_rows, headline, overview, without_score
 from dyck_inspect.report.paired import Comparison
-from dyck_inspect.report.tables import LANGUAGE_NAMES, Table
+from dyck_inspect.report.phrases import LANGUAGE_NAMES
+from dyck_inspect.report.tables import Table
 from dyck_inspect.report.variants import Variant, variants
 from dyck_inspect.tally import Figures, describe_beyond, tally
 
@@ -38,7 +37,12 @@ class Document:
     @property
     def key(self) -> list[str]:
         """Each term that the sections use, once."""
-        return list(dict.fromkeys(term for section in self.sections for grid in section.grids for term in grid.terms))
+        return list(dict.fromkeys(term for section in self.sections for grid in section.grids for term in grid.key))
+
+    @property
+    def to_repeat(self) -> Grid:
+        """The table that follows the methods."""
+        return to_repeat(self.tables)
 
     @property
     def verdicts(self) -> list[str]:
@@ -53,15 +57,15 @@ class Document:
 def document(tables: Sequence[Table], notices: Sequence[Notice], checks: Sequence[Check] = ()) -> Document:
     """Put the overview first, then any variants, the accuracies and the horizons."""
     ordered = sorted(tables, key=lambda table: table.is_horizon)
-    unfinished = [unfinished_run_of(notice.unfinished) for notice in notices if notice.unfinished]
+    lost = without_score(ordered, [unfinished_run_of(notice.unfinished) for notice in notices if notice.unfinished])
     runs = [run for table in tables for run in table.runs]
     groups, gaps = list(variants(runs)), list(language_gaps(runs))
     compared = [variant for group in groups for variant in group]
-    sections = [overview(ordered, unfinished, gaps)]
+    sections = [overview(ordered, lost, gaps)]
     sections += [_gaps(gaps, tables)] if gaps else []
     sections += [Section("Variants of the prompt", list(map(_variants, groups)))] if groups else []
     sections += map(_section, ordered)
-    return Document(sections, methods(ordered, compared), tables, compared, notices, checks, gaps)
+    return Document(sections, methods(ordered, compared, gaps, lost), tables, compared, notices, checks, gaps)
 
 
 def _gaps(gaps: Sequence[LanguageGap], tables: Sequence[Table]) -> Section:
@@ -71,9 +75,7 @@ def _gaps(gaps: Sequence[LanguageGap], tables: Sequence[Table]) -> Section:
         parts = {"the gap": gap.whole} | {name.replace("_", " "): part for name, part in gap.parts.items()}
         rows: Rows = [[name, Cell(*part.shown_difference), part.shown_p] for name, part in parts.items()]
         caption = f"{gap.plain.label}, {columns[gap.plain.setting]}: English minus Chinese, {gap.whole.basis}"
-        grids.append(
-            Grid([["part", "points", "p"], *rows], caption, (*terms.PARTS, *terms.PAIRS), finding=gap.sentence)
-        )
+        grids.append(Grid([["part", "points", "p"], *rows], caption, finding=gap.sentence))
     return Section("Why the languages differ", grids)
 
 
@@ -81,7 +83,7 @@ def _variants(group: Sequence[Variant]) -> Grid:
     run, model = group[0].run, group[0].comparison.second
     rows = _pair_rows(["variant", "reference"], [(one.variant, one.reference, one.comparison) for one in group])
     axis = f" by {run.described.get('axis')}" if run.horizon else ""
-    return Grid(rows, f"{task_names(run.setting.task)[0]}{axis}, {model}", (terms.VARIANTS, *terms.PAIRS))
+    return Grid(rows, f"{task_names(run.setting.task)[0]}{axis}, {model}")
 
 
 def _pair_rows(names: Sequence[str], pairs: Sequence[tuple[str, str, Comparison]]) -> Rows:
@@ -110,7 +112,7 @@ def _runs(table: Table) -> Grid:
     names = [name for name in records[0] if any(record.get(name) for record in records)]
     rows: Rows = [names, *([record.get(name, "") for name in names] for record in records)]
     rows += [[*row, *[""] * (len(names) - len(row))] for row in floor_rows([table])]
-    return Grid(rows, terms=(terms.CONTROLS if table.is_horizon else terms.BEYOND, terms.NO_ANSWER, terms.FROM_PROSE))
+    return Grid(rows)
 
 
 def _record(table: Table, run: Run) -> dict[str, str | Cell]:
@@ -119,7 +121,8 @@ def _record(table: Table, run: Run) -> dict[str, str | Cell]:
     record: dict[str, str | Cell] = {"model": run.label}
     if run.horizon:
         controls = len({trial.item for trial in run.trials if trial.control})
-        record |= {"horizon": cell, "fitted items": f"{run.horizon.fitted_items:,}", "controls": f"{controls:,}"}
+        record |= {f"horizon, in {table.unit}": cell, "fitted items": f"{run.horizon.fitted_items:,}"}
+        record["controls"] = f"{controls:,}"
     else:
         record |= {"accuracy": cell, "beyond the counter": describe_beyond(figures.numbers())}
     record |= {
@@ -182,7 +185,7 @@ def _comparisons(table: Table) -> Iterator[Grid]:
     }
     for caption, pairs in parts.items():
         rows = _pair_rows(["model", "against"], [(pair.first, pair.second, pair) for pair in pairs])
-        yield Grid(rows, caption, terms.PAIRS, is_folded=caption == "The other pairs")
+        yield Grid(rows, caption, is_folded=caption == "The other pairs")
 
 
 def _mistakes(table: Table) -> Grid:
@@ -194,9 +197,7 @@ def _mistakes(table: Table) -> Grid:
         figures |= parts or {run.label: run.figures}
     rows = [[label, *(_counts(getattr(own, name)) for name in seen)] for label, own in figures.items()]
     header = ["model", *map(names.__getitem__, seen)]
-    made = {name for run in table.runs for name in run.figures.mistakes}
-    used = (*(terms.mistake(name) for name in MISTAKES if name in made), *([terms.SLIPS] if "slips" in seen else []))
-    return Grid([header, *(row for row in rows if any(row[1:]))], "What went wrong, in replies", used)
+    return Grid([header, *(row for row in rows if any(row[1:]))], "What went wrong, in replies")
 
 
 def _counts(counts: Mapping[str, int]) -> str:

@@ -34,6 +34,7 @@ def as_json(report: Document) -> str:
         "variants": list(map(_variant, report.variants)),
         "language_gaps": [_gap(gap) for gap in report.gaps],
         "methods": report.methods,
+        "to_repeat": report.to_repeat.rows[1:],
         "notices": [{"path": str(notice.path), "reason": notice.reason} for notice in report.notices],
     }
     if report.checks:
@@ -70,6 +71,7 @@ def as_csv(report: Document) -> str:
 
 def _run(run: Run, table: Table) -> dict[str, Any]:
     fields = {"model": run.label, "best": run.label in table.leaders, **run.figures.numbers()}
+    fields |= {name: run.scorers[name].accuracy for name in list(run.scorers)[1:]}
     if run.horizon:
         fields |= {name: value if isfinite(value) else None for name, value in run.horizon.figures().items()}
         fields |= {"cause": cause_of(run) or None, "fitted_items": run.horizon.fitted_items}
@@ -79,6 +81,7 @@ def _run(run: Run, table: Table) -> dict[str, Any]:
 def _nested(run: Run) -> dict[str, Any]:
     counts = {name: getattr(run.figures, name) for name in ("no_answer_reasons", "mistakes", "slips")}
     record = {
+        "scorers": {name: figures.numbers() for name, figures in run.scorers.items()},
         "args": run.args,
         "seed": run.all_args.get("seed"),
         "metadata": run.tested.metadata,

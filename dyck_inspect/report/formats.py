@@ -51,7 +51,7 @@ def as_latex(report: Document) -> str:
     parts = _side_by_side(grid.rows, lambda part: len(part[0]) <= _LATEX_COLUMNS + 1)
     blocks = [
         r"% These tables need \usepackage{booktabs}. With \usepackage{graphicx}, wide ones shrink to fit.",
-        _float("Scores on nested brackets.", "overview", parts, note=" ".join(grid.terms)),
+        _float("Scores on nested brackets.", "overview", parts, note=" ".join(grid.key)),
     ]
     grids = [(section.title, one) for section in others for one in section.grids if not one.is_folded]
     for number, (title, one) in enumerate(grids, start=1):
@@ -60,10 +60,11 @@ def as_latex(report: Document) -> str:
     paragraphs = {
         "Warnings": overview.warnings,
         "Against the baseline": report.verdicts,
-        "Key": [term for term in report.key if term not in grid.terms],
+        "Key": [term for term in report.key if term not in grid.key],
         "Methods": [report.methods],
     }
     blocks += [rf"\paragraph{{{name}.}} {_for_latex(' '.join(text))}" for name, text in paragraphs.items() if text]
+    blocks += [_tabular(report.to_repeat.rows)]
     return "\n\n".join(blocks) + "\n"
 
 
@@ -83,7 +84,7 @@ def _plain(
     parts = [block for section in report.sections for block in blocks(section)]
     # Under a single section, the key is that section's note.
     parts += [heading("Key"), *map(prose, report.key)] if len(report.sections) > 1 else [prose(" ".join(report.key))]
-    parts += [heading("Methods"), prose(report.methods)] if report.methods else []
+    parts += [heading("Methods"), prose(report.methods), table(report.to_repeat)] if report.methods else []
     parts += [heading("Against the baseline"), *map(prose, report.verdicts)] if report.checks else []
     return "\n\n".join(filter(None, parts)) + "\n"
 

@@ -10,7 +10,8 @@ from dyck_inspect.report.logged_run import Reach, Run
 from dyck_inspect.report.logs import Notice
 from dyck_inspect.report.names import traits_of
 from dyck_inspect.report.paired import APART, TIED, Comparison, compare, corrected, on_shared_samples
-from dyck_inspect.report.tables import LANGUAGE_NAMES, Table
+from dyck_inspect.report.phrases import LANGUAGE_NAMES
+from dyck_inspect.report.tables import Table
 from dyck_inspect.runs.identity import Setting
 
 _PARTS = {"version": "the task's version", "scorer": "the scorer", "items_id": "the set of items"}

@@ -9,6 +9,7 @@ from inspect_ai.log import EvalLog, EvalSpec
 from dyck_inspect.kinds.base import fingerprint
 from dyck_inspect.providers.models import digest_of_address
 from dyck_inspect.report.redaction import redacted_arguments, redacted_options
+from dyck_inspect.report.terms import FIXED_RULES
 from dyck_inspect.runs.arguments import defaults_of
 from dyck_inspect.runs.description import facts_in
 from dyck_inspect.runs.identity import ModelUnderTest, model_under_test
@@ -17,12 +18,6 @@ from dyck_inspect.tasks import TASKS
 from dyck_inspect.validation import as_typed
 
 _SETUP_END, _ASK = "dyck_inspect/check_provider", "dyck_inspect/ask"
-FIXED_RULES = {
-    "strict_match": "the first line, by exact match",
-    "exact_match_indicator": "the last bracket alone",
-    "bbeh_match": "BBEH's own rule",
-}
-"""The scorers that take no reader, with what each compares."""
 
 
 def task_of(spec: EvalSpec) -> str:

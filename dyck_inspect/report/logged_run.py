@@ -15,7 +15,7 @@ from dyck_inspect.horizon.settings import what_ended
 from dyck_inspect.kinds import kind_of_sample
 from dyck_inspect.kinds.prompting import LANGUAGES
 from dyck_inspect.metrics.horizon_metric import trials_of
-from dyck_inspect.metrics.tally_metrics import result_of
+from dyck_inspect.metrics.tally_metrics import key_of, result_of
 from dyck_inspect.outcome import FAILED, outcome_of
 from dyck_inspect.providers.record import Record
 from dyck_inspect.report.log_header import facts_as_asked, model_in, solver_of, task_args_of, task_of, version_of
@@ -79,7 +79,10 @@ class Run:
     sequences: frozenset[str]
     """The ids of those items' sequences."""
     results: Sequence[Logged]
-    figures: Figures
+    scorers: Mapping[str, Figures]
+    """The figures of each scorer, the headline's first."""
+    address: str | None
+    """Its own. In `tested`, a variant may have that of its reference."""
     trials: Sequence[Trial]
     horizon: Horizon | None
     reach: Reach
@@ -98,6 +101,13 @@ class Run:
     """Its place among those runs, from the oldest."""
     place: float | None = None
     """Its value of the number that `--against` names."""
+    p_of_languages: str = ""
+    """The corrected p-value, if its two languages differ significantly."""
+
+    @property
+    def figures(self) -> Figures:
+        """The figures of the headline's scorer."""
+        return self.scorers[self.setting.scorer]
 
     @property
     def is_baseline(self) -> bool:
@@ -132,15 +142,18 @@ def unfinished_run_of(header: EvalLog) -> UnfinishedRun:
     return UnfinishedRun(task_of(header.eval), description, model_in(header), header.status)
 
 
-def run_of(path: str, log: EvalLog, summaries: Sequence[EvalSampleSummary], scorer: str, reader: str | None) -> Run:
-    """Tally a log by one of its scorers."""
+def run_of(path: str, log: EvalLog, summaries: Sequence[EvalSampleSummary], readers: Mapping[str, str | None]) -> Run:
+    """Tally a log by its scorers, given the reader of each. The first gives the headline."""
     upgrade(log, summaries, lambda one: read_eval_log_sample(path, one.id, one.epoch).metadata)
-    spec = log.eval
+    spec, (scorer, reader) = log.eval, next(iter(readers.items()), ("", None))
     scored = [(one, None if one.error else (one.scores or {}).get(scorer)) for one in summaries]
     first_notes = next((score.metadata for _, score in scored if score), None) or {}
     if "expected" not in first_notes:
         raise InputError("it holds no samples graded by a dyck-inspect scorer; see inspect score")
-    results = [_logged(one, score) for one, score in scored if score]
+    by_scorer = {
+        name: [_logged(one, own) for one, score in scored if score and (own := (one.scores or {}).get(name))]
+        for name in readers
+    }
     failed = [Result(one.id, "", reason=FAILED) for one, score in scored if not score]
     trials = trials_of([(score, one.metadata) for one, score in scored if "chance_level" in one.metadata])
     facts = facts_as_asked(log, reader, first_notes.get("grader"))
@@ -155,7 +168,8 @@ def run_of(path: str, log: EvalLog, summaries: Sequence[EvalSampleSummary], scor
         path=path,
         task_id=spec.task_id,
         setting=setting_of(task_of(spec), version_of(spec, scorer, first_notes), scorer, {FACTS: facts}, summaries),
-        tested=model_in(log, address_id),
+        tested=(tested := model_in(log, address_id)),
+        address=tested.address_id,
         described=facts["settings"],
         all_args=all_args,
         args=args | spec.config.model_dump(include=_SELECTION, exclude_none=True),
@@ -163,9 +177,9 @@ def run_of(path: str, log: EvalLog, summaries: Sequence[EvalSampleSummary], scor
         reducers=[name for name in spec.config.epochs_reducer or [] if name != "mean"],
         planned=len({one.id for one in summaries}),
         planned_in_chinese=len({one.id for one in parts["zh"]}),
-        sequences=frozenset(one.metadata.get("sequence_id", str(one.id)) for one in summaries),
-        results=results,
-        figures=tally([*results, *failed]),
+        sequences=frozenset(key_of(one.metadata, one.id) for one in summaries),
+        results=by_scorer[scorer],
+        scorers={name: tally([*some, *failed]) for name, some in by_scorer.items() if some},
         trials=trials,
         horizon=estimate_horizon(trials, reach.size, facts.get("roughness", 0)) if fitted(trials) else None,
         reach=reach,

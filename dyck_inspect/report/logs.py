@@ -160,7 +160,7 @@ def _open(path: Path, log: EvalLog) -> tuple[Run | None, Notice]:
     if summaries and all(summary.error for summary in summaries):
         return lost("every sample failed", unfinished=log)
     try:
-        run = run_of(str(path), log, summaries, *next(iter(_our_scorers(log).items()), ("", None)))
+        run = run_of(str(path), log, summaries, _our_scorers(log))
     except InputError as error:
         return lost(error.message)
     troubles = {

@@ -12,36 +12,56 @@ from dyck_inspect.runs.identity import ModelUnderTest
 from dyck_inspect.validation import excerpt
 
 _HELM = "HELM (Liang et al., 2023)"
+_CLOSES = "closes a bracket prefix, and is right only if it gives every closer in order"
+_FINDS_STEP = "names the first faulty step of a worked completion, or says that there is none"
 TASK_NAMES = {
-    "dyck_language": ("HELM completion", "Close the open brackets, under HELM's protocol", _HELM),
-    "dyck_language_chat": ("Completion", "Close the open brackets", _HELM),
-    "dyck_language_errors": ("Errors", "Find the first wrong bracket", "SynLogic (Liu et al., 2025)"),
+    "dyck_language": ("HELM completion", "Close the open brackets, under HELM's protocol", _HELM, _CLOSES),
+    "dyck_language_chat": ("Completion", "Close the open brackets", _HELM, _CLOSES),
+    "dyck_language_errors": (
+        "Errors",
+        "Find the first wrong bracket",
+        "SynLogic (Liu et al., 2025)",
+        "gives the position of the first wrong bracket, or says that there is none, and has to be exact",
+    ),
     "dyck_trace": (
         "Traces",
         "Find the first faulty step of a worked solution",
         "BIG-Bench Mistake (Tyen et al., 2024)",
+        _FINDS_STEP,
     ),
     "dyck_bigbench": (
         "BIG-bench",
         "Pick the closing brackets, on BIG-bench's items",
         "BIG-bench (Srivastava et al., 2023)",
+        "picks from a list the closers that complete a bracket prefix",
     ),
-    "dyck_bbh": ("BBH", "Close the open brackets, on BIG-Bench Hard's items", "BIG-Bench Hard (Suzgun et al., 2022)"),
+    "dyck_bbh": (
+        "BBH",
+        "Close the open brackets, on BIG-Bench Hard's items",
+        "BIG-Bench Hard (Suzgun et al., 2022)",
+        _CLOSES,
+    ),
     "dyck_bbeh": (
         "BBEH",
         "Find the first faulty step, on BIG-Bench Extra Hard's items",
         "BIG-Bench Extra Hard (Kazemi et al., 2025), whose traces are from Tyen et al. (2024)",
+        _FINDS_STEP,
     ),
-    "dyck_horizon": ("Horizon", "How large an item the model can handle", ""),
+    "dyck_horizon": (
+        "Horizon",
+        "How large an item the model can handle",
+        "",
+        "closes ever larger bracket prefixes, or finds their first error, and has to be exact",
+    ),
 }
-"""Each task's short name, its title, and the benchmark that it follows. CITATION.cff has the references."""
+"""Each task's short name, its title, the benchmark that it follows, and what it asks. See also CITATION.cff."""
 _SEARCH_ARGUMENTS = ("budget", "token_budget", "max_size", "sizes", "limit")
 _LONGEST_VALUE = 40
 
 
-def task_names(task: str) -> tuple[str, str, str]:
+def task_names(task: str) -> tuple[str, str, str, str]:
     """Return a task's entry in `TASK_NAMES`. Another package's task goes by its own name."""
-    return TASK_NAMES.get(task, (task, task, ""))
+    return TASK_NAMES.get(task, (task, task, "", "answers questions on nested brackets"))
 
 
 def titles(run: Run, all_settings: Sequence[Run]) -> tuple[str, str]:
@@ -52,7 +72,7 @@ def titles(run: Run, all_settings: Sequence[Run]) -> tuple[str, str]:
     always = {"axis", "language"} if run.planned_in_chinese else {"axis"}
     differing = [one for name, one in words.items() if name in always or any(its.get(name) != one for _, its in rivals)]
     extra = _tie_breaks(run, [other for other, its in rivals if its == words])
-    short, long, _ = task_names(run.setting.task)
+    short, long, *_ = task_names(run.setting.task)
     details = ", ".join([*words.values(), *extra])
     return f"{long} ({details})" if details else long, ", ".join([short, *differing, *extra])
 
@@ -75,8 +95,8 @@ def labelled(runs: Sequence[Run], all_runs: Sequence[Run]) -> list[Run]:
     seen: Counter[str] = Counter()
     for run in runs:
         # Searches are told apart only within a table.
-        rivals = [(_as_sent(one), _search(one if one.setting == run.setting else run)) for one in all_runs]
-        label = label_of(_as_sent(run), _search(run), rivals)
+        rivals = [(as_sent(one), _search(one if one.setting == run.setting else run)) for one in all_runs]
+        label = label_of(as_sent(run), _search(run), rivals)
         seen[label] += 1
         named.append(replace(run, label=label if seen[label] == 1 else f"{label}, run {seen[label]}"))
     return named
@@ -116,7 +136,7 @@ def with_traits(name: str, traits: Mapping[str, Any]) -> str:
     return f"{name} ({', '.join(f'{key}={_short(traits[key])}' for key in sorted(traits))})" if traits else name
 
 
-def _as_sent(run: Run) -> ModelUnderTest:
+def as_sent(run: Run) -> ModelUnderTest:
     """Mark the options that did not reach the provider, so that no label claims them."""
     who, not_sent = run.tested, run.requests.not_sent or ()
     marked = {name: f"{who.options[name]} not sent" for name in not_sent if name in who.options}

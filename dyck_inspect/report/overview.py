@@ -1,54 +1,59 @@
 """The overview: a row for each model, a column for each setting, and all that a reader must know of the figures."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from dyck_inspect.horizon.estimate import describe_cause, describe_figure
-from dyck_inspect.report import terms
 from dyck_inspect.report.blocks import Cell, Grid, Rows, Section
 from dyck_inspect.report.language_gaps import LanguageGap
 from dyck_inspect.report.logged_run import Run, UnfinishedRun
 from dyck_inspect.report.names import label_of, task_names
-from dyck_inspect.report.paired import APART, TIED
-from dyck_inspect.report.phrases import listed
-from dyck_inspect.report.tables import FLOOR_LABELS, LANGUAGE_NAMES, Table, candidates
-from dyck_inspect.report.troubles import Trouble, describe_limited, troubles
+from dyck_inspect.report.paired import APART, is_above_counting
+from dyck_inspect.report.tables import FLOOR_LABELS, Table, candidates
+from dyck_inspect.report.troubles import describe_limited, troubles
 from dyck_inspect.runs.identity import ModelUnderTest
-from dyck_inspect.tally import Figures, tally
+from dyck_inspect.tally import Figures
 
 # By the status of a log that gives no score.
 _NO_SCORE = {"error": "crashed", "cancelled": "was cancelled", "started": "did not finish"}
 
 
-def overview(tables: Sequence[Table], unfinished: Sequence[UnfinishedRun], gaps: Sequence[LanguageGap]) -> Section:
+def overview(tables: Sequence[Table], lost: Mapping[tuple[str, str], str], gaps: Sequence[LanguageGap]) -> Section:
     """Return the report's first section."""
     columns: dict[str, dict[str, Cell]] = {
         table.column: {run.label: headline(table, run) for run in table.runs} for table in tables
     }
     warnings = [warning for table in tables for warning in _warnings(table)]
     warnings += [gap.sentence for gap in gaps if gap.causes] + list(_unexplained(tables, gaps))
-    for run in unfinished:
-        label, column = _place_of(run, tables, unfinished)
-        if label not in columns.setdefault(column, {}):
-            fate = _NO_SCORE.get(run.status, "failed at the provider on every sample")
-            columns[column][label] = Cell("no score", flags=[f"the run {fate}"])
-            warnings.append(f"{label}, {column}: the run {fate}, so it has no score.")
+    for (label, column), fate in lost.items():
+        columns.setdefault(column, {})[label] = Cell("no score", flags=[f"the run {fate}"])
+        warnings.append(f"{label}, {column}: the run {fate}, so it has no score.")
+    units = {table.column: f" ({table.unit})" for table in tables if table.is_horizon}
     labels = dict.fromkeys(label for column in columns.values() for label in column)
-    rows: Rows = [["model", *columns]]
+    rows: Rows = [["model", *(column + units.get(column, "") for column in columns)]]
     rows += [[label, *(column.get(label, "not run") for column in columns.values())] for label in labels]
     rows += [[*row, *[""] * (len(columns) - len(tables))] for row in floor_rows(tables)]
-    return Section("Overview", [Grid(rows, terms=tuple(_terms(tables)))], warnings)
+    return Section("Overview", [Grid(rows)], warnings)
+
+
+def without_score(tables: Sequence[Table], unfinished: Sequence[UnfinishedRun]) -> dict[tuple[str, str], str]:
+    """Say what became of each run that no later one made good, by its row and its column."""
+    scored = {(run.label, table.column) for table in tables for run in table.runs}
+    fates = {_place_of(run, tables, unfinished): run.status for run in unfinished}
+    every = "failed at the provider on every sample"
+    return {place: _NO_SCORE.get(status, every) for place, status in fates.items() if place not in scored}
 
 
 def headline(table: Table, run: Run) -> Cell:
     """Return a run's cell in the overview."""
     found, has_rivals = run.horizon, len(candidates(table.runs)) > 1
-    flags = [trouble.flag for trouble in _troubles(table, run)]
-    cause = describe_cause(found)[0] if found else ""
+    flags = [trouble.flag for trouble in troubles(run)]
+    notes = [describe_cause(found)[0]] if found else ["not above counting"] * (not is_above_counting(run))
+    notes += ["{} {} ({})".format(name, *describe_accuracy(run.scorers[name])) for name in list(run.scorers)[1:]]
     return Cell(
         *(describe_figure(found) if found else describe_accuracy(run.figures)),
         flags=flags,
-        note="" if cause in flags else cause,
+        note="; ".join(note for note in notes if note and note not in flags),
         is_leader=has_rivals and run.label in table.leaders,
         is_top=has_rivals and run.label in table.top,
     )
@@ -68,16 +73,9 @@ def floor_rows(tables: Sequence[Table]) -> list[list[str]]:
     return [row for row in rows if any(row[1:])]
 
 
-def _troubles(table: Table, run: Run) -> Iterator[Trouble]:
-    yield from troubles(run)
-    if (pair := table.language_pairs.get(run.label)) and pair.finding != TIED:
-        scores = [f"{tally(part).accuracy:.1%} in {LANGUAGE_NAMES[code]}" for code, part in run.languages().items()]
-        yield Trouble(", ".join(scores), f"the languages differ, with {listed(scores)} (p {pair.shown_p})")
-
-
 def _warnings(table: Table) -> Iterator[str]:
     for run in table.runs:
-        sentences = [trouble.warning for trouble in _troubles(table, run)]
+        sentences = [trouble.warning for trouble in troubles(run)]
         leading = [pair.first for pair in table.pairs if pair.second == run.label and pair.finding == "better"]
         if table.best.label in leading and describe_limited(run):
             sentences.append(f"the lead of {table.best.label} may be due to the limit")
@@ -93,31 +91,10 @@ def _warnings(table: Table) -> Iterator[str]:
 
 
 def _unexplained(tables: Sequence[Table], gaps: Sequence[LanguageGap]) -> Iterator[str]:
-    explained = [gap.plain.tested.model for gap in gaps]
-    for table in tables:
-        for run in table.runs:
-            pair, model = table.language_pairs.get(run.label), run.tested.model
-            is_errors = table.setting.task == "dyck_language_errors"
-            if is_errors and pair and pair.finding != TIED and model not in explained:
-                explained.append(model)
-                yield f"To learn the cause of that gap, run `dyck run --suite bilingual --model {model}`."
-
-
-def _terms(tables: Sequence[Table]) -> Iterator[str]:
-    runs = [run for table in tables for run in table.runs]
-    if not all(table.is_horizon for table in tables):
-        yield from (terms.ACCURACY, terms.FLOORS)
-    if horizons := [run.horizon for run in runs if run.horizon]:
-        yield terms.HORIZON
-        yield from (term for cause, term in terms.CAUSES.items() if any(found.cause == cause for found in horizons))
-    if any("cut_off" in run.figures.no_answer_reasons for run in runs):
-        yield terms.CAPPED
-    if any(table.leaders and len(candidates(table.runs)) > 1 for table in tables):
-        yield terms.LEADERS
-    if baselines := listed(run.tested.model for run in runs if run.is_baseline):
-        yield f"Built-in baselines: programs, which are not ranked with language models ({baselines})."
-    if any(run.languages() and not table.language_pairs for table in tables for run in table.runs):
-        yield "English and Chinese: not compared where they had different items. language=both would compare them."
+    runs = [run for table in tables for run in table.runs if table.setting.task == "dyck_language_errors"]
+    models = {run.tested.model for run in runs if run.p_of_languages} - {gap.plain.tested.model for gap in gaps}
+    if flags := "".join(f" --model {model}" for model in sorted(models)):
+        yield f"To learn the cause of that gap, run `dyck run --suite bilingual{flags}`."
 
 
 def _place_of(run: UnfinishedRun, tables: Sequence[Table], unfinished: Sequence[UnfinishedRun]) -> tuple[str, str]:

@@ -11,7 +11,6 @@ from markupsafe import Markup
 
 from dyck_inspect.kinds import KINDS, item_of_sample
 from dyck_inspect.report.document import Document
-from dyck_inspect.report.grouping import grouped
 from dyck_inspect.report.logged_run import Run
 from dyck_inspect.report.logs import UnreadableLog, read_sample
 from dyck_inspect.report.plots import Plot
@@ -37,12 +36,13 @@ def is_own_page(path: Path) -> bool:
 
 
 def _examples(table: Table) -> Iterator[dict[str, str] | str]:
-    """Show each kind of mistake on its shortest item, which is the easiest to take in."""
-    wrong = [(run, result) for run in table.runs for result in run.results if result.failure]
-    for cases in sorted(grouped(wrong, lambda case: case[1].failure), key=len, reverse=True):
-        # No answer has several reasons, and a rare one would mislead.
-        reasons = Counter(result.reason for _, result in cases)
-        run, result = min(cases, key=lambda case: (-reasons[case[1].reason], case[1].sizes.get("length", 0)))
+    """Show each run's commonest mistake on its shortest item, which is the easiest to take in."""
+    for run in table.runs:
+        wrong = [one for one in run.results if one.failure]
+        counts = Counter((one.failure, one.reason) for one in wrong)
+        if not wrong:
+            continue
+        result = min(wrong, key=lambda one: (-counts[one.failure, one.reason], one.sizes.get("length", 0)))
         name = f"no answer: {result.reason}" if result.failure == "no_answer" else str(result.failure)
         try:
             sample = read_sample(run.path, str(result.sample), result.epoch)

@@ -120,7 +120,9 @@ def _by_horizon(first: Run, second: Run) -> Comparison | None:
     if not ours or not theirs:
         return None
     if ours.value and theirs.value:
-        return Comparison(*names, TIED, "at these budgets", horizon_difference(ours.fit, theirs.fit))
+        return Comparison(
+            *names, TIED, "in the size of item that it can handle", horizon_difference(ours.fit, theirs.fit)
+        )
     if ours.low >= theirs.high or ours.high <= theirs.low:
         finding, side = ("better", "above") if ours.low >= theirs.high else ("worse", "below")
         return Comparison(*names, finding, f"as its horizon lies wholly {side} the other's")
@@ -148,6 +150,12 @@ def by_sequence(first: Sequence[Logged], second: Sequence[Logged]) -> Difference
     return paired_difference(scores(first), scores(second))
 
 
+def is_above_counting(run: Run) -> bool:
+    """Test a run against the counter on the same items. Without their sequences, it gets the benefit of the doubt."""
+    found = by_sequence(run.results, [replace(one, value=bool(one.counter_passes)) for one in run.results])
+    return run.figures.counter_floor is None or (found.difference > 0 and found.p_value < LEVEL)
+
+
 def paired_difference(first: Sequence[float], second: Sequence[float]) -> Difference:
     """Compare two runs' scores on the same sequences, in the same order.
 
@@ -170,8 +178,11 @@ def paired_difference(first: Sequence[float], second: Sequence[float]) -> Differ
 def horizon_difference(first: Fit, second: Fit) -> Difference:
     """Compare two horizons, in doublings. Each search picks its own items, so this is not paired."""
     gap = first.centre - second.centre
-    half = hypot(first.high - first.low, second.high - second.low) / 2
-    return Difference(gap, gap - half, gap + half, 2 * NormalDist().cdf(-abs(gap) / half * Z_95), "z")
+    # An interval is often longer on one side, so each end takes the sides that face it (Zou and Donner, 2008).
+    below = hypot(first.centre - first.low, second.high - second.centre)
+    above = hypot(first.high - first.centre, second.centre - second.low)
+    z = abs(gap) / (below if gap > 0 else above) * Z_95
+    return Difference(gap, gap - below, gap + above, 2 * NormalDist().cdf(-z), "z")
 
 
 def corrected(comparisons: Sequence[Comparison]) -> list[Comparison]:

@@ -1,12 +1,14 @@
 """A task's arguments and a run's options in words, for titles and the methods."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from typing import Any
 
 from dyck_inspect.report.log_header import spelt
 from dyck_inspect.report.logged_run import Run
 from dyck_inspect.validation import as_typed
 
+LANGUAGE_NAMES = {"en": "English", "zh": "Chinese"}
 SETTING_OF_ARGUMENT = {
     "num_parenthesis_pairs": "types",
     "n_types": "types",
@@ -14,6 +16,8 @@ SETTING_OF_ARGUMENT = {
     "valid_answer": "valid",
 }
 """The arguments that go by another name among the settings that a log records."""
+
+_MOST_LISTED = 3
 
 # A dictionary has words for single values, and under None for all others.
 _WORDS: dict[str, str | dict[Any, str]] = {
@@ -28,7 +32,7 @@ _WORDS: dict[str, str | dict[Any, str]] = {
     "axis": "by {}",
     "hold_depth": "at most {} deep",
     "hold_answer": "at most {} left open",
-    "template": "own wording {}",
+    "template": {False: "our wording", None: "own wording {}"},
     "reader": {
         "certain": "only bare and marked answers read",
         "model": "answers read by rules and then by a model",
@@ -36,49 +40,26 @@ _WORDS: dict[str, str | dict[Any, str]] = {
     },
     "grader": "the grader {}",
     "corruptions": "errors of the kinds {}",
-    "dataset": "items from a file",
-    "seed": "seed {}",
-    "valid_fraction": "a share of {} valid",
-    "faultless_fraction": "a share of {} faultless",
-    "num_of_data": "{} sequences",
-    "num_test_instances": "{} sequences",
-    "min_seq_train_length": "examples cut from at least {} symbols",
-    "max_seq_train_length": "examples cut from at most {} symbols",
-    "min_seq_test_length": "items cut from at least {} symbols",
-    "max_seq_test_length": "items cut from at most {} symbols",
-    "max_output_size": "at most {} closers to give",
-    "prob_p": "a chance of {} that the grammar nests",
-    "prob_q": "a chance of {} that the grammar branches",
-    "max_attempts": "at most {} draws for an item",
-    "budget": "a budget of {} items",
-    "token_budget": "a token budget of {}",
-    "max_size": "sizes up to {}",
-    "sizes": "a fixed grid of sizes",
-    "limit": "only some of the items",
-    "sample_id": "only some of the items",
-    "sample_shuffle": "the items shuffled",
     "max_tokens": "a cap of {} tokens",
     "reasoning_effort": "{} reasoning effort",
     "reasoning_tokens": "a budget of {} tokens for reasoning",
     "stop_seqs": "a stop sequence",
     "system_message": "a system message",
+    "solver": "the solver {}",
+    "epochs": "{} epochs",
 }
 
 
 def in_words(name: str, value: Any) -> str:
     """Describe a setting or an argument, as in `8 examples`."""
-    form = None if value is None else _WORDS.get(SETTING_OF_ARGUMENT.get(name, name))
+    form = _WORDS.get(SETTING_OF_ARGUMENT.get(name, name), f"{name.replace('_', ' ')} {{}}")
     if isinstance(form, dict):
         form = form.get(as_typed(value)) or form[None]
-    return form.format(as_typed(value)) if form else f"{name} {spelt(value)}"
+    return form.replace("{}", str(as_typed(value)))
 
 
 def with_name(name: str, value: Any) -> str:
     """Describe an argument or an option so that it can be given again, as in `8 examples (shots=8)`."""
-    if name == "solver":
-        return f"the solver {value}"
-    if value is None or SETTING_OF_ARGUMENT.get(name, name) not in _WORDS:
-        return in_words(name, value)
     words = "own wording" if name == "template" else in_words(name, value)
     return f"{words} ({as_argument(name, value)})"
 
@@ -104,6 +85,16 @@ def listed(names: Iterable[str]) -> str:
     """Join the distinct names, as in `a, b and c`."""
     distinct = list(dict.fromkeys(names))
     return " and ".join(filter(None, [", ".join(distinct[:-1]), *distinct[-1:]]))
+
+
+def spanned(values: Iterable[Any]) -> str:
+    """Give a few values one by one, and more by their ends, as in `100 to 400`."""
+    texts = list(dict.fromkeys(f"{value:g}" if isinstance(value, float) else str(value) for value in values))
+    with suppress(ValueError):
+        texts.sort(key=float)
+        if len(texts) > _MOST_LISTED:
+            return f"{texts[0]} to {texts[-1]}"
+    return listed(texts)
 
 
 def counted(count: int, one: str, many: str) -> str:

@@ -8,11 +8,12 @@ from dyck_inspect.report.against import Against, find_against
 from dyck_inspect.report.grouping import grouped
 from dyck_inspect.report.logged_run import Run
 from dyck_inspect.report.names import labelled, titles
-from dyck_inspect.report.paired import APART, Comparison, compare, corrected, on_shared_sequences
+from dyck_inspect.report.paired import APART, TIED, Comparison, compare, corrected, on_shared_sequences
+from dyck_inspect.report.phrases import LANGUAGE_NAMES
+from dyck_inspect.report.variants import at_one_address
 from dyck_inspect.runs.identity import Setting
 
 FLOOR_LABELS = {"blind_floor": "blind floor (best constant answer)", "counter_floor": "counter floor (counting alone)"}
-LANGUAGE_NAMES = {"en": "English", "zh": "Chinese"}
 
 
 @dataclass(frozen=True)
@@ -45,6 +46,11 @@ class Table:
         return self.fullest.horizon is not None
 
     @property
+    def unit(self) -> str:
+        """That of a horizon."""
+        return "levels" if self.fullest.described.get("axis") == "depth" else "symbols"
+
+    @property
     def comparisons(self) -> list[Comparison]:
         """All the tests, which are corrected together."""
         return [*self.pairs, *self.language_pairs.values()]
@@ -59,6 +65,7 @@ def build_tables(runs: Sequence[Run], against: str | None = None) -> list[Table]
     """Return one table for each setting, of runs that are given from the oldest."""
     axis = find_against(against, runs) if against else None
     runs = [replace(run, order=order, place=axis.place_of(run) if axis else None) for order, run in enumerate(runs)]
+    runs = at_one_address(runs)
     groups = {group[0].setting: group for group in grouped(runs, lambda run: run.setting)}
     fullest = [max(groups[setting], key=lambda run: run.figures.n) for setting in sorted(groups)]
     if axis and axis.source == "argument":
@@ -78,6 +85,9 @@ def _table(fullest: Run, runs: list[Run], against: Against | None, all_settings:
     tested = corrected([*by_runs, *by_language.values()])
     pairs, rivals = tested[: len(by_runs)], candidates(runs)
     leaders = _leaders(rivals, pairs)
+    by_language = dict(zip(by_language, tested[len(by_runs) :], strict=True))
+    p_values = {label: pair.shown_p for label, pair in by_language.items() if pair.finding != TIED}
+    runs = [replace(run, p_of_languages=p_values.get(run.label, "")) for run in runs]
     title, column = titles(fullest, all_settings)
     return Table(
         setting=fullest.setting,
@@ -88,7 +98,7 @@ def _table(fullest: Run, runs: list[Run], against: Against | None, all_settings:
         against=against,
         best=rivals[0],
         pairs=pairs,
-        language_pairs=dict(zip(by_language, tested[len(by_runs) :], strict=True)),
+        language_pairs=by_language,
         top={one.label for one in rivals if one.label in leaders and _score(one) == _score(rivals[0])},
         leaders=leaders,
     )

@@ -5,11 +5,12 @@ from typing import NamedTuple
 
 from dyck_inspect.horizon.estimate import describe_cause
 from dyck_inspect.report.logged_run import Run
-from dyck_inspect.report.phrases import counted, listed
+from dyck_inspect.report.phrases import LANGUAGE_NAMES, counted, listed
 from dyck_inspect.runs.requests import describe_answering
+from dyck_inspect.tally import tally
 
 # For each reason that says more of a limit than of the model: its flag, and what became of the replies.
-_LIMITS = {
+LIMITS = {
     "cut_off": ("capped", "cut off at the token cap"),
     "context_overflow": ("past the window", "too long for the context window"),
     "sample_limit": ("stopped by a limit", "stopped by Inspect's {} limit"),
@@ -36,12 +37,15 @@ def troubles(run: Run) -> Iterator[Trouble]:
         warning = f"{words}, and counted as wrong"
         if reason == "cut_off" and requests.default_cap:
             warning += f". Inspect's default cap of {requests.default_cap:,} tokens applied; raise it with --max-tokens"
-        yield Trouble(f"{figures.no_answer_reasons[reason]:,} {_LIMITS[reason][0]}", warning)
+        yield Trouble(f"{figures.no_answer_reasons[reason]:,} {LIMITS[reason][0]}", warning)
     if requests.prompts_cut:
         prompts = counted(requests.prompts_cut, "prompt", "prompts")
         yield Trouble(f"{prompts} cut", f"the server cut {prompts} to fit its context window")
     if warning := describe_answering(requests):
         yield Trouble(f"answered by {listed(requests.answered_by)}", warning)
+    if run.p_of_languages:
+        scores = [f"{tally(part).accuracy:.1%} in {LANGUAGE_NAMES[code]}" for code, part in run.languages().items()]
+        yield Trouble(", ".join(scores), f"the languages differ, with {listed(scores)} (p {run.p_of_languages})")
     if found := run.horizon:
         is_by_another = found.cause and found.cause != run.described.get("axis")
         if is_by_another or found.poor_fit or found.set_by_limits or found.set_by_failures or found.stopped_early:
@@ -70,10 +74,10 @@ def _limited(run: Run) -> dict[str, str]:
     counts = run.figures.no_answer_reasons
     return {
         reason: f"{counted(counts[reason], 'reply', 'replies')} {_fate(run, reason)}"
-        for reason in _LIMITS
+        for reason in LIMITS
         if reason in counts
     }
 
 
 def _fate(run: Run, reason: str) -> str:
-    return _LIMITS[reason][1].format(" or ".join(run.sample_limits) or "sample")
+    return LIMITS[reason][1].format(" or ".join(run.sample_limits) or "sample")

@@ -9,9 +9,11 @@ from dyck_inspect.report.grouping import grouped
 from dyck_inspect.report.logged_run import Run
 from dyck_inspect.report.paired import Comparison, compare, corrected, on_shared_sequences
 from dyck_inspect.report.phrases import with_name
+from dyck_inspect.runs.identity import ModelUnderTest
 
 # Those of a log's settings that change the prompt, and not the sequences.
 _PROMPT = ("shots", "cot", "template", "language", "valid", "numbered")
+_MOVED = ", at another address"
 
 
 @dataclass(frozen=True)
@@ -32,9 +34,20 @@ def variants(runs: Sequence[Run]) -> Iterator[list[Variant]]:
             others.sort(key=lambda run: run.described.get("shots", 0))
             pairs = corrected([compare(run, reference, on_shared_sequences) for run in others])
             yield [
-                Variant(run, _own(run, reference), _own(reference, run), pair)
+                Variant(
+                    run, _own(run, reference) + _MOVED * (run.address != reference.address), _own(reference, run), pair
+                )
                 for run, pair in zip(others, pairs, strict=True)
             ]
+
+
+def at_one_address(runs: Sequence[Run]) -> list[Run]:
+    """Take a model's variants for one model's, whatever their addresses. Two servers that got one prompt stay two."""
+    moved: dict[int, ModelUnderTest] = {}
+    for group in grouped(runs, lambda run: all_but(replace(run, tested=replace(run.tested, address_id=None)))):
+        if all(len({run.address for run in same}) == 1 for same in grouped(group, lambda run: repr(_prompt(run)))):
+            moved |= {run.order: replace(run.tested, address_id=group[0].address) for run in group}
+    return [replace(run, tested=moved.get(run.order, run.tested)) for run in runs]
 
 
 def _prompt(run: Run) -> list[Any]:

@@ -34,10 +34,14 @@ VARIABLES = {
 
 def as_logged(log):
     config = {"epochs", "epochs_reducer", "limit", "token_limit", "retry_on_error"}
+    own = {name: value for name, value in log.eval.metadata.items() if name in ("step", "arm", "train_arm")}
+    copied = [] if "suite" in log.eval.metadata else [f"{name}={value}" for name, value in own.items()]
     return {
         **log.eval.model_generate_config.model_dump(exclude={"cache", "attempt_timeout"}),
         **log.eval.config.model_dump(include=config),
-        **log.eval.model_dump(include={"model", "model_args", "model_roles", "tags"}),
+        **log.eval.model_dump(include={"model", "model_args", "model_roles"}),
+        # `dyck run` also copies the metadata into the tags.
+        "tags": sorted({*(log.eval.tags or []), *copied}),
         "cache": log.eval.model_generate_config.cache.expiry,
         "metadata": [log.eval.metadata.get(name) for name in ("step", "arm", "train_arm")],
     }

@@ -3,10 +3,11 @@
 import re
 
 from inspect_ai.model import ModelUsage
-from log_edits import charts_in, everything, first, unanswered
+from log_edits import charts_in, crashed, everything, first, is_chinese, unanswered, with_options
 
 from dyck_inspect.report import charts
 from dyck_inspect.report.logs import read_runs
+from dyck_inspect.report.plots import plots
 from dyck_inspect.report.tables import build_tables
 
 pytest_plugins = ["stored_logs"]
@@ -84,10 +85,39 @@ def test_a_model_keeps_its_colour_whatever_its_rank(stored, page):
     assert colours("Horizon") == ["#1f77b4", "#ff7f0e"]
 
 
-def test_examples_are_of_the_commonest_kinds_and_each_term_is_explained_once(stored, page):
+def test_an_example_is_of_the_models_commonest_mistake_and_each_term_is_explained_once(stored, page):
     stored("lab/a", unanswered("refusal", first(1)), unanswered("cut_off", lambda place, _: place > 8))
     stored("lab/b", wrong=first(9))
     html = page()
-    assert re.findall("<article><b>(.*?)</b>", html) == ["No answer: cut off", "Off by one", "False alarm"]
+    assert re.findall("<article><b>(.*?)</b>", html) == ["Off by one", "No answer: cut off"]
     assert html.count("the position or step next to the right one") == 1
     assert "lab/a [15 capped]" in dict(charts_in(html))["Accuracy"]
+
+
+def test_tokens_that_halve_with_size_show(stored, tmp_path):
+    def spend(log):
+        for sample in log.samples:
+            sample.model_usage = {"m": ModelUsage(output_tokens=4000 if sample.metadata["size"] < 32 else 2000)}
+
+    for model in ("lab/a", "lab/b"):
+        stored(model, spend, task="horizon")
+    (plot,) = plots(build_tables(read_runs([tmp_path / "logs"])[0]))
+    panel = plot.draw().axes[1]
+    high, low = (panel.transAxes.inverted().transform(panel.transData.transform((16, y)))[1] for y in (4000, 2000))
+    assert high - low > 0.4
+
+
+def test_a_bound_a_crash_and_a_gap_are_explained(stored, page):
+    stored("lab/a", task="horizon")
+    stored("lab/a", wrong=is_chinese)
+    stored("lab/b", crashed)
+    html = page()
+    assert all(words in html for words in ("Horizon, by length (symbols)", "above 128", "the run crashed"))
+    assert "[100.0% in English," in dict(charts_in(html))["Accuracy"]
+    assert {"Not above counting", "Off by one", "Horizon", "Points", "p"} <= set(re.findall("<li><b>(.*?)</b>", html))
+
+
+def test_the_points_of_a_sweep_are_named(stored, page):
+    for step, effort in enumerate(("low", "high")):
+        stored("thinker", with_options(reasoning_effort=effort), step=step)
+    assert "reasoning_effort=high" in dict(charts_in(page("--against", "step")))["Against step"]

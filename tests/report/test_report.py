@@ -89,7 +89,7 @@ def test_different_settings_are_never_ranked_together(run, report):
     found = report()
     assert [len(table["runs"]) for table in found["tables"]] == [1] * 8
     assert len({table["title"] for table in found["tables"]}) == 8
-    assert len(set(re.findall("“(.*?)” is dyck_", found["methods"]))) == 8
+    assert len({column for column, how in found["to_repeat"] if how.startswith("dyck_")}) == 8
 
 
 def test_languages_are_paired(run, api, report):
@@ -232,7 +232,7 @@ def test_a_run_with_a_failed_sample_is_still_paired(run, api, dyck, report, tmp_
     assert table["comparisons"][0]["verdict"] == "not distinguishable on the 3 items that both finished"
     assert sorted((row["accuracy_min"], row["accuracy_max"]) for row in table["runs"]) == [(0.75, 1), (1, 1)]
     overview = dyck("report", tmp_path / "logs").stdout.partition("Find the first")[0]
-    assert "[1 failed at the provider]" in overview
+    assert "[1 failed at the provider" in overview
     assert "which could be 75.0% to 100.0%" in " ".join(overview.split())
 
 
@@ -245,8 +245,8 @@ def test_the_overview_comes_first_and_marks_the_leaders(ten_models, dyck, report
         "| model | Errors, about half in Chinese |\n| --- | --- |\n| lab/model_0 |"
         in dyck("report", ten_models, "--markdown").stdout
     )
-    assert re.search(r"lab/model_3 +70.0%\* \(52.1 to 83.3\)\n  lab/model_4 +60.0% \(", text)
+    assert re.search(r"lab/model_3 +70.0%\* \(52.1 to 83.3\) \[not above counting\]\n  lab/model_4 +60.0% \(", text)
     assert text.count("on these 30 items") == 9
     assert text.count("(Holm)") == 1
-    for words in ("dyck_language_errors, version 6, on 30 items", "read by rules", "No sample failed", "McNemar"):
+    for words in ("We used 30 items", "by fixed rules", "only counts each type", "McNemar"):
         assert words in found["methods"]

@@ -1,16 +1,18 @@
 """What the report says is true of the runs."""
 
+import json
 import re
 
 import pytest
-from inspect_ai import Epochs, task_with
+from inspect_ai import Epochs, Task, task_with
+from inspect_ai.dataset import Sample
 from inspect_ai.model import ModelUsage
 from inspect_ai.solver import generate, use_tools
 from inspect_ai.tool import tool
 from log_edits import crashed, everything, first, is_chinese, shortened, unanswered, with_notes, with_options
 
 from conftest import ROOT
-from dyck_inspect import dyck_language_errors
+from dyck_inspect import dyck_language_errors, error_position
 
 pytest_plugins = ["stored_logs"]
 
@@ -68,7 +70,9 @@ def test_a_crashed_run_has_a_row_in_the_overview_alone(stored, report, printed):
     assert "lab/a (step=2) no score [the run crashed]" in overview
     assert "lab/c no score [the run failed at the provider on every sample]" in overview
     assert re.search(r"lab/b, Horizon[^:]*: the run crashed", overview)
+    rest, _, methods = rest.partition("Methods")
     assert not re.search("step=2|lab/b|lab/c", rest)
+    assert re.search(r"crashed or were stopped have no score: .*lab/a \(step=2\) on “Errors", methods)
     assert [row["model"] for table in report()["tables"] for row in table["runs"]] == ["lab/a"]
 
 
@@ -82,7 +86,7 @@ def test_a_gap_between_the_languages_is_flagged_in_the_cell(stored, printed):
     stored("lab/gap", wrong=is_chinese)
     stored("lab/even", wrong=lambda place, sample: place < 4 and is_chinese(place, sample))
     overview = printed("--overview")
-    assert re.search(r"lab/gap 50.0% \(.*?\) \[100.0% in English, 0.0% in Chinese\]", overview)
+    assert re.search(r"lab/gap 50.0% \(.*?\) \[100.0% in English, 0.0% in Chinese; not above counting\]", overview)
     assert overview.count("the languages differ") == 1
     assert "language=both would" not in overview
 
@@ -90,7 +94,7 @@ def test_a_gap_between_the_languages_is_flagged_in_the_cell(stored, printed):
 def test_languages_on_different_items_are_named_and_not_compared(ten_models, dyck):
     overview = " ".join(dyck("report", ten_models / "0.eval", "--overview").stdout.split())
     assert "model Errors, about half in Chinese" in overview
-    assert "on 30 items, 15 of them in Chinese and the rest in English" in overview
+    assert "We used 30 items (3 bracket types, no examples, 20 symbols, about half in Chinese)" in overview
     assert "not compared where they had different items. language=both would compare them" in overview
 
 
@@ -152,16 +156,9 @@ def test_the_methods_hold_all_that_made_a_run(run, report):
     task = task_with(dyck_language_errors(num_of_data=1, seed=7), solver=[use_tools(abacus()), generate()])
     run(task, epochs=Epochs(2, "max"), temperature=0.5, model_args={})
     found = report()
-    for words in (
-        "seed 7 (seed=7)",
-        "(num_of_data=1)",
-        "abacus()",
-        "temperature 0.5",
-        "epochs 2",
-        "own reducer (max)",
-        "Liu et al.",
-    ):
-        assert words in found["methods"]
+    assert all(words in found["methods"] for words in ("abacus()", "temperature 0.5", "2 epochs", "Liu et al."))
+    assert all(words in str(found["to_repeat"]) for words in ("seed=7", "num_of_data=1", "epochs_reducer=", "Inspect="))
+    assert "num_of_data" not in found["methods"]
     (row,) = found["tables"][0]["runs"]
     assert row["args"] == {"num_of_data": 1, "seed": 7}
     assert row["metadata"] == {}
@@ -173,29 +170,70 @@ def test_each_decoding_is_said_of_its_own_runs(stored, report):
     for model, task, temperature in [("a", "errors", 0), ("b", "errors", 1), ("a", "horizon", 1), ("b", "horizon", 0)]:
         stored(f"lab/{model}", with_options(temperature=temperature), task=task)
     methods = report()["methods"]
-    assert "lab/a (temperature=0) and lab/b (temperature=0) used temperature 0" in methods.replace(".0", "")
-    assert "lab/b (temperature=1) and lab/a (temperature=1) used temperature 1" in methods.replace(".0", "")
+    assert "lab/a used temperature 0 on “Errors, in English and Chinese”." in methods
+    assert "lab/b used temperature 0 on “Horizon, by length”." in methods
 
 
 def test_the_methods_keep_what_differs_between_runs(stored, report):
     stored("lab/a", with_options(top_k=5, max_tokens=64, reasoning_effort="low"), step=100)
     stored("lab/b", with_options(top_k=5, max_tokens=900, reasoning_effort="high"), step=200)
     methods = report()["methods"]
-    assert "Every run used top_k 5 (asked for, and not known to be sent)." in methods
-    assert (
-        "lab/b also used a cap of 900 tokens (max_tokens=900), high reasoning effort (reasoning_effort=high) and the "
-        "metadata step=200."
-    ) in methods
+    assert "lab/b used a cap of 900 tokens, high reasoning effort (asked for, and not known to be sent)" in methods
+
+
+def test_a_sweep_is_one_sentence(stored, report):
+    stored("ckpt", unanswered("cut_off", first(3)), step=100)
+    alone = report()["methods"]
+    assert "So do replies cut off at the token cap: 3 for ckpt." in alone
+    for step in range(2, 7):
+        stored("ckpt", unanswered("cut_off", first(step)), step=100 * step)
+    methods = report()["methods"]
+    assert methods.startswith("We evaluated 6 checkpoints of ckpt (step 100 to 600) with")
+    assert "token cap: 2 to 6 in each of 6 of the 6 runs." in methods
+    assert len(methods.split()) <= len(alone.split()) + 70
+
+
+def test_an_effort_is_said_once(stored, report):
+    for effort in ("low", "high"):
+        stored("thinker", with_options(reasoning_effort=effort))
+    assert re.findall(r"\w+ and \w+ reasoning effort|effort", report()["methods"]) == ["high and low reasoning effort"]
+
+
+def test_a_score_that_counting_could_get_says_so(stored, printed):
+    stored("lab/perfect")
+    stored("lab/counts", wrong=lambda _, sample: not sample.scores["error_position"].metadata["counter_passes"])
+    assert re.search(r"lab/counts [^\[]*\[not above counting\]", overview := printed("--overview"))
+    assert "Warning" not in overview
+
+
+def test_every_scorer_is_reported(dyck):
+    log = ROOT / "logs/example-gpt2.eval"
+    (row,) = json.loads(dyck("report", log, "--json").stdout)["tables"][0]["runs"]
+    assert {name: its["accuracy"] for name, its in row["scorers"].items()} == {
+        "strict_match": 0.054,
+        "exact_match_indicator": 0.308,
+    }
+    assert "exact_match_indicator 30.8% (26.9 to 35.0)" in dyck("report", log, "--overview").stdout
+
+
+def test_a_sequence_in_two_languages_is_paired_in_a_task_of_the_users(run, report):
+    samples = [
+        Sample(f"Position of the error?\n{sequence}", metadata={"sequence": sequence, "language": language})
+        for sequence in ("(]", "(()]", "[)")
+        for language in ("en", "zh")
+    ]
+    run(Task(samples, scorer=error_position()))
+    assert report()["tables"][0]["comparisons"][0]["verdict"] == "not distinguishable on these 3 sequences"
 
 
 def test_a_template_with_a_comma_is_printed_as_it_was_typed(stored, report):
     stored("lab/a", lambda log: log.eval.task_args.update(template=["Look", " then answer {sequence}"]))
-    assert 'own wording (template="Look, then answer {sequence}")' in report()["methods"]
+    assert 'template="Look, then answer {sequence}"' in report()["to_repeat"][1][1]
 
 
 def test_a_regraded_log_is_described_by_the_reader_that_graded_it(stored, report):
     stored("lab/a", lambda log: log.eval.task_args.update(reader="certain"))
-    assert "It was scored by error_position: answers read by rules." in report()["methods"]
+    assert "Answers were read from free text by fixed rules." in report()["methods"]
     assert "certain" not in report()["methods"]
 
 
@@ -205,7 +243,7 @@ def test_another_packages_task_keeps_its_secrets_and_gets_none_of_our_words(stor
         log.eval.task_args = {"budget": 5, "login": "SECRET"}
 
     stored("lab/a", foreign)
-    assert re.search(r"budget=5, login=#\w{8}\.", report()["methods"])
+    assert re.search(r"budget=5; login=#\w{8}$", report()["to_repeat"][1][1])
 
 
 def test_a_setting_that_was_not_sent_is_never_claimed(stored, report):
@@ -213,14 +251,14 @@ def test_a_setting_that_was_not_sent_is_never_claimed(stored, report):
     stored("lab/a")
     found = report()
     assert found["tables"][0]["runs"][1]["not_sent"] == ["temperature"]
-    assert "lab/a (temperature=0.5 not sent) used no temperature (one was given, and not sent)." in found["methods"]
+    assert "used no temperature (one was given, and not sent)" in found["methods"]
 
 
 def test_each_model_that_answered_is_named(stored, report, printed):
     stored("lab/a", with_notes(answered_by="main"), lambda log: log.samples[0].metadata.update(answered_by="spare"))
     assert report()["tables"][0]["runs"][0]["answered_by"] == {"main": 23, "spare": 1}
     assert "main (23), spare (1)" in report()["methods"]
-    assert "[answered by main and spare]" in printed("--overview")
+    assert "[answered by main and spare" in printed("--overview")
 
 
 def test_each_grader_is_named_with_what_it_read_and_ranked_apart(stored, report):
@@ -236,7 +274,10 @@ def test_each_grader_is_named_with_what_it_read_and_ranked_apart(stored, report)
     stored("lab/b", graded_by("lab/large"))
     found = report()
     assert len(found["tables"]) == 2
-    assert "The grader model lab/small read the answer in 6 of the 24 replies (25.0%) of lab/a" in found["methods"]
+    assert (
+        "6 for lab/a on “Errors, in English and Chinese, the grader lab/small"
+        in found["methods"].partition("a grader model read")[2]
+    )
 
 
 def test_every_model_is_named(stored, report):

@@ -4,7 +4,7 @@ import csv
 import io
 
 import pytest
-from log_edits import first, is_chinese, with_options, with_prompt
+from log_edits import first, is_chinese, with_notes, with_options, with_prompt
 
 pytest_plugins = ["stored_logs"]
 
@@ -38,7 +38,7 @@ def test_the_difference_is_the_variant_minus_the_reference_corrected_over_the_gr
     assert cot["p_value"] == pytest.approx(2 / 2**8)
     assert cot["p_corrected"] == pytest.approx(2 * cot["p_value"])
     assert shots["difference"] == pytest.approx(-1 / 12)
-    assert "Holm's correction over the variants" in report()["methods"]
+    assert "Holm's correction within each table" in report()["methods"]
 
 
 def test_of_equally_changed_runs_the_oldest_is_the_reference(stored, report):
@@ -73,3 +73,19 @@ def test_horizons_are_compared_as_horizons(stored, report):
     (variant,) = report()["variants"]
     assert variant["test"] == "z"
     assert variant["difference"] == pytest.approx(2, abs=0.5)
+
+
+@pytest.mark.parametrize("addresses", ["aaa", "abc"])
+def test_variants_on_a_server_that_was_restarted(stored, report, page, addresses):
+    for shots, address in zip((0, 2, 8), addresses, strict=True):
+        stored("lab/a", with_prompt(shots=shots), with_notes(address_id=address))
+    found = report()
+    assert {row["model"] for table in found["tables"] for row in table["runs"]} == {"lab/a"}
+    assert len(found["variants"]) == 2
+    assert page().count(", at another address") == (2 if addresses == "abc" else 0)
+
+
+def test_two_servers_that_got_the_same_prompts_stay_two_models(stored, report):
+    for shots, address in ((0, "a"), (2, "a"), (0, "b"), (2, "b")):
+        stored("lab/a", with_prompt(shots=shots), with_notes(address_id=address))
+    assert sorted(one["against"] for one in report()["variants"]) == ["lab/a (address=a)", "lab/a (address=b)"]

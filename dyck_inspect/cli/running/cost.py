@@ -66,7 +66,7 @@ def describe_estimate(suite: Suite, models: Sequence[str], options: Options, as_
     note = "Token counts are approximate. A search keeps to its token_budget, and --max-tokens bounds other replies."
     if not options.prices:
         note += " For costs, give prices with --model-cost-config."
-    grids[-1] = replace(grids[-1], terms=(note,))
+    grids[-1] = replace(grids[-1], finding=note)
     return as_text(Document([Section(f"Estimate for the suite {suite.name}", grids)], ""))
 
 

@@ -110,6 +110,8 @@ def _ask(
     arguments = options.evaluation | options.generation
     # Each model has the cache's policy in its own config, with its own scope.
     arguments.pop("cache", None)
+    # The viewer's list of runs shows tags, and no metadata.
+    arguments["tags"] = [*arguments.get("tags", ()), *(f"{name}={value}" for name, value in options.metadata.items())]
     if "epochs" in arguments:
         arguments["epochs"] = Epochs(arguments["epochs"], options.reducers)
     try:
