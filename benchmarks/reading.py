@@ -31,6 +31,7 @@ REAL_REPLIES = {
     "SmolLM2 360M and 1.7B": sorted((ROOT / "tests/data").glob("smollm2*.jsonl")),
     "SmolLM3-3B": [ROOT / "tests/data/smollm3.jsonl"],
     "SmolLM3-3B, unseen": [ROOT / "tests/data/smollm3_unseen.jsonl"],
+    "SmolLM3-3B, numbered and Chinese": [ROOT / "tests/data/smollm3_new_wordings.jsonl"],
     "Llama 3.1 405B and Mistral Large": sorted((ROOT.parent / "shared/data/replies").glob("*_bbh.jsonl")),
 }
 MEGABYTE = 1_000_000

@@ -94,8 +94,9 @@ def test_real_replies_of_large_models(name, shared):
     assert reasons <= {None, "altered_sequence"}
 
 
-def test_real_replies_of_smollm3():
-    for row in read_jsonl(DATA / "smollm3.jsonl"):
+@pytest.mark.parametrize("name", ["smollm3", "smollm3_new_wordings"])
+def test_real_replies_of_smollm3(name):
+    for row in read_jsonl(DATA / f"{name}.jsonl"):
         reading = read(KINDS[row["task"]].answer_form(row["sequence"]), row["reply"], row["ending"])
         assert is_as_labelled(reading, row["reads_as"]), (row, reading)
 
