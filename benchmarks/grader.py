@@ -8,10 +8,10 @@ import click
 from inspect_ai.model import GenerateConfig, get_model
 
 from benchmarks.reading import ROOT, form_and_ending, read_row
+from dyck_inspect.core.outcome import outcome_of
 from dyck_inspect.kinds.prompting import language_of
-from dyck_inspect.model_reader import copy_by
-from dyck_inspect.outcome import outcome_of
 from dyck_inspect.reading.copying import confirmed_answer, passage_to_copy_from
+from dyck_inspect.scorers.model_reader import copy_by
 
 
 async def outcome(grader, row):

@@ -10,13 +10,13 @@ from math import exp, log2, sqrt
 from statistics import mean, median
 from typing import NamedTuple
 
-from dyck_inspect.brackets import max_depth
+from dyck_inspect.core.brackets import max_depth
 from dyck_inspect.horizon.curve import Trial
 from dyck_inspect.horizon.estimate import describe_horizon, estimate_horizon
 from dyck_inspect.horizon.items import CONTROLS, MAX_LENGTH, Pool
 from dyck_inspect.horizon.search import next_probes
 from dyck_inspect.horizon.settings import HorizonSettings
-from dyck_inspect.report.paired import horizon_difference
+from dyck_inspect.report.comparing.paired import horizon_difference
 
 RUNS = 400
 SWEEP_SYMBOLS = 50 * sum(2**power for power in range(3, 13))

@@ -4,7 +4,7 @@ from collections import Counter
 
 import numpy as np
 
-from dyck_inspect.report.language_gaps import PARTS, split_gap
+from dyck_inspect.report.comparing.language_gaps import PARTS, split_gap
 
 RUNS, SEQUENCES, GAP = 2000, 200, 0.3
 

@@ -14,13 +14,13 @@ from matplotlib.figure import Figure
 
 from benchmarks.horizon import measures, run_search
 from benchmarks.networks import DESIGNS, completes, train
+from dyck_inspect.core.sampling import AXES, seeded
 from dyck_inspect.horizon.curve import success_curve
 from dyck_inspect.horizon.estimate import describe_cause, estimate_horizon
 from dyck_inspect.horizon.items import CONTROLS, HORIZON_KINDS, Pool, Probe
 from dyck_inspect.horizon.settings import HorizonSettings
 from dyck_inspect.kinds import KINDS
 from dyck_inspect.kinds.base import Shape
-from dyck_inspect.sampling import AXES, seeded
 
 SEARCHES = 20
 GRID_ITEMS, FINE_ITEMS = 100, 2000

@@ -8,7 +8,7 @@ import numpy as np
 import torch
 from torch import nn
 
-from dyck_inspect.brackets import CLOSERS, OPENERS
+from dyck_inspect.core.brackets import CLOSERS, OPENERS
 
 SYMBOLS = OPENERS + CLOSERS
 TYPES = len(OPENERS)

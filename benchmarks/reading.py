@@ -18,7 +18,7 @@ from dyck_inspect import (
     read_closers,
     read_position,
 )
-from dyck_inspect.brackets import stacks
+from dyck_inspect.core.brackets import stacks
 from dyck_inspect.kinds.completion.answer import closers_form
 from dyck_inspect.kinds.errors.answer import POSITION_FORM
 from dyck_inspect.kinds.prompting import language_of

@@ -13,7 +13,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from dyck_inspect.brackets import CLOSER_OF, CLOSERS, OPENER_OF, OPENERS, heights
+from dyck_inspect.core.brackets import CLOSER_OF, CLOSERS, OPENER_OF, OPENERS, heights
 from dyck_inspect.horizon.items import Pool, Probe, controlled_item
 
 TEST_ITEMS = 2000

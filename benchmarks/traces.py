@@ -14,7 +14,7 @@ from scipy.optimize import minimize
 from scipy.special import logsumexp
 
 from dyck_inspect import CompletionItem, Style
-from dyck_inspect.brackets import closing, stack_after
+from dyck_inspect.core.brackets import closing, stack_after
 from dyck_inspect.kinds.completion.item import grade_closers
 from dyck_inspect.kinds.completion.slips import slip_in, walk_in
 from dyck_inspect.kinds.trace.answer import NO_MISTAKE

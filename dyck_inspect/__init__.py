@@ -6,7 +6,9 @@ Inspect takes seconds to import, so it is imported only when a task, a solver or
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from dyck_inspect.brackets import closers, first_error, max_depth
+from dyck_inspect.core.brackets import closers, first_error, max_depth
+from dyck_inspect.core.outcome import Reading
+from dyck_inspect.core.validation import InputError
 from dyck_inspect.horizon.items import controlled_item
 from dyck_inspect.kinds import question
 from dyck_inspect.kinds.completion.answer import read_closers
@@ -16,9 +18,7 @@ from dyck_inspect.kinds.errors.answer import read_position
 from dyck_inspect.kinds.errors.generator import ErrorSettings, generate_errors
 from dyck_inspect.kinds.errors.item import ErrorItem, check_error_position
 from dyck_inspect.kinds.prompting import Style
-from dyck_inspect.outcome import Reading
 from dyck_inspect.rewards import answer_reward, completion_reward, position_reward
-from dyck_inspect.validation import InputError
 
 if TYPE_CHECKING:
     from dyck_inspect.scorers import (
@@ -30,6 +30,7 @@ if TYPE_CHECKING:
         multiple_choice_grade,
         strict_match,
     )
+    from dyck_inspect.scorers.viewer import read_as
     from dyck_inspect.solvers import ask, bbh_few_shot, check_provider, few_shot_turns, helm_few_shot
     from dyck_inspect.tasks import (
         dyck_bbeh,
@@ -41,7 +42,6 @@ if TYPE_CHECKING:
         dyck_language_errors,
         dyck_trace,
     )
-    from dyck_inspect.viewer import read_as
 
 __all__ = [
     "CompletionItem",
@@ -91,7 +91,7 @@ __all__ = [
 if not TYPE_CHECKING:  # A type checker that saw this would accept any misspelt name.
 
     def __getattr__(name: str) -> object:
-        for part in ("tasks", "solvers", "scorers", "viewer") if name in __all__ else ():
+        for part in ("tasks", "solvers", "scorers", "scorers.viewer") if name in __all__ else ():
             if name in vars(module := import_module(f"{__name__}.{part}")):
                 return getattr(module, name)
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -8,12 +8,14 @@ import numpy as np
 from inspect_ai.model import ChatMessage, GenerateConfig, ModelAPI, ModelOutput, ModelUsage, modelapi
 from inspect_ai.tool import ToolChoice, ToolInfo
 
+from dyck_inspect.core.limits import MAX_SEED
+from dyck_inspect.core.sampling import AXES
+from dyck_inspect.core.text import excerpt
+from dyck_inspect.core.validation import InputError, check_choice, check_whole
 from dyck_inspect.horizon.curve import success_curve
 from dyck_inspect.kinds import kind_of_prompt
 from dyck_inspect.kinds.base import Item, size_of
 from dyck_inspect.kinds.prompting import Style, valid_answer_asked
-from dyck_inspect.sampling import AXES
-from dyck_inspect.validation import MAX_SEED, InputError, check_choice, check_whole, excerpt
 
 _DEFAULTS: dict[str, dict[str, Any]] = {
     "oracle": {},

@@ -10,17 +10,17 @@ from inspect_ai.model import ChatMessageAssistant, ChatMessageUser, get_model
 from inspect_ai.solver import Generate, Solver, TaskState, solver
 from inspect_ai.util import sample_limits
 
+from dyck_inspect.core.validation import check_choice
 from dyck_inspect.kinds import KINDS, item_of_sample
 from dyck_inspect.kinds.completion.item import CompletionItem, bbh_question, helm_prompt
 from dyck_inspect.kinds.prompting import Style
-from dyck_inspect.model_reader import grader_model
 from dyck_inspect.providers.defaults import Defaults
 from dyck_inspect.providers.models import address_id, takes_raw_text
 from dyck_inspect.providers.patch import current_watch, task_defaults, watch_requests
 from dyck_inspect.providers.raw_text import merge_turns, raw_defaults
 from dyck_inspect.providers.watch import TaskMemory, Watch
 from dyck_inspect.reading import Reader
-from dyck_inspect.validation import check_choice
+from dyck_inspect.scorers.model_reader import grader_model
 
 
 @solver

@@ -14,8 +14,10 @@ from inspect_ai import Task, task, task_with
 from inspect_ai.log import HeadlineMetric
 
 from dyck_inspect import scorers
-from dyck_inspect.datasets import HELM_WORDING, completion_data, errors_data, trace_data
-from dyck_inspect.file_datasets import bbeh_data, bbh_data, bigbench_data, dataset_path
+from dyck_inspect.core.sampling import Axis
+from dyck_inspect.core.validation import check_choice, check_flag
+from dyck_inspect.datasets.from_file import bbeh_data, bbh_data, bigbench_data, dataset_path
+from dyck_inspect.datasets.generated import HELM_WORDING, completion_data, errors_data, trace_data
 from dyck_inspect.files import public_sets
 from dyck_inspect.horizon.items import Pool
 from dyck_inspect.horizon.settings import HorizonSettings
@@ -24,15 +26,12 @@ from dyck_inspect.kinds.completion.generator import CompletionSettings
 from dyck_inspect.kinds.errors.generator import ErrorSettings
 from dyck_inspect.kinds.prompting import LANGUAGES, Style, ValidAnswer, language_under
 from dyck_inspect.kinds.trace.generator import TraceSettings
-from dyck_inspect.metrics.horizon_metric import horizon
-from dyck_inspect.metrics.tally_metrics import replies
 from dyck_inspect.reading import Reader
 from dyck_inspect.runs.arguments import check_others
 from dyck_inspect.runs.description import Version, fixed_set_metadata, search_metadata, search_settings, title
 from dyck_inspect.runs.failures import PatientTask
 from dyck_inspect.runs.horizon_source import HorizonSearch
 from dyck_inspect.runs.supervisor import supervision
-from dyck_inspect.sampling import Axis
 from dyck_inspect.scorers import (
     bbeh_match,
     closers_match,
@@ -42,6 +41,9 @@ from dyck_inspect.scorers import (
     multiple_choice_grade,
     strict_match,
 )
+from dyck_inspect.scorers.horizon_metric import horizon
+from dyck_inspect.scorers.tally_metrics import replies
+from dyck_inspect.scorers.viewer import read_as, sample_list, sequence
 from dyck_inspect.solvers import (
     ask,
     bbh_few_shot,
@@ -51,8 +53,6 @@ from dyck_inspect.solvers import (
     helm_few_shot,
     helm_settings,
 )
-from dyck_inspect.validation import check_choice, check_flag
-from dyck_inspect.viewer import read_as, sample_list, sequence
 
 
 @task

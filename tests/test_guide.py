@@ -12,7 +12,12 @@ from conftest import ROOT
 
 PAGES = "".join((ROOT / "docs" / name).read_text("utf-8") for name in ("guide.md", "inspect.md"))
 JOBS = {name: text for name, text in re.findall(r"^## (.*?)\n(.*?)(?=^#+ |\Z)", PAGES, re.M | re.S) if "```" in text}
-SLOW_JOBS = ("Compare models", "Find out why a model is worse in Chinese", "Find what limits a model")
+SLOW_JOBS = (
+    "Reproduce HELM's table",
+    "Compare models",
+    "Find out why a model is worse in Chinese",
+    "Find what limits a model",
+)
 
 
 @pytest.mark.parametrize(
@@ -24,7 +29,7 @@ def test_the_guide(job, dyck, inspect, tmp_path, monkeypatch):
     shutil.copy(ROOT / "logs/example-smollm2.eval", tmp_path / "logs")
     monkeypatch.chdir(tmp_path)
     # Drawing the charts takes as long as the runs, and the report's own tests look at them.
-    monkeypatch.setattr("dyck_inspect.report.plots.plots", lambda tables: [])
+    monkeypatch.setattr("dyck_inspect.report.rendering.charts.charts_of", lambda tables: [])
     blocks = re.findall(r"^```(sh|text|python)\n(.*?)^```", JOBS[job], re.M | re.S)
     assert blocks
     for language, block in blocks:

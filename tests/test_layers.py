@@ -10,7 +10,9 @@ import pytest
 from conftest import ROOT
 
 PACKAGE = ROOT / "dyck_inspect"
-LAYERS = re.findall(r"^\| `(\w+)(?:\.py|/)` \|", (ROOT / "docs/architecture.md").read_text("utf-8"), re.MULTILINE)
+TABLE = (ROOT / "docs/architecture.md").read_text("utf-8")
+IMPORTS_INSPECT = dict(re.findall(r"^\| `(\w+)(?:\.py|/)` \|.*\| (never|yes) \|$", TABLE, re.MULTILINE))
+LAYERS = list(IMPORTS_INSPECT)
 # The package's own __init__.py only gathers the public names, from every layer.
 MODULES = [path.relative_to(PACKAGE) for path in sorted(PACKAGE.rglob("*.py")) if path != PACKAGE / "__init__.py"]
 
@@ -65,7 +67,7 @@ def test_a_module_imports_only_from_its_own_layer_and_those_above(imports):
 def test_only_the_outer_layers_import_inspect_and_only_its_public_names(names):
     for module, imported in names.items():
         for name in (name for name in imported if name.partition(".")[0] == "inspect_ai"):
-            assert layer_of(module) >= LAYERS.index("providers"), f"{module} imports {name}"
+            assert IMPORTS_INSPECT[LAYERS[layer_of(module)]] == "yes", f"{module} imports {name}"
             assert "._" not in name, f"{module} imports {name}"
 
 

@@ -12,9 +12,8 @@ from inspect_ai.log import read_eval_log
 import dyck_inspect
 from conftest import ROOT, metrics
 from dyck_inspect.cli import dyck
-from dyck_inspect.outcome import MISTAKES, REASONS
-from dyck_inspect.reading.form import RULES
-from dyck_inspect.report.names import TASK_NAMES
+from dyck_inspect.core.outcome import MISTAKES, REASONS, RULES
+from dyck_inspect.report.comparing.task_names import TASK_NAMES
 from dyck_inspect.runs.arguments import defaults_of
 from dyck_inspect.tasks import TASKS
 

@@ -8,7 +8,7 @@ from inspect_ai.log import read_eval_log
 
 from conftest import ROOT, metrics
 from dyck_inspect.cli.report import report
-from dyck_inspect.report.logs import read_runs
+from dyck_inspect.report.loading.logs import read_runs
 from dyck_inspect.tasks import TASKS
 
 RELEASES = sorted((ROOT / "tests/data").glob("version*"))
@@ -25,7 +25,7 @@ def test_every_version_opens_in_every_output(dyck, tmp_path, monkeypatch, releas
     """Each option of the command is used, so a new output cannot be left out."""
     read = read_runs([release])
     assert len(read[0]) == len(list(release.rglob("*.eval")))
-    monkeypatch.setattr("dyck_inspect.report.logs.read_runs", lambda paths: read)
+    monkeypatch.setattr("dyck_inspect.report.loading.logs.read_runs", lambda paths: read)
     # Laying a chart out and saving it is slow, and is the same for every version.
     monkeypatch.setattr("matplotlib.figure.Figure.savefig", lambda _, file, **options: file.write(b"a chart"))
     files = "--html", tmp_path / "page.html", "--plots", tmp_path / "plots", "--force", "--against", "seed"

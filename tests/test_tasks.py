@@ -8,7 +8,8 @@ from conftest import ROOT, metrics, write_jsonl
 from dyck_inspect import InputError, check_completion, check_error_position, tasks
 from dyck_inspect.kinds.completion.item import CompletionItem
 from dyck_inspect.kinds.errors.item import ErrorItem
-from dyck_inspect.kinds.prompting import language_of, sequence_in
+from dyck_inspect.kinds.finding_sequences import sequence_in
+from dyck_inspect.kinds.prompting import language_of
 
 
 def scripted(*replies):

@@ -13,7 +13,7 @@ from dyck_inspect.cli.generate import generate
 from dyck_inspect.cli.report import report
 from dyck_inspect.cli.running.command import run
 from dyck_inspect.cli.score import score
-from dyck_inspect.validation import InputError
+from dyck_inspect.core.validation import InputError
 
 
 @click.group(commands=[run, report, score, generate], context_settings={"help_option_names": ["-h", "--help"]})

@@ -4,15 +4,15 @@ from collections import Counter, defaultdict
 from dataclasses import asdict
 from typing import Any
 
+from dyck_inspect.core.outcome import FAILED, Verdict
+from dyck_inspect.core.tally import Result, Tally
+from dyck_inspect.core.validation import InputError
 from dyck_inspect.files.harnesses.columns import WHOLE_PROMPTS
 from dyck_inspect.files.records import Record
 from dyck_inspect.kinds import KINDS
-from dyck_inspect.kinds.base import counter_passes
+from dyck_inspect.kinds.base import notes_on
 from dyck_inspect.kinds.completion.item import BIGBENCH_INSTRUCTION, HELM_INSTRUCTION
-from dyck_inspect.outcome import FAILED, Verdict
 from dyck_inspect.reading import Reader
-from dyck_inspect.tally import Result, Tally
-from dyck_inspect.validation import InputError
 
 _FEWEST_TO_DOUBT = 20
 
@@ -59,19 +59,8 @@ class FileGrader:
         verdicts = {name: grade(item, reply, ending, self._reader) for name, grade in kind.graders.items()}
         slip = kind.slip(item, reply)
         for name, verdict in verdicts.items():
-            result = Result(
-                sample=None,
-                key=key,
-                value=verdict.correct,
-                expected=verdict.expected,
-                groups=groups,
-                reason=verdict.reason,
-                mistake=verdict.mistake,
-                rule=verdict.rule,
-                slip=slip.kind if slip else None,
-                counter_passes=counter_passes(item, kind.graders[name]),
-            )
-            self._tallies[name].add(result)
+            notes = notes_on(verdict, kind.graders[name], item, slip) | {"groups": groups}
+            self._tallies[name].add(Result.of(None, key, verdict.correct, verdict.reason, notes))
         return verdicts[self.headline]
 
     def compare(self, record: Record) -> None:

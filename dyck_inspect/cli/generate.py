@@ -13,6 +13,9 @@ from click.core import ParameterSource
 from dyck_inspect.cli.common import PATH, force_option, with_progress
 from dyck_inspect.cli.layouts import TRAINING_LAYOUTS, synlogic_row
 from dyck_inspect.cli.suites.held_out import HeldOut
+from dyck_inspect.core.limits import MAX_ROWS
+from dyck_inspect.core.sampling import AXES, TRAINING
+from dyck_inspect.core.validation import InputError, check_whole
 from dyck_inspect.files.records import read_records
 from dyck_inspect.files.row_writers import Fields, write_jsonl, write_parquet
 from dyck_inspect.files.writing import refuse_existing, refuse_inputs
@@ -23,8 +26,6 @@ from dyck_inspect.kinds.errors.generator import PRESET_SIZE, PRESETS, ErrorSetti
 from dyck_inspect.kinds.errors.item import ErrorItem
 from dyck_inspect.kinds.prompting import LANGUAGE_CHOICES, LANGUAGES, VALID_ANSWERS, Style, ValidAnswer
 from dyck_inspect.kinds.trace.generator import TraceSettings, generate_traces
-from dyck_inspect.sampling import AXES, TRAINING
-from dyck_inspect.validation import MAX_ROWS, InputError, check_whole
 
 Command = Callable[..., None]
 

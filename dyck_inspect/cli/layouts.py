@@ -3,12 +3,12 @@
 from hashlib import blake2b
 from uuid import UUID
 
-from dyck_inspect.brackets import CLOSER_OF
+from dyck_inspect.core.brackets import CLOSER_OF
+from dyck_inspect.core.outcome import VALID
 from dyck_inspect.files.row_writers import Fields
 from dyck_inspect.kinds.base import Item
 from dyck_inspect.kinds.errors.item import ErrorItem
 from dyck_inspect.kinds.prompting import Style
-from dyck_inspect.outcome import VALID
 
 
 def synlogic_row(item: ErrorItem, style: Style) -> Fields:

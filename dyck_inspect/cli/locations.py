@@ -7,8 +7,8 @@ from typing import Any, cast
 
 import click
 
+from dyck_inspect.core.validation import InputError
 from dyck_inspect.files.writing import write_bytes
-from dyck_inspect.validation import InputError
 
 # Inspect and fsspec take these for the end of an address, for a pattern, or for a chain of file systems.
 _NOT_IN_ADDRESSES = re.compile(r"[#?\[]|::")
@@ -40,7 +40,7 @@ def is_remote(path: Path | str) -> bool:
 
 def save(path: Path, content: bytes) -> None:
     """Write a whole file, or nothing, in place of any that is there."""
-    from dyck_inspect.report.logs import storage_errors
+    from dyck_inspect.report.loading.logs import storage_errors
 
     if not is_remote(path):
         write_bytes(path, content, force=True)

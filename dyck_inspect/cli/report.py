@@ -8,13 +8,13 @@ import click
 
 from dyck_inspect.cli.common import force_option
 from dyck_inspect.cli.locations import Location, is_remote, save
+from dyck_inspect.core.validation import InputError
 from dyck_inspect.files.writing import output, refuse_existing, refuse_inputs
-from dyck_inspect.validation import InputError
 
 if TYPE_CHECKING:
-    from dyck_inspect.report.document import Document
-    from dyck_inspect.report.logs import Notice
-    from dyck_inspect.report.tables import Table
+    from dyck_inspect.report.comparing.tables import Table
+    from dyck_inspect.report.loading.logs import Notice
+    from dyck_inspect.report.rendering.document import Document
 
 
 @click.command()
@@ -62,10 +62,10 @@ def report(
     if margin is not None and not baseline:
         raise InputError("--margin needs --baseline, the logs to measure a loss from.")
     # Inspect, SciPy and Matplotlib take seconds to import, which the other commands should not pay.
-    from dyck_inspect.report.document import document
-    from dyck_inspect.report.formats import FORMATS
-    from dyck_inspect.report.gate import Check, check_against
-    from dyck_inspect.report.logs import Notice
+    from dyck_inspect.report.comparing.gate import Check, check_against
+    from dyck_inspect.report.loading.logs import Notice
+    from dyck_inspect.report.rendering.document import document
+    from dyck_inspect.report.rendering.formats import FORMATS
 
     tables, notices = _read_tables(logs, against)
     checks: list[Check] = []
@@ -86,8 +86,8 @@ def report(
 
 
 def _read_tables(logs: Sequence[Path], against: str | None = None) -> tuple[list["Table"], list["Notice"]]:
-    from dyck_inspect.report.logs import read_runs
-    from dyck_inspect.report.tables import build_tables
+    from dyck_inspect.report.comparing.tables import build_tables
+    from dyck_inspect.report.loading.logs import read_runs
 
     runs, notices = read_runs(logs)
     for notice in notices:
@@ -101,11 +101,11 @@ def _save_files(
     written: "Document", *, html: Path | None, plot_folder: Path | None, logs: Sequence[Path], force: bool
 ) -> None:
     """Write the page and the plots, or none of them if one would replace a file that it may not."""
-    from dyck_inspect.report import page, plots
-    from dyck_inspect.report.logs import log_files, storage_errors
+    from dyck_inspect.report.loading.logs import log_files, storage_errors
+    from dyck_inspect.report.rendering import charts, page
 
-    images = plots.plots(written.tables)
-    files = {plot_folder / name: image for name, image in plots.files(images).items()} if plot_folder else {}
+    images = charts.charts_of(written.tables)
+    files = {plot_folder / name: image for name, image in charts.files(images).items()} if plot_folder else {}
     if html:
         files[html] = page.page(written, images).encode(errors="backslashreplace")
     inputs = list(log_files(logs))

@@ -11,6 +11,9 @@ import click
 
 from dyck_inspect.cli.common import PATH, force_option, with_progress
 from dyck_inspect.cli.file_grader import FileGrader, headline_scorer
+from dyck_inspect.core.tally import describe_beyond, describe_failures
+from dyck_inspect.core.text import excerpt
+from dyck_inspect.core.validation import InputError
 from dyck_inspect.files.batches import read_requests
 from dyck_inspect.files.harnesses.columns import Columns
 from dyck_inspect.files.harnesses.entries import Gaps
@@ -21,8 +24,6 @@ from dyck_inspect.files.verdicts import VerdictWriter
 from dyck_inspect.files.writing import output, refuse_inputs
 from dyck_inspect.kinds import KINDS
 from dyck_inspect.reading import READERS, Reader, check_reader_needs_no_model
-from dyck_inspect.tally import describe_beyond, describe_failures
-from dyck_inspect.validation import InputError, excerpt
 
 
 @click.command()

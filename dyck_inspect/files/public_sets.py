@@ -12,8 +12,8 @@ from pathlib import Path
 import httpx
 from platformdirs import user_cache_path
 
+from dyck_inspect.core.validation import InputError
 from dyck_inspect.files.writing import write_bytes
-from dyck_inspect.validation import InputError
 
 _GITHUB = "https://raw.githubusercontent.com"
 _BBH = f"{_GITHUB}/suzgunmirac/BIG-Bench-Hard/9ee07bd481feebf959a6b59d61ea57bdcf30964d"

@@ -6,6 +6,8 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal
 
+from dyck_inspect.core.outcome import VALID
+from dyck_inspect.core.validation import InputError
 from dyck_inspect.files.batches import Requests, id_of, joined
 from dyck_inspect.files.harnesses.columns import MODELS, Columns, own_verdicts
 from dyck_inspect.files.harnesses.entries import Entry, Gaps, read_entries, with_items
@@ -17,8 +19,6 @@ from dyck_inspect.files.rows.cells import EmptyCell
 from dyck_inspect.files.rows.row import Row
 from dyck_inspect.kinds.base import Item, Kind
 from dyck_inspect.kinds.prompting import Language
-from dyck_inspect.outcome import VALID
-from dyck_inspect.validation import InputError
 
 logger = logging.getLogger(__name__)
 

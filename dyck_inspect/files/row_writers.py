@@ -7,8 +7,8 @@ from pathlib import Path
 from shutil import copyfileobj
 from tempfile import SpooledTemporaryFile
 
+from dyck_inspect.core.validation import needs_extra
 from dyck_inspect.files.writing import output
-from dyck_inspect.validation import needs_extra
 
 Fields = Mapping[str, object]
 

@@ -6,9 +6,9 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import TextIO
 
+from dyck_inspect.core.outcome import FAILED, Verdict
 from dyck_inspect.files.records import Record
 from dyck_inspect.files.writing import csv_cell
-from dyck_inspect.outcome import FAILED, Verdict
 
 _DELIMITERS = {".csv": ",", ".tsv": "\t"}
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from secrets import token_hex
 from typing import TextIO
 
-from dyck_inspect.validation import InputError
+from dyck_inspect.core.validation import InputError
 
 
 @contextmanager

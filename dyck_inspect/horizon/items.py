@@ -6,12 +6,13 @@ from functools import lru_cache
 from itertools import count
 from typing import NamedTuple
 
-from dyck_inspect.brackets import max_depth
+from dyck_inspect.core.brackets import max_depth
+from dyck_inspect.core.limits import MAX_ROWS, MAX_SEED
+from dyck_inspect.core.sampling import AXES, MAX_ATTEMPTS, Axis, Branch, first_new, seeded
+from dyck_inspect.core.validation import InputError, check_choice, check_whole
 from dyck_inspect.kinds import KINDS
 from dyck_inspect.kinds.base import HorizonItems, Item, Recipe, Shape
 from dyck_inspect.kinds.prompting import LANGUAGES, Style
-from dyck_inspect.sampling import AXES, MAX_ATTEMPTS, Axis, Branch, first_new, seeded
-from dyck_inspect.validation import MAX_ROWS, MAX_SEED, InputError, check_choice, check_whole
 
 MAX_LENGTH = 100_000
 HORIZON_KINDS: dict[str, HorizonItems] = {name: kind.horizon for name, kind in KINDS.items() if kind.horizon}

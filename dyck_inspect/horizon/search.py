@@ -7,13 +7,13 @@ from math import inf, log2
 
 import numpy as np
 
+from dyck_inspect.core.sampling import seeded
 from dyck_inspect.horizon.controls import needs_second_round, score_controls
 from dyck_inspect.horizon.costs import expected_tokens, most_tokens, tokens_spent
 from dyck_inspect.horizon.curve import Beliefs, Floats, Trial, draw_beliefs, fitted, per_item
 from dyck_inspect.horizon.estimate import estimate_horizon, stopped_by_failures
 from dyck_inspect.horizon.items import Probe
 from dyck_inspect.horizon.settings import HorizonSettings
-from dyck_inspect.sampling import seeded
 
 # Sizes come from one fixed ladder, so that two models meet the same items wherever they overlap.
 _SIZES_PER_DOUBLING = 8

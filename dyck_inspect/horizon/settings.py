@@ -6,8 +6,9 @@ from itertools import islice
 from statistics import fmean
 from typing import Any
 
+from dyck_inspect.core.arguments import settings_from
+from dyck_inspect.core.validation import InputError, check_whole
 from dyck_inspect.horizon.items import Pool
-from dyck_inspect.validation import InputError, check_whole, settings_from
 
 MIN_BUDGET = 20
 MAX_BUDGET = 100_000

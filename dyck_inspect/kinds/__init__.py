@@ -4,12 +4,12 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
+from dyck_inspect.core.validation import InputError
 from dyck_inspect.kinds.base import Item, Kind
 from dyck_inspect.kinds.completion.item import COMPLETION
 from dyck_inspect.kinds.errors.item import ERRORS
 from dyck_inspect.kinds.prompting import Style
 from dyck_inspect.kinds.trace.item import TRACE
-from dyck_inspect.validation import InputError
 
 KINDS = {kind.name: kind for kind in (COMPLETION, ERRORS, TRACE)}
 """The kinds by name. Order matters: if several recognise a prompt or a task's name, the last of them is chosen."""

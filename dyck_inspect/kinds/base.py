@@ -3,19 +3,20 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from hashlib import blake2b
 from random import Random
 from typing import Any, ClassVar, NamedTuple, Protocol, Self
 
 from numpy.random import RandomState
 
-from dyck_inspect.brackets import max_depth
+from dyck_inspect.core.brackets import max_depth
+from dyck_inspect.core.outcome import Ending, Slip, Verdict
+from dyck_inspect.core.sampling import Axis
+from dyck_inspect.core.text import fingerprint
+from dyck_inspect.kinds.finding_sequences import sequence_in
 from dyck_inspect.kinds.numbering import with_numbered
-from dyck_inspect.kinds.prompting import Style, how_to_answer, language_of, sequence_in, worked_reply
-from dyck_inspect.outcome import Ending, Slip, Verdict
+from dyck_inspect.kinds.prompting import Style, how_to_answer, language_of, worked_reply
 from dyck_inspect.reading import Reader
 from dyck_inspect.reading.form import AnswerForm
-from dyck_inspect.sampling import Axis
 
 
 @dataclass(frozen=True, slots=True)
@@ -168,6 +169,8 @@ class Kind:
     """What an explanation shows for an empty answer."""
     sizes: tuple[str, ...] = ("length",)
     """The fields of the metadata along which its items get harder."""
+    example: Item | None = None
+    """An item that has every field of the kind's metadata."""
     horizon: HorizonItems | None = None
     asks_position: bool = False
     """Whether its answer is a position, so that numbering the brackets spares a model the counting."""
@@ -191,6 +194,15 @@ def counter_passes(item: Item, grade: Grader) -> bool:
     return guess == item.label or grade(item, item.written(guess, Style()), "normal", "rules").correct
 
 
+def notes_on(verdict: Verdict, grade: Grader, item: Item | None, slip: Slip | None) -> dict[str, Any]:
+    """Return what the tally needs to know of a verdict and its item."""
+    notes = {"expected": verdict.expected, "rule": verdict.rule, "mistake": verdict.mistake}
+    if not item:
+        return notes
+    passes = counter_passes(item, grade)
+    return notes | {"groups": list(item.groups), "slip": slip and slip.kind, "counter_passes": passes}
+
+
 def size_of(item: Item) -> dict[str, int]:
     """Return an item's length, and its deepest nesting up to the first error."""
     return {"length": len(item.symbols), "depth": max_depth(item.symbols)}
@@ -199,8 +211,3 @@ def size_of(item: Item) -> dict[str, int]:
 def bracket_at(item: Item, index: int) -> str:
     """Name one of an item's symbols."""
     return f"the {item.symbols[index]} at position {index + 1}"
-
-
-def fingerprint(text: str) -> str:
-    """Return a short stable name for a long text."""
-    return blake2b(text.encode(errors="replace"), digest_size=8).hexdigest()

@@ -2,8 +2,8 @@
 
 import re
 
-from dyck_inspect.brackets import CLOSERS, OPENERS, WIDE_BRACKETS
-from dyck_inspect.validation import InputError
+from dyck_inspect.core.brackets import CLOSERS, OPENERS, WIDE_BRACKETS
+from dyck_inspect.core.validation import InputError
 
 BRACKET = re.escape(OPENERS + CLOSERS + "".join(WIDE_BRACKETS))
 """Any bracket, for use inside a character class."""

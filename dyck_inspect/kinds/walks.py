@@ -11,8 +11,8 @@ from itertools import takewhile
 from operator import eq
 from typing import Literal, NamedTuple
 
-from dyck_inspect.brackets import CLOSERS, OPENERS, closing, spaced, stacks
-from dyck_inspect.validation import excerpt
+from dyck_inspect.core.brackets import CLOSERS, OPENERS, closing, spaced, stacks
+from dyck_inspect.core.text import excerpt
 
 Role = Literal["symbol", "stack", "final_stack", "pops", "closers"]
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from statistics import linear_regression
 
-from dyck_inspect.providers.record import Record
+from dyck_inspect.providers.record import RequestRecord
 
 _SMALLEST_WINDOW = 1000
 _BRACKET_RUN = re.compile(r"[()\[\]{}<>]{8,}")
@@ -22,7 +22,7 @@ def is_plainly_cut(provider: str, prompt: str, counted: int) -> bool:
     return counted < 0.9 * at_least
 
 
-def cut_prompts(records: Sequence[Record]) -> list[bool]:
+def cut_prompts(records: Sequence[RequestRecord]) -> list[bool]:
     """Tell for each sample of a run whether its prompt was cut."""
     counts = [
         (record.prompt_bytes, record.counted_prompt_tokens)

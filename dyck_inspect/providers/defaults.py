@@ -7,7 +7,7 @@ from typing import Any
 
 from inspect_ai.model import GenerateConfig, Model, ModelName
 
-from dyck_inspect.validation import InputError
+from dyck_inspect.core.validation import InputError
 
 _SETTINGS = {"max_tokens", "stop_seqs", "temperature"}
 _SMALLEST_RESPONSES_CAP = 16

@@ -5,7 +5,7 @@ from typing import Any
 
 from inspect_ai.model import Content, ContentReasoning, ContentText, ModelCall, ModelOutput, StopReason
 
-from dyck_inspect.outcome import FAILED, Ending, ending_of
+from dyck_inspect.core.outcome import FAILED, Ending, ending_of
 
 PAUSES = (0.1, 0.5, 2.0)
 """The seconds to wait before each further try of a generation that failed."""

@@ -6,7 +6,7 @@ from inspect_ai.event import ErrorEvent, Event, ModelEvent, SampleLimitEvent, Sp
 from inspect_ai.log import transcript
 from inspect_ai.solver import TaskState
 
-from dyck_inspect.outcome import FAILED, Ending, ending_of
+from dyck_inspect.core.outcome import FAILED, Ending, ending_of
 from dyck_inspect.providers.endings import (
     NO_TEXT,
     PROVIDERS_STOP_REASON,

@@ -1,4 +1,7 @@
-"""What Inspect's `hf/` provider needs of a request, since no server stands before the model."""
+"""What Inspect's `hf/` provider needs of a request, since no server stands before the model.
+
+This could go if that provider fitted the cap to the window, and gave a stop reason.
+"""
 
 from typing import Any
 

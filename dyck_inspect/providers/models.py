@@ -5,7 +5,7 @@ from typing import Any
 
 from inspect_ai.model import CachePolicy, Model, ModelName
 
-from dyck_inspect.kinds.base import fingerprint
+from dyck_inspect.core.text import fingerprint
 
 
 def is_local(model: Model) -> bool:

@@ -4,14 +4,14 @@ from typing import Any
 
 from inspect_ai.model import ModelName
 
+from dyck_inspect.core.token_estimate import approximate_tokens
 from dyck_inspect.providers.endings import prompt_tokens, response_of
-from dyck_inspect.providers.tries import Reply, Request
-from dyck_inspect.token_estimate import approximate_tokens
+from dyck_inspect.providers.tries import Generation, Request
 
 _SELF_HOSTED = ("ollama", "vllm", "openai-api")
 
 
-async def passed_window(request: Request, reply: Reply) -> bool:
+async def passed_window(request: Request, reply: Generation) -> bool:
     """Tell whether the model lost sight of part of the prompt, by what its server says of its window."""
     learned, counted, api = request.learned, prompt_tokens(reply.output), request.model.api
     is_ollama = response_of(reply.call).get("system_fingerprint") == "fp_ollama"

@@ -1,7 +1,8 @@
 """Patches Inspect, so that we see each request of our samples. No other file does.
 
-Inspect has no public place that sees a request's merged settings or the provider's own response, or that can refuse a
-reply before it is cached: a solver comes too early, and a hook cannot change an output. So these are wrapped:
+The hook `on_before_model_generate` sees a request's merged settings, but cannot tell the user's cap from Inspect's own,
+and no hook sees the provider's own response, or can reject a reply before it is cached. This file could go if one could
+replace a model's output, or raise, ahead of the cache. Until then these are wrapped:
 
 - `Model.generate`, on the class, to meet every model that a sample asks, whichever solver or role asks it.
 - That model's `ModelAPI.generate`, to send the task's defaults and to check the reply.
@@ -22,6 +23,7 @@ from typing import Any
 
 from inspect_ai.model import ChatMessage, ChatMessageUser, GenerateConfig, Model, ModelCall, ModelOutput
 
+from dyck_inspect.core.validation import InputError
 from dyck_inspect.providers.defaults import Defaults, check_one_choice, seed_of_epoch
 from dyck_inspect.providers.endings import IN_INSPECTS_WORDS, NO_TEXT, PROVIDERS_STOP_REASON
 from dyck_inspect.providers.models import is_local_base_model
@@ -30,7 +32,6 @@ from dyck_inspect.providers.record import Try
 from dyck_inspect.providers.rejections import forbid_retry_of_a_loop
 from dyck_inspect.providers.tries import NoReply, Request
 from dyck_inspect.providers.watch import Watch, record_of
-from dyck_inspect.validation import InputError
 
 _OURS = "dyck_inspect"
 
@@ -181,7 +182,10 @@ async def _generate(
 
 
 def _make_printable(error: BaseException | None) -> None:
-    """Escape what the system's encoding lacks, such as Chinese. Inspect prints each error in it, and would crash."""
+    """Escape what the system's encoding lacks, such as Chinese. Inspect prints each error in it, and would crash.
+
+    This could go if it wrote its tracebacks in UTF-8.
+    """
     encoding = locale.getpreferredencoding(False)
     while error:
         error.args = tuple(

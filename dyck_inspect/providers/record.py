@@ -18,7 +18,7 @@ class Try(BaseModel):
     """Whether its reply is the one that Inspect got, and so counts in Inspect's own totals."""
 
 
-class Record(BaseModel):
+class RequestRecord(BaseModel):
     """Each field is a key of the sample's metadata. Of several turns, the last gives the settings and the counts."""
 
     address_id: str | None = None
@@ -44,7 +44,7 @@ class Record(BaseModel):
     """The sum of the tries whose reply was not kept. Inspect's own totals lack it."""
 
     @classmethod
-    def of_sample(cls, metadata: Mapping[str, Any]) -> "Record":
+    def of_sample(cls, metadata: Mapping[str, Any]) -> "RequestRecord":
         """Read a sample's record, which may be empty."""
         # In a sample's summary, Inspect puts these words in place of a long value, such as an agent's many tries.
         kept = {name: value for name, value in metadata.items() if value != "Key removed from summary (> 1k)"}

@@ -5,9 +5,9 @@ from typing import Any
 
 from inspect_ai.model import ModelCall, ModelOutput
 
-from dyck_inspect.outcome import Ending
+from dyck_inspect.core.outcome import Ending
+from dyck_inspect.core.validation import InputError
 from dyck_inspect.providers.endings import ProviderFailure
-from dyck_inspect.validation import InputError
 
 _REFUSED = (400, 413, 422)
 _REFUSED_IN_WORDS = re.compile(r"ValidationException|ParamValidationError|INVALID_ARGUMENT|client error \(400\)")

@@ -14,8 +14,9 @@ from inspect_ai.model import (
     ModelOutput,
 )
 
-from dyck_inspect.brackets import CLOSERS, OPENERS
-from dyck_inspect.outcome import Ending
+from dyck_inspect.core.brackets import CLOSERS, OPENERS
+from dyck_inspect.core.outcome import Ending
+from dyck_inspect.core.token_estimate import approximate_tokens
 from dyck_inspect.providers import endings
 from dyck_inspect.providers.defaults import Defaults, nearest_after, nearest_known
 from dyck_inspect.providers.endings import EmptyReply, ProviderFailure, check_ending
@@ -24,7 +25,6 @@ from dyck_inspect.providers.models import is_local
 from dyck_inspect.providers.record import Try
 from dyck_inspect.providers.rejections import Rejection, meaning_of_error, raise_if_rejected
 from dyck_inspect.reading import repeated_end
-from dyck_inspect.token_estimate import approximate_tokens
 
 _HIGHEST_CAP, _CAP_FACTOR = 32_768, 4
 # A second rejection often has the count of the prompt that the first lacked.
@@ -44,7 +44,7 @@ class Learned:
 
 
 @dataclass(frozen=True)
-class Reply:
+class Generation:
     """A generation that is fit to grade, with the settings that made it."""
 
     output: ModelOutput
@@ -79,7 +79,7 @@ class Request:
     learned: Learned
     tries: list[Try]
 
-    async def reply(self) -> Reply:
+    async def reply(self) -> Generation:
         """Ask again with a higher cap while Inspect's own cuts the reply off. If that is rejected, go back down."""
         may_raise = bool(self.inspects_cap and self.may_raise_cap)
         cap, cut_off = max(self.inspects_cap or 0, self.learned.cap * may_raise), None
@@ -100,7 +100,7 @@ class Request:
                 return reply
             cap, cut_off = cap * _CAP_FACTOR, reply
 
-    async def _persistently(self, cap: int) -> Reply:
+    async def _persistently(self, cap: int) -> Generation:
         """Ask again after a failure or a quota, a few times."""
         failure: Exception
         for pause in (0, *endings.PAUSES):
@@ -116,7 +116,7 @@ class Request:
         lost = sum(one.usage.total_tokens for one in self.tries if one.usage)
         raise ProviderFailure(f"{self.model} failed {len(endings.PAUSES) + 1} times, for {lost} tokens: {failure}")
 
-    async def _accepted(self, cap: int) -> Reply:
+    async def _accepted(self, cap: int) -> Generation:
         """Ask again with the nearest setting while the provider rejects one of the task's defaults."""
         capped = self.user.merge(GenerateConfig(max_tokens=cap or None))
         wanted = nearest_known(self.defaults, self.model, self.user)
@@ -132,7 +132,7 @@ class Request:
                 self.learned.accepted[wanted] = defaults
                 return replace(reply, changes=defaults.changes)
 
-    async def _in_window(self, config: GenerateConfig) -> Reply:
+    async def _in_window(self, config: GenerateConfig) -> Generation:
         """Lower a cap that the user did not give to the largest that fits, if the provider says what does."""
         for _ in range(_MOST_LOWERINGS):
             try:
@@ -150,7 +150,7 @@ class Request:
         counted = max((one.usage.total_tokens - one.usage.output_tokens for one in self.tries if one.usage), default=0)
         return counted or round(_ESTIMATE_MARGIN * approximate_tokens([one.text for one in self.messages]))
 
-    async def _once(self, config: GenerateConfig) -> Reply:
+    async def _once(self, config: GenerateConfig) -> Generation:
         """Make one try, and raise `Rejection` or `ProviderFailure` if that is what came of it."""
         attempt = Try(ending="failed", max_tokens=config.max_tokens)
         self.tries.append(attempt)
@@ -171,7 +171,7 @@ class Request:
         if is_local(self.model):
             set_local_stop_reason(output, fills_window=sent.max_tokens != config.max_tokens)
         attempt.ending = output.stop_reason
-        return Reply(output, call, config, attempt)
+        return Generation(output, call, config, attempt)
 
 
 def tokens_lost_in(error: str) -> int:

@@ -9,12 +9,12 @@ from typing import Any
 
 from inspect_ai.model import Model, ModelName, ModelUsage, compute_model_cost, get_model_info
 
-from dyck_inspect.outcome import meaning_of
+from dyck_inspect.core.outcome import meaning_of
 from dyck_inspect.providers.cut_prompts import describe_cut_prompts, is_plainly_cut
 from dyck_inspect.providers.endings import PROVIDERS_STOP_REASON, prompt_tokens
-from dyck_inspect.providers.record import Record, Try
+from dyck_inspect.providers.record import RequestRecord, Try
 from dyck_inspect.providers.sent_settings import ALWAYS_TRACED, trace
-from dyck_inspect.providers.tries import Learned, Reply, Request
+from dyck_inspect.providers.tries import Generation, Learned, Request
 
 logger = logging.getLogger(__name__)
 
@@ -42,20 +42,22 @@ class Watch:
 
     def note(self, model: Model, tries: list[Try], of_reply: dict[str, Any] | None) -> None:
         """Add a call of the model under test to the record. One that ended in an error has no reply."""
-        earlier = Record.of_sample(self.metadata).request_tries or self.memory.unkept_tries.pop(self.uuid, [])
+        earlier = RequestRecord.of_sample(self.metadata).request_tries or self.memory.unkept_tries.pop(self.uuid, [])
         tries = [*earlier, *tries]
         if of_reply is None:
             self.memory.unkept_tries[self.uuid] = [one.model_copy(update={"is_kept": False}) for one in tries]
-        self.metadata.update(Record(request_tries=tries, uncounted_usage=uncounted_usage(model, tries)).metadata())
+        self.metadata.update(
+            RequestRecord(request_tries=tries, uncounted_usage=uncounted_usage(model, tries)).metadata()
+        )
         self.metadata.update(of_reply or {})
-        for warning in _warnings(model, Record.of_sample(self.metadata)):
+        for warning in _warnings(model, RequestRecord.of_sample(self.metadata)):
             self.memory.warn_once(warning)
 
 
-def record_of(request: Request, reply: Reply) -> Record:
+def record_of(request: Request, reply: Generation) -> RequestRecord:
     """Return what a reply shows of its request."""
     handed = reply.config.model_dump(include=set(ALWAYS_TRACED), exclude_none=True)
-    record = Record(settings_sent=handed, request_changes="; ".join(reply.changes) or None)
+    record = RequestRecord(settings_sent=handed, request_changes="; ".join(reply.changes) or None)
     if reply.call:
         given = request.user.model_copy(update=request.defaults.settings())
         record.settings_sent, record.settings_not_sent = trace(given, reply.call.request)
@@ -84,7 +86,7 @@ def uncounted_usage(model: Model, tries: list[Try]) -> ModelUsage | None:
     return total.model_copy(update={"total_cost": compute_model_cost(info.cost, total) if info and info.cost else None})
 
 
-def _warnings(model: Model, record: Record) -> Iterator[str]:
+def _warnings(model: Model, record: RequestRecord) -> Iterator[str]:
     differences = [
         f"Sent: {record.request_changes}." if record.request_changes else "",
         f"Not sent: {', '.join(record.settings_not_sent)}." if record.settings_not_sent else "",

@@ -10,15 +10,15 @@ replies often lack a stop reason.
 import re
 from typing import Literal, get_args
 
-from dyck_inspect.brackets import CLOSERS, OPENERS
-from dyck_inspect.outcome import UNREADABLE, Ending, Reading
+from dyck_inspect.core.brackets import CLOSERS, OPENERS
+from dyck_inspect.core.outcome import PROSE_RULES, UNREADABLE, Ending, Reading
+from dyck_inspect.core.validation import InputError, check_choice
 from dyck_inspect.reading import cues
 from dyck_inspect.reading.commitments import last_commitment
-from dyck_inspect.reading.form import PROSE_RULES, AnswerForm
+from dyck_inspect.reading.form import AnswerForm
 from dyck_inspect.reading.formatting import BOX, plain_layout
 from dyck_inspect.reading.markup import without_markup
-from dyck_inspect.reading.statements import commitments_backwards
-from dyck_inspect.validation import InputError, check_choice
+from dyck_inspect.reading.statement_answers import commitments_backwards
 
 READER_VERSION = 6
 """Rises when a rule changes, so that a regraded log is not ranked with those that older rules graded."""

@@ -11,16 +11,11 @@ only explain an earlier answer.
 import re
 from typing import NamedTuple
 
-from dyck_inspect.outcome import UNREADABLE
+from dyck_inspect.core.outcome import RULES, UNREADABLE
 from dyck_inspect.reading import cues
-from dyck_inspect.reading.form import RULES, AnswerForm
-from dyck_inspect.reading.statements import (
-    IN_DOUBT,
-    Commitment,
-    Statement,
-    commitments_backwards,
-    first_fitting,
-)
+from dyck_inspect.reading.form import AnswerForm
+from dyck_inspect.reading.statement_answers import IN_DOUBT, Commitment, commitments_backwards, first_fitting
+from dyck_inspect.reading.statements import Statement
 
 _NOTHING = Commitment(UNREADABLE, "nothing")  # no answer has been given, not even an unreadable one
 _CLOSING_STATEMENTS = 3

@@ -6,13 +6,14 @@ copy counts only if the reply holds it. This file calls no model; `model_reader.
 
 import re
 
-from dyck_inspect.outcome import UNREADABLE, Ending, Reading
+from dyck_inspect.core.outcome import UNREADABLE, Ending, Reading
 from dyck_inspect.reading import cues, read, stops_in_mid_sentence
 from dyck_inspect.reading.commitments import retracts_by_pronoun
 from dyck_inspect.reading.form import AnswerForm
 from dyck_inspect.reading.formatting import BOX, plain_layout
 from dyck_inspect.reading.markup import without_markup
-from dyck_inspect.reading.statements import Statement, commitments_backwards, judged, offers_alternatives, statements
+from dyck_inspect.reading.statement_answers import commitments_backwards, judged, offers_alternatives
+from dyck_inspect.reading.statements import Statement, statements
 
 NO_COPY = "NONE"
 _INSTRUCTION = """\

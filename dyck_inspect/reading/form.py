@@ -3,20 +3,8 @@
 from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
-from dyck_inspect.outcome import Reading
+from dyck_inspect.core.outcome import Reading
 
-# The names of the rules by which an answer is found:
-#   blank        the reply is empty, for a kind in which that is an answer
-#   only_answer  the whole reply is the answer
-#   marked       it follows a marker such as "ANSWER:", or stands in a box
-#   answer_line  it stands alone on a line of a longer reply
-#   stated       a sentence concludes with it: "The first error is at position 7."
-#   described    a sentence only implies it: "The ] at position 7 has no opener."
-# An answer that stands alone, as the whole reply or on a line, is called "bare".
-PROSE_RULES = ("stated", "described")
-CERTAIN_RULES = ("blank", "only_answer", "marked", "answer_line")
-RULES = (*CERTAIN_RULES, *PROSE_RULES)  # surest first
-MODEL_RULE = "model"  # the second reader copied the answer out
 NEVER = "(?!)"
 
 

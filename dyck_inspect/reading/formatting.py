@@ -4,7 +4,7 @@ import html
 import re
 from functools import lru_cache
 
-from dyck_inspect.brackets import WIDE_BRACKETS
+from dyck_inspect.core.brackets import WIDE_BRACKETS
 from dyck_inspect.reading.rewriting import Rewrites, rewriter
 
 EMPTY = "∅"

@@ -6,7 +6,7 @@ Each phrase is rewritten as a token, so that a pattern is short and serves both 
 
 from collections.abc import Callable
 
-from dyck_inspect.outcome import UNREADABLE, Reading
+from dyck_inspect.core.outcome import UNREADABLE, Reading
 from dyck_inspect.reading.numerals import to_digits
 from dyck_inspect.reading.rewriting import Rewrites, rewriter
 

@@ -8,9 +8,9 @@ from typing import Any
 from inspect_ai.model import Model
 from inspect_ai.scorer import Score
 
-from dyck_inspect.outcome import outcome_of
+from dyck_inspect.core.outcome import outcome_of
 from dyck_inspect.providers.cut_prompts import describe_cut_prompts
-from dyck_inspect.providers.record import Record
+from dyck_inspect.providers.record import RequestRecord
 from dyck_inspect.runs.requests import describe_answering, requests_of
 
 logger = logging.getLogger(__name__)
@@ -41,11 +41,11 @@ class Advice:
         self._model, self._helm_protocol = model, helm_protocol
         self._replies, self._said, self._has_grader = 0, False, False
         self._reasons: Counter[str] = Counter()
-        self._records: list[Record] = []
+        self._records: list[RequestRecord] = []
 
     def count(self, score: Score, metadata: Mapping[str, Any]) -> None:
         """Count a reply, given its score and its sample's metadata."""
-        self._records.append(Record.of_sample(metadata))
+        self._records.append(RequestRecord.of_sample(metadata))
         self._replies += 1
         self._has_grader = "grader" in (score.metadata or {})
         if score.reason and outcome_of(score.reason) == "no_answer":

@@ -1,14 +1,17 @@
-"""Checks the arguments that a task does not take. Inspect itself only warns, and goes on with the defaults."""
+"""Checks the arguments that a task does not take. Inspect itself only warns, and goes on with the defaults.
+
+This could go if Inspect refused an argument that no task of the command takes.
+"""
 
 import logging
 from collections.abc import Callable, Collection, Mapping
-from difflib import get_close_matches
 from inspect import Parameter, signature
 
 import click
 
+from dyck_inspect.core.arguments import did_you_mean
+from dyck_inspect.core.validation import InputError
 from dyck_inspect.kinds.walks import agreement
-from dyck_inspect.validation import InputError
 
 logger = logging.getLogger(__name__)
 
@@ -25,8 +28,7 @@ def check_others(task: str, others: Collection[str], tasks: Mapping[str, Callabl
     known = {name for one in tasks.values() for name in defaults_of(one)}
     for name in others:
         if name not in known and (not _may_be_for_others() or any(_is_slip(name, ours) for ours in known)):
-            nearest = get_close_matches(name, own, 1) or get_close_matches(name, known, 1)
-            hint = f"Did you mean {nearest[0]}?" if nearest else f"It takes {', '.join(own)}."
+            hint = did_you_mean(name, own) or did_you_mean(name, known) or f"It takes {', '.join(own)}."
             raise InputError(f"{task} has no argument {name}. {hint}")
     if others:
         logger.warning(f"{task} ignores {', '.join(others)}, which only other tasks take.")

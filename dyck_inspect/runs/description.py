@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from importlib.metadata import version as installed_version
 from typing import Any
 
-from dyck_inspect.brackets import OPENERS
+from dyck_inspect.core.brackets import OPENERS
+from dyck_inspect.core.text import fingerprint
+from dyck_inspect.datasets.samples import TaskData, describe_language, describe_settings, describe_style
 from dyck_inspect.horizon.curve import ROUGHNESS
 from dyck_inspect.horizon.settings import HorizonSettings
-from dyck_inspect.kinds.base import fingerprint
 from dyck_inspect.kinds.prompting import Style
 from dyck_inspect.reading import READER_VERSION
-from dyck_inspect.samples import TaskData, describe_language, describe_settings, describe_style
 
 FACTS = "dyck_inspect"
 """The key in a log's metadata under which the report finds what it needs. A user's `--metadata` replaces a task's key

@@ -14,6 +14,7 @@ from inspect_ai.model import Model
 from inspect_ai.scorer import Score
 from inspect_ai.solver import Generate, Solver, TaskState, solver
 
+from dyck_inspect.datasets.samples import SampleNotes, to_sample
 from dyck_inspect.horizon.course import Course
 from dyck_inspect.horizon.curve import fitted
 from dyck_inspect.horizon.estimate import describe_horizon, describe_size, estimate_horizon
@@ -21,12 +22,11 @@ from dyck_inspect.horizon.items import Probe
 from dyck_inspect.horizon.search import next_probes
 from dyck_inspect.horizon.settings import MAX_BUDGET, HorizonSettings, what_ended
 from dyck_inspect.kinds.prompting import Style
-from dyck_inspect.metrics.horizon_metric import Metadata, trials_of
 from dyck_inspect.runs.advice import Advice
 from dyck_inspect.runs.failures import OutageGuard, RunStopped, running_model
 from dyck_inspect.runs.retrying import refuse_another_version
 from dyck_inspect.runs.spending import tokens_lost, tokens_paid_for
-from dyck_inspect.samples import to_sample
+from dyck_inspect.scorers.horizon_metric import Metadata, trials_of
 
 logger = logging.getLogger(__name__)
 
@@ -60,7 +60,7 @@ class HorizonSearch(SampleSource):
         _watch_for_a_limit()
 
     def admission(self) -> Solver:
-        """Return the first step of the task's setup. Inspect takes no `EarlyStopping` beside a source of samples."""
+        """Return the first step of the task's setup. It could go if a source of samples could have `EarlyStopping`."""
 
         @solver
         def check_for_outage() -> Solver:
@@ -76,7 +76,7 @@ class HorizonSearch(SampleSource):
         # A fixed grid is one batch, so no later sample can note its failures. The metric finds them by their places.
         sizes, budget = self._settings.sizes, self._settings.budget
         return [
-            self._sample(probe, grid=sizes and {"sizes": list(sizes), "budget": budget, "place": place})
+            self._sample(probe, {"grid": {"sizes": list(sizes), "budget": budget, "place": place}} if sizes else {})
             for place, probe in enumerate(self._first)
         ]
 
@@ -111,7 +111,7 @@ class HorizonSearch(SampleSource):
         failed = [trial for trial in trials if trial.failed]
         if probes := progress.course.next_batch(dict(zip(progress.finished, trials, strict=True))):
             sizes = {trial.item: trial.size for trial in failed[-_FAILURES_NOTED:] if not trial.control}
-            return [self._sample(probe, failed_before=sizes) for probe in probes]
+            return [self._sample(probe, {"failed_before": sizes} if sizes else {}) for probe in probes]
         self._forget()
         progress.advice.finish(f"{len(failed):,} of the items failed and are not in the fit" if failed else "")
         if fitted(trials):
@@ -131,12 +131,13 @@ class HorizonSearch(SampleSource):
             self._runs[model] = _Progress(Course(self._settings, self._first), Advice(model))
         return self._runs[model]
 
-    def _sample(self, probe: Probe, **notes: object) -> Sample:
+    def _sample(self, probe: Probe, notes: SampleNotes) -> Sample:
         pool = self._settings.pool
         item = pool.item(probe)
-        notes = {name: value for name, value in (notes | {"control": probe.control}).items() if value}
+        notes |= {"control": probe.control} if probe.control else {}
         notes |= {"size": probe.size, "chance_level": pool.chance_level(probe), "max_size": self._settings.largest}
-        return to_sample(item, pool.name(probe), item.question(self._style), task_version=self._task_version, **notes)
+        notes |= {"task_version": self._task_version}
+        return to_sample(item, pool.name(probe), item.question(self._style), **notes)
 
 
 @cache
@@ -146,7 +147,10 @@ def _watch_for_a_limit() -> None:
 
 
 class _SearchCutShort(Hooks):
-    """At a `--limit`, Inspect ends the run without a word to its source, which so cannot speak last."""
+    """At a `--limit`, Inspect ends the run without a word to its source, which so cannot speak last.
+
+    This could go if a `SampleSource` were told when its run ends.
+    """
 
     async def on_task_end(self, data: TaskEnd) -> None:
         spec, results = data.log.eval, data.log.results

@@ -12,10 +12,10 @@ from inspect_ai.dataset import Sample
 from inspect_ai.log import EvalSample, EvalSampleSummary
 from inspect_ai.model import GenerateConfig
 
-from dyck_inspect.kinds.base import fingerprint
+from dyck_inspect.core.text import fingerprint
+from dyck_inspect.datasets.samples import describe_settings
 from dyck_inspect.providers.sent_settings import OPERATIONAL
 from dyck_inspect.runs.description import OWN_METADATA, facts_in
-from dyck_inspect.samples import describe_settings
 
 
 @dataclass(frozen=True, order=True)

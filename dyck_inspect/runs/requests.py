@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from typing import Any
 
 from dyck_inspect.providers.cut_prompts import cut_prompts
-from dyck_inspect.providers.record import Record
+from dyck_inspect.providers.record import RequestRecord
 
 
 @dataclass(frozen=True)
-class Requests:
+class RequestFacts:
     """The facts that the warnings, the report and the methods state."""
 
     sent: Mapping[str, Sequence[Any]] | None
@@ -28,13 +28,13 @@ class Requests:
     prompts_cut: int
 
 
-def requests_of(records: Sequence[Record]) -> Requests:
+def requests_of(records: Sequence[RequestRecord]) -> RequestFacts:
     """Sum the records of a run."""
     bodies = [record.settings_sent for record in records if record.settings_sent is not None]
     names = sorted({name for body in bodies for name in body})
     values = {name: {repr(body[name]): body[name] for body in bodies if name in body} for name in names}
     dropped = [record.settings_not_sent for record in records if record.settings_not_sent is not None]
-    return Requests(
+    return RequestFacts(
         sent={name: sorted(found.values()) for name, found in values.items()} if bodies else None,
         not_sent=sorted({name for one in dropped for name in one}) if dropped else None,
         changes=max((record.request_changes for record in records if record.request_changes), key=len, default=None),
@@ -46,7 +46,7 @@ def requests_of(records: Sequence[Record]) -> Requests:
     )
 
 
-def describe_answering(requests: Requests) -> str:
+def describe_answering(requests: RequestFacts) -> str:
     """Name the models that answered, unless that was one, and no stand-in."""
     counts = ", ".join(f"{name} ({count:,})" for name, count in requests.answered_by.items())
     if len(requests.answered_by) > 1:

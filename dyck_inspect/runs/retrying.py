@@ -1,10 +1,13 @@
-"""Keeps `inspect eval-retry` from adding today's samples to a log that another version of the task began."""
+"""Keeps `inspect eval-retry` from adding today's samples to a log that another version of the task began.
+
+This could go if Inspect refused to retry a log under another version of its task.
+"""
 
 import re
 
 from inspect_ai.log import EvalSpec
 
-from dyck_inspect.validation import InputError
+from dyck_inspect.core.validation import InputError
 
 
 def version_at_start(spec: EvalSpec) -> str:

@@ -3,14 +3,14 @@
 from inspect_ai.log import EvalSample
 from inspect_ai.model import ChatMessage, ContentReasoning
 
-from dyck_inspect.providers.record import Record
+from dyck_inspect.core.token_estimate import approximate_tokens
+from dyck_inspect.providers.record import RequestRecord
 from dyck_inspect.providers.tries import tokens_lost_in
-from dyck_inspect.token_estimate import approximate_tokens
 
 
 def tokens_paid_for(sample: EvalSample) -> float:
     """Count every try. A cached reply counts as what it once cost, so that a search takes the same course again."""
-    unkept = Record.of_sample(sample.metadata).uncounted_usage
+    unkept = RequestRecord.of_sample(sample.metadata).uncounted_usage
     # The record has the tries of this process, and the errors also those of a run that was retried.
     lost = max(unkept.total_tokens if unkept else 0, sum(tokens_lost(sample)))
     counted = sum(usage.total_tokens for usage in sample.model_usage.values())

@@ -1,4 +1,7 @@
-"""Follows the run of a fixed set, from the checks before its first request to its last words."""
+"""Follows the run of a fixed set, from the checks before its first request to its last words.
+
+It poses as `EarlyStopping`. That could go if a task had callbacks of its own for the start and the end of its run.
+"""
 
 import logging
 from itertools import product
@@ -9,13 +12,13 @@ from inspect_ai.log import EvalSpec
 from inspect_ai.model import Model
 from inspect_ai.scorer import SampleScore
 
-from dyck_inspect.metrics.tally_metrics import result_of
-from dyck_inspect.outcome import FAILED
+from dyck_inspect.core.outcome import FAILED
+from dyck_inspect.core.tally import Result, describe_failures, tally
 from dyck_inspect.runs.advice import Advice
 from dyck_inspect.runs.description import facts_in
 from dyck_inspect.runs.failures import OutageGuard, running_model
 from dyck_inspect.runs.retrying import refuse_another_version, version_at_start
-from dyck_inspect.tally import Result, describe_failures, tally
+from dyck_inspect.scorers.tally_metrics import result_of
 
 logger = logging.getLogger(__name__)
 

@@ -25,7 +25,7 @@ def newest_log(folder):
 def study_fixture(dyck, tmp_path, monkeypatch):
     """Run a suite, by default of one item, with its logs in `study`."""
     # Drawing the page's charts takes longer than the run.
-    monkeypatch.setattr("dyck_inspect.report.plots.plots", lambda tables: [])
+    monkeypatch.setattr("dyck_inspect.report.rendering.charts.charts_of", lambda tables: [])
 
     def run_suite(*flags, tasks=None, model=MODEL, log_dir=tmp_path / "study", fails=False):
         (tmp_path / "own.yaml").write_text(yaml.safe_dump({"tasks": tasks or [errors(1)]}))

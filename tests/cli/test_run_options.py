@@ -122,7 +122,7 @@ def test_a_variable_that_cannot_be_obeyed_is_named(monkeypatch, name, text):
 
 
 def test_inspects_folder_for_logs_holds_the_suites(dyck, tmp_path, monkeypatch):
-    monkeypatch.setattr("dyck_inspect.report.plots.plots", lambda tables: [])
+    monkeypatch.setattr("dyck_inspect.report.rendering.charts.charts_of", lambda tables: [])
     monkeypatch.setenv("INSPECT_LOG_DIR", str(tmp_path / "all"))
     (tmp_path / "own.yaml").write_text("tasks: [{task: dyck_trace, args: {num_of_data: 1}}]")
     dyck("run", "--suite", tmp_path / "own.yaml", "--model", "dyck/oracle")

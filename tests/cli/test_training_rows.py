@@ -12,13 +12,14 @@ from inspect_ai.dataset import Sample
 from pyarrow.parquet import ParquetFile, read_table
 
 from conftest import ROOT, checked_by_deletion, read_jsonl
-from dyck_inspect import CompletionSettings, controlled_item, datasets, generate_completion, tasks
+from dyck_inspect import CompletionSettings, controlled_item, generate_completion, tasks
 from dyck_inspect.cli.generate import Output
 from dyck_inspect.cli.suites import SUITES, load_suite
 from dyck_inspect.cli.suites.held_out import HeldOut
+from dyck_inspect.datasets import generated
+from dyck_inspect.datasets.samples import TaskData
 from dyck_inspect.files import row_writers
 from dyck_inspect.horizon.items import HORIZON_KINDS
-from dyck_inspect.samples import TaskData
 
 KEEP = "--keep-tests"
 COMMANDS = {
@@ -66,11 +67,11 @@ def test_all_that_the_fixed_sets_ask_or_show_is_held_out(tests, monkeypatch):
             getattr(tasks, name).__wrapped__(**args)
     # Building a sample takes longer than drawing its item.
     for builder in ("to_sample", "error_sample"):
-        monkeypatch.setattr(datasets, builder, lambda item, *_: item)
-    monkeypatch.setattr(datasets, "completion_samples", lambda item, *_: [item])
+        monkeypatch.setattr(generated, builder, lambda item, *_: item)
+    monkeypatch.setattr(generated, "completion_samples", lambda item, *_: [item])
     assert len(requests) > 10
     for loader, args in requests:
-        data = getattr(datasets, loader)(*args)
+        data = getattr(generated, loader)(*args)
         assert all(item.symbols in tests for item in [*data.samples, *data.shots]), args
     others = {name for name, _ in fixed_sets()} - {*GENERATED_TASKS, "dyck_horizon"}
     assert others == {part.raw_task for part in load_suite("public").parts}

@@ -8,7 +8,7 @@ import pytest
 
 from conftest import ROOT, read_jsonl, write_jsonl
 from dyck_inspect.files.records import read_records
-from dyck_inspect.kinds.prompting import sequence_in
+from dyck_inspect.kinds.finding_sequences import sequence_in
 
 HARNESSES = ROOT / "tests/data/harnesses"
 EXPECTED = json.loads((HARNESSES / "expected.json").read_bytes())

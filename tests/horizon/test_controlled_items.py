@@ -12,7 +12,7 @@ from benchmarks.horizon import measures
 from benchmarks.shortcuts import beyond_window, rule_scores
 from conftest import checked_by_deletion
 from dyck_inspect import InputError, controlled_item, max_depth
-from dyck_inspect.brackets import heights
+from dyck_inspect.core.brackets import heights
 from dyck_inspect.horizon.items import CONTROLS, Pool, Probe
 
 INDEXES = st.integers(0, 10_000)

@@ -7,7 +7,7 @@ from inspect_ai import eval
 from conftest import metrics
 from dyck_inspect import InputError
 from dyck_inspect.horizon.items import CONTROLS
-from dyck_inspect.metrics.horizon_metric import horizon as horizon_metric
+from dyck_inspect.scorers.horizon_metric import horizon as horizon_metric
 from dyck_inspect.tasks import dyck_horizon
 from fake_api import Reply
 

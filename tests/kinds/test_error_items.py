@@ -12,11 +12,12 @@ from hypothesis import strategies as st
 
 from conftest import checked_by_deletion
 from dyck_inspect import ErrorItem, ErrorSettings, InputError, Style, generate_errors, question
-from dyck_inspect.brackets import types_used
+from dyck_inspect.core.brackets import types_used
+from dyck_inspect.core.sampling import draw_shapes, seeded, valid_words
 from dyck_inspect.kinds import kind_of_prompt
 from dyck_inspect.kinds.errors.generator import PRESETS, edited_draws, error_shots, most_edited
-from dyck_inspect.kinds.prompting import language_of, sequence_in, valid_answer_asked
-from dyck_inspect.sampling import draw_shapes, seeded, valid_words
+from dyck_inspect.kinds.finding_sequences import sequence_in
+from dyck_inspect.kinds.prompting import language_of, valid_answer_asked
 from dyck_inspect.tasks import dyck_language_errors
 
 

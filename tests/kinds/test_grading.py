@@ -5,12 +5,12 @@ from functools import partial
 import pytest
 
 from dyck_inspect import CompletionItem, ErrorItem, check_completion, check_error_position
-from dyck_inspect.file_datasets import BIGBENCH_CHOICES
+from dyck_inspect.core.outcome import outcome_of
+from dyck_inspect.datasets.from_file import BIGBENCH_CHOICES
 from dyck_inspect.kinds import KINDS
 from dyck_inspect.kinds.completion.item import grade_choice, grade_closers, grade_last_bracket, grade_strict
 from dyck_inspect.kinds.errors.item import grade_position
-from dyck_inspect.outcome import outcome_of
-from dyck_inspect.scorers import explain
+from dyck_inspect.scorers.explanation import explain
 
 A, E, V = CompletionItem("{ ( ["), ErrorItem("([)]"), ErrorItem("([])")
 WHOLE_ANSWER_GRADERS = [grade_strict, grade_closers, partial(grade_choice, choices=BIGBENCH_CHOICES)]

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from conftest import checked_by_deletion, read_jsonl
 from dyck_inspect import CompletionItem, CompletionSettings, InputError, generate_completion
-from dyck_inspect.datasets import completion_data
+from dyck_inspect.datasets.generated import completion_data
 from dyck_inspect.kinds.completion.item import HELM_INSTRUCTION, grade_last_bracket, grade_strict, helm_prompt
 
 ITEM_DIGESTS = [

@@ -10,12 +10,12 @@ from inspect_ai.scorer import scorer
 
 from conftest import ROOT, metrics, write_jsonl
 from dyck_inspect import CompletionItem, ErrorItem, InputError, Reading, Style, max_depth
+from dyck_inspect.core.outcome import verdict_on
+from dyck_inspect.datasets.samples import TaskData, to_sample
 from dyck_inspect.kinds import KINDS, item_of_sample, kind_of_prompt
 from dyck_inspect.kinds.base import Item, Kind
 from dyck_inspect.kinds.errors.item import ERRORS
-from dyck_inspect.outcome import verdict_on
 from dyck_inspect.runs.description import Version, fixed_set_metadata
-from dyck_inspect.samples import TaskData, to_sample
 from dyck_inspect.scorers import graded_by, headline_metrics
 from dyck_inspect.solvers import ask, few_shot_turns
 
@@ -132,4 +132,4 @@ def test_no_code_outside_the_kinds_tests_which_kind_it_has():
         path.name: lines for path in outside if (lines := lines_that_test_a_kind(path.read_text(encoding="utf-8")))
     }
     # These two tables have a default for any other kind: its own name in a title, and no sign in a harness's file.
-    assert found.keys() == {"phrases.py", "signs.py"}
+    assert found.keys() == {"settings_in_words.py", "signs.py"}

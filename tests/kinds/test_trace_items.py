@@ -14,7 +14,7 @@ from dyck_inspect import CompletionItem, InputError, Style
 from dyck_inspect.kinds import item_of_sample, kind_of_prompt
 from dyck_inspect.kinds.trace.generator import TraceSettings, generate_traces
 from dyck_inspect.kinds.trace.item import TRACE, TraceItem, grade_step
-from dyck_inspect.scorers import explain
+from dyck_inspect.scorers.explanation import explain
 
 PAIRS = dict(zip("([{<", ")]}>", strict=True))
 RIGHT = (

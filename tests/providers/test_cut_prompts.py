@@ -7,14 +7,14 @@ import pytest
 
 from conftest import metrics
 from dyck_inspect.providers.cut_prompts import cut_prompts
-from dyck_inspect.providers.record import Record
+from dyck_inspect.providers.record import RequestRecord
 from fake_api import Reply, _chat
 
 LADDER = [8, 16, 64, 256, 1024, 2048, 3444, 3756, 4096, 4096, 4096]
 
 
 def flagged(sizes, count):
-    records = [Record(prompt_bytes=2 * size + 300, counted_prompt_tokens=count(size)) for size in sizes]
+    records = [RequestRecord(prompt_bytes=2 * size + 300, counted_prompt_tokens=count(size)) for size in sizes]
     return [size for size, is_cut in zip(sizes, cut_prompts(records), strict=True) if is_cut]
 
 

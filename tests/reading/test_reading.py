@@ -16,17 +16,17 @@ from dyck_inspect import (
     read_closers,
     read_position,
 )
+from dyck_inspect.core.outcome import PROSE_RULES, Reading, ending_of
 from dyck_inspect.kinds import KINDS
 from dyck_inspect.kinds.completion.answer import closers_form
 from dyck_inspect.kinds.errors.answer import POSITION_FORM
 from dyck_inspect.kinds.trace.answer import STEP_FORM
-from dyck_inspect.outcome import Reading, ending_of
 from dyck_inspect.reading import commitments, read
 from dyck_inspect.reading.commitments import CHOICES
-from dyck_inspect.reading.form import PROSE_RULES
 from dyck_inspect.reading.markup import FAMILIES, without_markup
 from dyck_inspect.reading.numerals import to_digits
-from dyck_inspect.rewards import position_reward, sole_answer
+from dyck_inspect.reading.sole_answer import sole_answer
+from dyck_inspect.rewards import position_reward
 
 DATA = ROOT / "tests/data"
 FRAGMENTS = st.sampled_from(

@@ -13,9 +13,16 @@ from inspect_ai.log import EvalError, read_eval_log, write_eval_log
 from scipy import stats
 
 from conftest import metrics
+from dyck_inspect.core.tally import wilson
 from dyck_inspect.horizon.curve import Fit
-from dyck_inspect.report.paired import TIED, Comparison, corrected, holm, horizon_difference, paired_difference
-from dyck_inspect.tally import wilson
+from dyck_inspect.report.comparing.paired import (
+    TIED,
+    Comparison,
+    corrected,
+    holm,
+    horizon_difference,
+    paired_difference,
+)
 from fake_api import Reply
 
 FAKE = "openai-api/fake/model"

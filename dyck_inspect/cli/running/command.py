@@ -12,9 +12,9 @@ from platformdirs import user_cache_path
 
 from dyck_inspect.cli.locations import Location, is_remote
 from dyck_inspect.cli.suites import SUITES, load_suite
+from dyck_inspect.core.text import fingerprint
+from dyck_inspect.core.validation import InputError
 from dyck_inspect.files.writing import output
-from dyck_inspect.kinds.base import fingerprint
-from dyck_inspect.validation import InputError
 
 _LONG_OPTION = re.compile(r"--[a-z][\w-]*")
 _ANY_OPTION = re.compile(rf"{_LONG_OPTION.pattern}(?:=|$)|-[MST](?:[\w-]+=|$)|-h$")

@@ -10,11 +10,14 @@ import anyio
 from inspect_ai import Task
 from inspect_ai.model import ChatMessage, ChatMessageUser, ModelName
 from inspect_ai.solver import TaskState
+from inspect_ai.util import registry_info
 
 from dyck_inspect.cli.running.options import Options
 from dyck_inspect.cli.running.plan import tasks_for
 from dyck_inspect.cli.suites import Suite
-from dyck_inspect.file_datasets import dataset_path
+from dyck_inspect.core.arguments import settings_from
+from dyck_inspect.core.token_estimate import approximate_tokens
+from dyck_inspect.datasets.from_file import dataset_path
 from dyck_inspect.files.records import read_records
 from dyck_inspect.horizon.curve import Trial
 from dyck_inspect.horizon.items import Probe
@@ -22,12 +25,10 @@ from dyck_inspect.horizon.search import next_probes
 from dyck_inspect.horizon.settings import search_from
 from dyck_inspect.kinds.prompting import Style
 from dyck_inspect.providers.models import is_raw_by_name
-from dyck_inspect.report.blocks import Grid, Section
-from dyck_inspect.report.document import Document
-from dyck_inspect.report.formats import as_text
+from dyck_inspect.report.rendering.blocks import Grid, Section
+from dyck_inspect.report.rendering.document import Document
+from dyck_inspect.report.rendering.formats import as_text
 from dyck_inspect.tasks import TASKS
-from dyck_inspect.token_estimate import approximate_tokens
-from dyck_inspect.validation import settings_from
 
 _COLUMNS = {
     "requests": ("requests", "{:,}"),
@@ -36,6 +37,7 @@ _COLUMNS = {
     "cost_per_1000_output_tokens": ("each 1,000 tokens a reply", "${:,.2f}"),
 }
 _BOUNDS = {"tokens_max": ("tokens at most", "{:,}"), "cost_max": ("cost at most", "${:,.2f}")}
+_NEEDS_A_MODEL = "dyck_inspect/check_provider"
 _ENDS = ("", "_max")
 Estimate = dict[str, Any]
 """Each of the columns, at both ends of its range. Only the horizon's search has ends that differ."""
@@ -98,8 +100,8 @@ def _estimates(suite: Suite, models: Sequence[str], options: Options) -> Iterato
 
 
 def prompts_of(task: Task) -> list[list[str]]:
-    """Build each prompt with the steps of a task's setup before the last, which needs a model."""
-    steps = cast(list[Any], task.setup)[:-1]
+    """Build each prompt with the steps of a task's setup that need no model."""
+    steps = [step for step in cast(list[Any], task.setup) if registry_info(step).name != _NEEDS_A_MODEL]
 
     async def build() -> list[list[str]]:
         prompts = []

@@ -7,8 +7,9 @@ from contextlib import contextmanager
 from inspect_ai.event import ModelEvent
 from inspect_ai.log import EvalLog, read_eval_log_sample_summaries
 
-from dyck_inspect.report.logs import read_sample, reading_errors
-from dyck_inspect.validation import InputError, excerpt
+from dyck_inspect.core.text import excerpt
+from dyck_inspect.core.validation import InputError
+from dyck_inspect.report.loading.logs import read_sample, reading_errors
 
 
 def is_finished(log: EvalLog) -> bool:

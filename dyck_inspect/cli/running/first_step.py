@@ -7,11 +7,11 @@ from inspect_ai.log import EvalSample
 from inspect_ai.solver import Generate, Solver, TaskState, solver
 
 from dyck_inspect.cli.locations import is_remote
-from dyck_inspect.model_reader import AWAITS_GRADER
-from dyck_inspect.providers.record import Record
+from dyck_inspect.core.validation import InputError
+from dyck_inspect.providers.record import RequestRecord
 from dyck_inspect.providers.watch import uncounted_usage
 from dyck_inspect.runs.failures import running_model
-from dyck_inspect.validation import InputError
+from dyck_inspect.scorers.model_reader import AWAITS_GRADER
 
 STEP_NAME = "dyck_inspect/in_study"
 _SPARE_BYTES = 10 << 20
@@ -61,8 +61,10 @@ class FirstStep:
 
 def _with_reply_of(earlier: EvalSample | TaskState, state: TaskState) -> TaskState:
     """Finish a sample with the reply that it already had. Inspect does not count its tokens again, so we do."""
-    tries = [one.model_copy(update={"is_kept": False}) for one in Record.of_sample(earlier.metadata).request_tries]
-    paid = Record(request_tries=tries, uncounted_usage=uncounted_usage(running_model(), tries))
+    tries = [
+        one.model_copy(update={"is_kept": False}) for one in RequestRecord.of_sample(earlier.metadata).request_tries
+    ]
+    paid = RequestRecord(request_tries=tries, uncounted_usage=uncounted_usage(running_model(), tries))
     state.messages, state.output, state.completed = list(earlier.messages), earlier.output, True
     state.metadata.update(earlier.metadata | paid.metadata())
     return state

@@ -4,7 +4,6 @@ import os
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from difflib import get_close_matches
 from inspect import signature
 from typing import Any, Literal
 
@@ -14,9 +13,10 @@ from inspect_ai.solver import SolverSpec
 from pydantic import ValidationError
 
 from dyck_inspect.cli.running.values import converted, mapping_in, named_values
+from dyck_inspect.core.arguments import did_you_mean
+from dyck_inspect.core.validation import InputError
 from dyck_inspect.providers.defaults import check_one_choice
 from dyck_inspect.runs.description import OWN_METADATA
-from dyck_inspect.validation import InputError
 
 REPLY_SECONDS = 3600
 """How long to wait for one reply."""
@@ -130,8 +130,8 @@ def _in_environment() -> dict[str, Any]:
 
 def _known(flag: str) -> str:
     if (name := flag.replace("-", "_")) not in _TYPES:
-        guess = "".join(f" Did you mean --{near.replace('_', '-')}?" for near in get_close_matches(name, _TYPES, 1))
-        raise InputError(f"dyck run has no option --{flag}.{guess}")
+        guess = did_you_mean(f"--{flag}", (f"--{known.replace('_', '-')}" for known in _TYPES))
+        raise InputError(f"dyck run has no option --{flag}. {guess}".rstrip())
     return name
 
 

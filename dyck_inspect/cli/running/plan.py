@@ -3,7 +3,6 @@
 import json
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from difflib import get_close_matches
 from itertools import chain
 from pathlib import Path
 from typing import Any, cast
@@ -15,13 +14,14 @@ from inspect_ai.solver import Solver, TaskState
 from dyck_inspect.cli.running.first_step import FirstStep
 from dyck_inspect.cli.running.options import Options
 from dyck_inspect.cli.suites import Suite
-from dyck_inspect.kinds.base import fingerprint
+from dyck_inspect.core.arguments import did_you_mean
+from dyck_inspect.core.text import fingerprint
+from dyck_inspect.core.validation import InputError
 from dyck_inspect.providers.models import address_id, takes_raw_text
 from dyck_inspect.runs.arguments import defaults_of
 from dyck_inspect.runs.description import facts_in
 from dyck_inspect.runs.identity import model_under_test, setting_of
 from dyck_inspect.tasks import TASKS
-from dyck_inspect.validation import InputError
 
 ADDRESS = "the address"
 
@@ -79,19 +79,15 @@ def tasks_for(suite: Suite, is_raw: bool) -> list[tuple[str, Mapping[str, Any]]]
     chosen = [(part.raw_task if is_raw else part.chat_task, part.args) for part in suite.parts]
     for number, (name, args) in enumerate(chosen):
         if name not in TASKS:
-            raise InputError(f"The suite {suite.name} names the task {name!r}. {_nearest(name, list(TASKS))}")
+            advice = did_you_mean(name, TASKS) or f"The choices are {', '.join(TASKS)}."
+            raise InputError(f"The suite {suite.name} names the task {name!r}. {advice}")
         known = list(defaults_of(TASKS[name]))
         if unknown := [str(argument) for argument in args if argument not in known]:
-            advice = _nearest(unknown[0], known)
+            advice = did_you_mean(unknown[0], known) or f"The choices are {', '.join(known)}."
             raise InputError(f"In the suite {suite.name}, {name} has no argument {unknown[0]}. {advice}")
         if (name, args) in chosen[:number]:
             raise InputError(f"The suite {suite.name} lists {name} twice with the same arguments.")
     return chosen
-
-
-def _nearest(name: str, known: Sequence[str]) -> str:
-    near = get_close_matches(name, known, 1)
-    return f"Did you mean {near[0]}?" if near else f"The choices are {', '.join(known)}."
 
 
 def _identity(

@@ -23,10 +23,10 @@ from inspect_ai.log import (
 from dyck_inspect.cli.running.failures import is_finished
 from dyck_inspect.cli.running.first_step import STEP_NAME
 from dyck_inspect.cli.running.plan import ADDRESS, PlannedRun
-from dyck_inspect.model_reader import AWAITS_GRADER
-from dyck_inspect.report.logs import UnreadableLog, is_shard, read_sample, reading_errors, storage_errors
+from dyck_inspect.core.validation import InputError
+from dyck_inspect.report.loading.logs import UnreadableLog, is_shard, read_sample, reading_errors, storage_errors
 from dyck_inspect.runs.description import facts_in
-from dyck_inspect.validation import InputError
+from dyck_inspect.scorers.model_reader import AWAITS_GRADER
 
 
 @dataclass(frozen=True)

@@ -7,9 +7,9 @@ from inspect_ai.model import GenerateConfig, Model, ModelInfo, get_model, get_mo
 
 from dyck_inspect.cli.running.failures import inspect_errors
 from dyck_inspect.cli.running.options import REPLY_SECONDS, Options
+from dyck_inspect.core.validation import InputError
 from dyck_inspect.providers.models import address_id, cache_within
 from dyck_inspect.runs.identity import model_under_test
-from dyck_inspect.validation import InputError
 
 
 def start_model(name: str, options: Options) -> Model:

@@ -19,11 +19,12 @@ from dyck_inspect.cli.running.progress import showing_progress
 from dyck_inspect.cli.running.resuming import Earlier, describe_run, find_earlier, folder_to_run_in
 from dyck_inspect.cli.running.starting import start_model, start_roles
 from dyck_inspect.cli.suites import Suite
+from dyck_inspect.core.validation import InputError
 from dyck_inspect.files.writing import output
-from dyck_inspect.report import document, exports, formats, page, plots, tables
-from dyck_inspect.report.logs import read_runs, storage_errors
-from dyck_inspect.report.phrases import listed
-from dyck_inspect.validation import InputError
+from dyck_inspect.report.comparing import tables
+from dyck_inspect.report.comparing.settings_in_words import listed
+from dyck_inspect.report.loading.logs import read_runs, storage_errors
+from dyck_inspect.report.rendering import charts, document, exports, formats, page
 
 _PAGE = "report.html"
 _HOW_TO_RESUME = "Run the command again with --resume, to keep the replies so far and ask for the rest."
@@ -140,6 +141,6 @@ def _report(task_ids: Collection[str], log_dir: Path, as_json: bool) -> None:
     with output(None) as file:
         file.write(exports.as_json(written) if as_json else formats.as_text(replace(written.overview(), methods="")))
     whole = tables.build_tables(runs)
-    html = page.page(document.document(whole, notices), plots.plots(whole))
+    html = page.page(document.document(whole, notices), charts.charts_of(whole))
     save(log_dir / _PAGE, html.encode(errors="backslashreplace"))
     click.echo(f"\nThe full report, on every run in the folder, is in {log_dir / _PAGE}.", err=True)

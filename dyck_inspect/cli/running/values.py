@@ -11,7 +11,8 @@ import yaml
 from inspect_ai.model import CachePolicy
 from pydantic import ConfigDict, TypeAdapter, ValidationError
 
-from dyck_inspect.validation import InputError, excerpt
+from dyck_inspect.core.text import excerpt
+from dyck_inspect.core.validation import InputError
 
 as_bool = TypeAdapter(bool).validate_python
 _STRICT = ConfigDict(arbitrary_types_allowed=True, strict=True)

@@ -7,7 +7,8 @@ from typing import Any
 
 import yaml
 
-from dyck_inspect.validation import InputError, excerpt
+from dyck_inspect.core.text import excerpt
+from dyck_inspect.core.validation import InputError
 
 _FOLDER = Path(__file__).parent
 SUITES = tuple(sorted(path.stem for path in _FOLDER.glob("*.yaml")))

@@ -5,14 +5,15 @@ from contextlib import suppress
 from typing import Any
 
 from dyck_inspect.cli.suites import SUITES, load_suite
+from dyck_inspect.core.arguments import settings_from
+from dyck_inspect.core.sampling import seen_key
+from dyck_inspect.core.validation import InputError
 from dyck_inspect.horizon.items import HORIZON_KINDS, Pool, Probe
 from dyck_inspect.horizon.settings import HorizonSettings
 from dyck_inspect.kinds.base import Item
 from dyck_inspect.kinds.completion.generator import CompletionSettings, generate_completion
 from dyck_inspect.kinds.errors.generator import ErrorSettings, generate_errors
 from dyck_inspect.kinds.trace.generator import TraceSettings, generate_traces
-from dyck_inspect.sampling import seen_key
-from dyck_inspect.validation import InputError, settings_from
 
 Arguments = Mapping[str, Any]
 

@@ -4,11 +4,13 @@ import re
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from dyck_inspect.brackets import parse
-from dyck_inspect.files.rows.cells import Cells, Names, column_name, is_messages, last_question, restored, text_of
+from dyck_inspect.core.brackets import parse
+from dyck_inspect.core.text import excerpt
+from dyck_inspect.core.validation import InputError
+from dyck_inspect.files.rows.cells import Cells, Names, column_name, restored, text_of
+from dyck_inspect.files.rows.messages import is_messages, last_question
+from dyck_inspect.kinds.finding_sequences import sequence_in
 from dyck_inspect.kinds.numbering import unnumbered
-from dyck_inspect.kinds.prompting import sequence_in
-from dyck_inspect.validation import InputError, excerpt
 
 
 def _in_source_row(*names: str) -> Names:

@@ -8,7 +8,10 @@ from dataclasses import dataclass, field
 from itertools import chain, islice
 from typing import NamedTuple
 
-from dyck_inspect.brackets import OPENERS
+from dyck_inspect.core.brackets import OPENERS
+from dyck_inspect.core.outcome import FAILED
+from dyck_inspect.core.text import excerpt
+from dyck_inspect.core.validation import InputError
 from dyck_inspect.files.harnesses.columns import Columns, Question
 from dyck_inspect.files.harnesses.replies import Reply, replies_of
 from dyck_inspect.files.harnesses.signs import (
@@ -27,8 +30,6 @@ from dyck_inspect.kinds import KINDS, kind_of_prompt, kind_of_task
 from dyck_inspect.kinds.base import Item, Kind
 from dyck_inspect.kinds.prompting import Language, language_of
 from dyck_inspect.kinds.trace.wording import without_trace
-from dyck_inspect.outcome import FAILED
-from dyck_inspect.validation import InputError, excerpt
 
 logger = logging.getLogger(__name__)
 

@@ -3,24 +3,19 @@
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
+from dyck_inspect.core.outcome import FAILED, EndingOrFailure, ending_of
+from dyck_inspect.core.validation import InputError
 from dyck_inspect.files.harnesses.columns import missing_column
 from dyck_inspect.files.rows.cells import (
     MAX_NESTING,
     Cells,
     column_name,
-    is_messages,
-    is_parts,
-    is_reasoning,
-    last_answer,
     refuse_unrestored,
     restored,
-    role_of,
-    text_in,
     text_of,
     with_column_names,
 )
-from dyck_inspect.outcome import FAILED, EndingOrFailure, ending_of
-from dyck_inspect.validation import InputError
+from dyck_inspect.files.rows.messages import is_messages, is_parts, is_reasoning, last_answer, role_of, text_in
 
 REPLIES = (
     "reply",

@@ -5,17 +5,17 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
-from dyck_inspect import brackets
-from dyck_inspect.brackets import CLOSERS, OPENERS
+from dyck_inspect.core import brackets
+from dyck_inspect.core.brackets import CLOSERS, OPENERS
+from dyck_inspect.core.outcome import VALID, Verdict
+from dyck_inspect.core.validation import InputError
 from dyck_inspect.files.harnesses.columns import TASK_COLUMNS, Question
 from dyck_inspect.files.rows.cells import Cells, text_of
 from dyck_inspect.kinds import KINDS, kind_of_prompt, kind_of_task
 from dyck_inspect.kinds.base import Item, Kind
 from dyck_inspect.kinds.completion.answer import read_closers
 from dyck_inspect.kinds.errors.answer import read_position
-from dyck_inspect.kinds.prompting import MENTIONS_BRACKETS
-from dyck_inspect.outcome import VALID, Verdict
-from dyck_inspect.validation import InputError
+from dyck_inspect.kinds.finding_sequences import MENTIONS_BRACKETS
 
 _UNNAMED = "a task without a bracket sequence"
 _BY_LIKELIHOOD = "multiple choice by log-likelihood, which has no written reply"

@@ -2,11 +2,14 @@
 
 import re
 from collections.abc import Collection, Iterator
+from contextlib import ExitStack
 from io import StringIO
 from itertools import islice
 from pathlib import Path
 from typing import IO, TextIO
 
+from dyck_inspect.core.limits import MAX_ROWS
+from dyck_inspect.core.validation import InputError, needs_extra
 from dyck_inspect.files.rows.cells import OPENER
 from dyck_inspect.files.rows.csv_rows import delimited_rows, listed_rows
 from dyck_inspect.files.rows.header import TITLE_LINES, find_header, note_title
@@ -14,7 +17,6 @@ from dyck_inspect.files.rows.json_rows import read_json
 from dyck_inspect.files.rows.opening import CHUNK, open_bytes, starts_with
 from dyck_inspect.files.rows.row import Row
 from dyck_inspect.files.rows.text import decoded
-from dyck_inspect.validation import MAX_ROWS, InputError, needs_extra
 
 _JSON_START = re.compile(r'\s*(?:(?:\[\s*)?\{\s*"\s*\w|(?:\[\s*){1,2}"[^"\n]*"\s*[,\]])')
 _NOT_READ = {
@@ -37,8 +39,9 @@ def read_rows(
     and TSV, the names in `also_known` are tried if no line has a `known` one.
     """
     count = 0
-    with open_bytes(path) as file:
-        rows = _binary_rows(file, path, known) or _text_rows(decoded(file, path, encoding), path, known, also_known)
+    with open_bytes(path) as file, ExitStack() as stack:
+        if not (rows := _binary_rows(file, path, known)):
+            rows = _text_rows(stack.enter_context(decoded(file, path, encoding)), path, known, also_known)
         for count, row in enumerate(rows, start=1):
             if count > MAX_ROWS:
                 raise row.error(f"more than {MAX_ROWS:,} rows, which is the limit")

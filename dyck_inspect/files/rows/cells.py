@@ -1,4 +1,4 @@
-"""A row's values, which may be nested or be chat messages, and how to reach them by a name such as `metadata.id`."""
+"""A row's values, which may be nested, and how to reach them by a name such as `metadata.id`."""
 
 import ast
 import json
@@ -8,7 +8,8 @@ from contextlib import suppress
 from functools import lru_cache
 from typing import Any
 
-from dyck_inspect.validation import InputError, excerpt
+from dyck_inspect.core.text import excerpt
+from dyck_inspect.core.validation import InputError
 
 Names = tuple[str, ...]
 
@@ -17,10 +18,6 @@ _SAVED_AS_TEXT = re.compile(r"""\[*(?:\[['"]|\{['"]\w|\[[\[(]-\d)""")
 _LONGEST_SAVED_AS_TEXT = 1 << 22
 
 MAX_NESTING = 16
-_ROLES = {"human": "user", "developer": "system", "bot": "assistant", "gpt": "assistant", "model": "assistant"}
-_CONTENT = ("content", "parts", "prompt", "value", "text", "refusal")
-_TEXT_PARTS = (None, "text", "input_text", "output_text", "refusal", "message")
-_REASONING_PARTS = ("reasoning", "thinking", "redacted_thinking")
 
 
 class EmptyCell(str):
@@ -148,53 +145,3 @@ def _nested(pairs: Iterable[tuple[str, Any]]) -> dict[str, Any]:
         if holder.setdefault(last, value) != value and name and not isinstance(value, dict):
             raise InputError(f"two columns are named {name!r}, and they differ")
     return row
-
-
-def role_of(message: object) -> str:
-    """Return `system`, `user`, `assistant` or another role, or nothing for what is no message."""
-    role = str(message.get("role") or message.get("from") or "").strip().lower() if isinstance(message, dict) else ""
-    return _ROLES.get(role, role)
-
-
-def is_messages(value: object) -> bool:
-    """Tell whether a value is a list of chat messages."""
-    return isinstance(value, list) and any(map(role_of, value))
-
-
-def last_question(messages: list[Any]) -> tuple[str, str]:
-    """Return the system's instructions and the user's last turn. The turns between them are demonstrations."""
-    instructions = "\n".join(text_in(message) for message in messages if role_of(message) == "system")
-    return instructions, next((text_in(one) for one in reversed(messages) if role_of(one) == "user"), "")
-
-
-def last_answer(messages: list[Any]) -> dict[str, Any] | None:
-    """Return the assistant's last turn, if it follows the user's last."""
-    last = next((message for message in reversed(messages) if role_of(message) in ("user", "assistant")), None)
-    return last if role_of(last) == "assistant" else None
-
-
-def is_parts(values: list[Any]) -> bool:
-    """Tell the parts of one reply from a list of replies."""
-    types = [part.get("type") for part in values if isinstance(part, dict)]
-    return any(name in (*_REASONING_PARTS, "text", "output_text") for name in types)
-
-
-def is_reasoning(part: object) -> bool:
-    """Tell whether a part or a message is the model's reasoning, or its commentary on the way to an answer."""
-    fields = part if isinstance(part, dict) else {}
-    return (
-        fields.get("type") in _REASONING_PARTS or fields.get("thought") is True or fields.get("phase") == "commentary"
-    )
-
-
-def text_in(content: object, depth: int = 0) -> str:
-    """Return the text of a message, a part or a list of parts, without any reasoning."""
-    if depth > MAX_NESTING:
-        raise InputError("a message is nested too deeply")
-    if isinstance(content, list):
-        return "\n".join(text for part in content if (text := text_in(part, depth + 1)))
-    if not isinstance(content, dict):
-        return text_of(content) or ""
-    if is_reasoning(content) or content.get("type") not in _TEXT_PARTS:
-        return ""
-    return text_in(next((content[name] for name in _CONTENT if content.get(name)), None), depth + 1)

@@ -6,12 +6,12 @@ from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import TextIO
 
+from dyck_inspect.core.text import excerpt
 from dyck_inspect.files.rows.cells import column_name, table_cells
 from dyck_inspect.files.rows.header import DELIMITERS, one_of
 from dyck_inspect.files.rows.opening import MAX_ROW_CHARS
 from dyck_inspect.files.rows.row import Row, RowError, new_row
 from dyck_inspect.files.rows.text import lines_of
-from dyck_inspect.validation import excerpt
 
 _MARKDOWN_FENCE = "```"
 _NOT_A_LIST = re.compile(r"^[^\W\d]|[,;|]|\t\w|[^\t]{2}\t")

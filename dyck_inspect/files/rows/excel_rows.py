@@ -12,11 +12,11 @@ from zipfile import BadZipFile, ZipFile
 from openpyxl import load_workbook
 from openpyxl.utils.escape import unescape
 
+from dyck_inspect.core.validation import InputError
 from dyck_inspect.files.rows.cells import EmptyCell, table_cells, text_of
 from dyck_inspect.files.rows.header import TITLE_LINES, find_header, note_title, one_of
 from dyck_inspect.files.rows.opening import MAX_IN_MEMORY, check_unpacked_size
 from dyck_inspect.files.rows.row import Row, RowError, new_row
-from dyck_inspect.validation import InputError
 
 _MAX_SHEET_ROWS = 1 << 20
 _FULL_CELL = 32_767

@@ -5,8 +5,8 @@ import re
 from collections.abc import Collection, Iterable, Sequence
 from pathlib import Path
 
+from dyck_inspect.core.text import excerpt
 from dyck_inspect.files.rows.cells import OPENER, column_name
-from dyck_inspect.validation import excerpt
 
 logger = logging.getLogger(__name__)
 

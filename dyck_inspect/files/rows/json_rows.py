@@ -8,11 +8,13 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, TextIO
 
-from dyck_inspect.files.rows.cells import OPENER, column_name, is_messages
+from dyck_inspect.core.text import excerpt
+from dyck_inspect.core.validation import InputError
+from dyck_inspect.files.rows.cells import OPENER, column_name
+from dyck_inspect.files.rows.messages import is_messages
 from dyck_inspect.files.rows.opening import MAX_IN_MEMORY, MAX_ROW_CHARS
 from dyck_inspect.files.rows.row import Row, RowError, new_row
 from dyck_inspect.files.rows.text import lines_of
-from dyck_inspect.validation import InputError, excerpt
 
 _ROW_LISTS = ("examples", "request_states", "data", "rows", "items", "records", "results")
 # These may also be a row's own, as vLLM's `outputs` are.

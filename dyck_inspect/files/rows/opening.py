@@ -11,7 +11,7 @@ from typing import IO
 
 import click
 
-from dyck_inspect.validation import InputError
+from dyck_inspect.core.validation import InputError
 
 STANDARD_INPUT = Path("-")
 CHUNK = 1 << 20

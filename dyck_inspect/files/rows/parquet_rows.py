@@ -8,9 +8,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
+from dyck_inspect.core.limits import MAX_ROWS
+from dyck_inspect.core.validation import InputError
 from dyck_inspect.files.rows.opening import MAX_ROW_CHARS, check_unpacked_size
 from dyck_inspect.files.rows.row import Row, new_row
-from dyck_inspect.validation import MAX_ROWS, InputError
 
 _BATCH_ROWS = 256
 _BYTES_PER_VALUE = 8

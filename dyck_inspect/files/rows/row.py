@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from dyck_inspect.core.validation import InputError
 from dyck_inspect.files.rows.cells import Cells
-from dyck_inspect.validation import InputError
 
 
 class RowError(InputError):

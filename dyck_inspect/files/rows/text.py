@@ -4,16 +4,16 @@ import codecs
 import logging
 import re
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from io import TextIOWrapper
 from pathlib import Path
 from typing import IO, TextIO
 
 from charset_normalizer import from_bytes
 
+from dyck_inspect.core.validation import InputError
 from dyck_inspect.files.rows.opening import CHUNK, MAX_ROW_CHARS
 from dyck_inspect.files.rows.row import RowError
-from dyck_inspect.validation import InputError
 
 logger = logging.getLogger(__name__)
 
@@ -22,15 +22,26 @@ _OTHER_ENCODINGS = ["utf_16", "utf_16_le", "utf_16_be", "utf_32", "gb18030", "cp
 _CHARACTER_END = re.compile(rb"[^0-9\x80-\xff]{2}")
 
 
-def decoded(file: IO[bytes], path: Path, encoding: str | None) -> TextIO:
-    """Return the file as text, once all of it is known to decode. Line ends are kept, as the csv module needs."""
-    name = _codec_name(encoding or _detected(file))
+@contextmanager
+def decoded(file: IO[bytes], path: Path, encoding: str | None) -> Iterator[TextIO]:
+    """Give the file as text. Line ends are kept, as the csv module needs."""
+    name = encoding or _detected(file)
     if not encoding and name != "utf-8":
         shown = {"gb18030": "GBK", "cp950": "Big5"}.get(name, name.upper())
         logger.warning("%s is not UTF-8, so it is read as %s. If that is wrong, name its --encoding.", path, shown)
-    _refuse_bad_bytes(file, path, name)
     file.seek(0)
-    return TextIOWrapper(file, encoding="utf-8-sig" if name == "utf-8" else name, newline="")
+    try:
+        text = TextIOWrapper(file, "utf-8-sig" if codecs.lookup(name).name == "utf-8" else name, newline="")
+    except LookupError as error:
+        raise InputError(f"{name!r} is not a known text encoding.") from error
+    try:
+        yield text
+    except UnicodeError as error:
+        text.seek(0)
+        text.reconfigure(errors="replace")
+        line = next((number for number, words in enumerate(lines_of(text, path, 1), 1) if "\ufffd" in words), 1)
+        remedy = "Save the file as UTF-8, or name its encoding (dyck score --encoding cp1252)."
+        raise RowError(path, line, f"the text is not {name}. {remedy}") from error
 
 
 def lines_of(file: TextIO, path: Path, line: int) -> Iterator[str]:
@@ -55,25 +66,3 @@ def _detected(file: IO[bytes]) -> str:
     # By default it rejects text that is mostly punctuation, as ours is.
     match = from_bytes(head, cp_isolation=_OTHER_ENCODINGS, threshold=1).best()
     return match.encoding if match else "utf-8"
-
-
-def _codec_name(encoding: str) -> str:
-    try:
-        "".encode(encoding)
-    except LookupError as error:
-        raise InputError(f"{encoding!r} is not a known text encoding.") from error
-    return codecs.lookup(encoding).name
-
-
-def _refuse_bad_bytes(file: IO[bytes], path: Path, encoding: str) -> None:
-    decoder, line = codecs.getincrementaldecoder(encoding)(), 1
-    file.seek(0)
-    try:
-        while chunk := file.read(CHUNK):
-            line += decoder.decode(chunk).count("\n")
-        decoder.decode(b"", final=True)
-    except UnicodeError as error:
-        if isinstance(error, UnicodeDecodeError):
-            line += error.object[: error.start].count(b"\n")
-        remedy = "Save the file as UTF-8, or name its encoding (dyck score --encoding cp1252)."
-        raise RowError(path, line, f"the text is not {encoding}. {remedy}") from error

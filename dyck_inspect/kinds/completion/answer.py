@@ -6,8 +6,8 @@ In simplified text a run of brackets is `«])»`, and one that first restates th
 import re
 from functools import partial
 
-from dyck_inspect.brackets import CLOSERS, parse, spaced
-from dyck_inspect.outcome import Ending, Reading
+from dyck_inspect.core.brackets import CLOSERS, parse, spaced
+from dyck_inspect.core.outcome import Ending, Reading
 from dyck_inspect.reading import Reader, read
 from dyck_inspect.reading.cues import END
 from dyck_inspect.reading.form import AnswerForm, Copying, Prose

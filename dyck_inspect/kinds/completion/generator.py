@@ -16,11 +16,12 @@ from typing import Literal
 
 from numpy.random import RandomState
 
-from dyck_inspect.brackets import CLOSER_OF, OPENERS
+from dyck_inspect.core.brackets import CLOSER_OF, OPENERS
+from dyck_inspect.core.limits import MAX_ROWS, MAX_SEED, MAX_SYMBOLS
+from dyck_inspect.core.sampling import Branch, seeded, seen_key, shapes
+from dyck_inspect.core.validation import InputError, check_fraction, check_whole
 from dyck_inspect.kinds.base import Item
 from dyck_inspect.kinds.completion.item import CompletionItem
-from dyck_inspect.sampling import Branch, seeded, seen_key, shapes
-from dyck_inspect.validation import MAX_ROWS, MAX_SEED, MAX_SYMBOLS, InputError, check_fraction, check_whole
 
 Split = Literal["train", "test"]
 TRAIN_ITEMS = 3

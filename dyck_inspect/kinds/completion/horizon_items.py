@@ -15,8 +15,7 @@ from math import factorial, perm, prod
 import numpy as np
 from numpy.random import RandomState
 
-from dyck_inspect.kinds.base import HorizonItems, Recipe, Shape
-from dyck_inspect.sampling import (
+from dyck_inspect.core.sampling import (
     TYPES,
     Axis,
     Ints,
@@ -27,6 +26,7 @@ from dyck_inspect.sampling import (
     spell,
     with_stretches,
 )
+from dyck_inspect.kinds.base import HorizonItems, Recipe, Shape
 
 _SYMBOLS_PER_LEVEL = 4
 # With 8 or 12 left open, a learned model finds too many of them at length 64.

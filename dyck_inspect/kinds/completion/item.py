@@ -7,17 +7,18 @@ from dataclasses import dataclass, field
 from random import Random
 from typing import Any, Self
 
-from dyck_inspect import brackets
-from dyck_inspect.brackets import CLOSERS
+from dyck_inspect.core import brackets
+from dyck_inspect.core.brackets import CLOSERS
+from dyck_inspect.core.outcome import UNREADABLE, Ending, Reading, Verdict, verdict_on
+from dyck_inspect.core.text import excerpt
+from dyck_inspect.core.validation import InputError
 from dyck_inspect.kinds.base import AnswerKey, Item, Kind, bracket_at
 from dyck_inspect.kinds.completion.answer import closers_form, read_closers
 from dyck_inspect.kinds.completion.horizon_items import HORIZON_ITEMS
 from dyck_inspect.kinds.completion.slips import slip_in
 from dyck_inspect.kinds.prompting import LANGUAGES, Language, Style, how_to_answer
 from dyck_inspect.kinds.walks import agreement, brackets_in
-from dyck_inspect.outcome import UNREADABLE, Ending, Reading, Verdict, verdict_on
 from dyck_inspect.reading import Reader
-from dyck_inspect.validation import InputError, excerpt
 
 _LONG_TARGET = 6
 
@@ -220,5 +221,6 @@ COMPLETION = Kind(
     slip=slip_in,
     blank_answer="no closers",
     sizes=("target_length", "length", "depth"),
+    example=CompletionItem("( ( [", "en"),
     horizon=HORIZON_ITEMS,
 )

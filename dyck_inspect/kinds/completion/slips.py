@@ -9,11 +9,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
 
-from dyck_inspect.brackets import OPENERS
+from dyck_inspect.core.brackets import OPENERS
+from dyck_inspect.core.outcome import Slip
 from dyck_inspect.kinds.base import Item
 from dyck_inspect.kinds.completion.answer import read_closers
 from dyck_inspect.kinds.walks import BRACKET, Claim, Fault, brackets_in, ending_claims, first_fault
-from dyck_inspect.outcome import Slip
 
 _NEXT_QUESTION = re.compile("\nQ:")
 _STACK_LINE = re.compile(r"[-*\s]*+(?:stack|栈)[*\s]*+[:：=]", re.IGNORECASE)

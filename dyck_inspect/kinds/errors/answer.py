@@ -2,8 +2,8 @@
 
 from functools import lru_cache, partial
 
+from dyck_inspect.core.outcome import VALID, Ending, Reading
 from dyck_inspect.kinds.numbering import with_entry_as_place
-from dyck_inspect.outcome import VALID, Ending, Reading
 from dyck_inspect.reading import Reader, place_forms, read
 from dyck_inspect.reading.cues import END
 from dyck_inspect.reading.form import AnswerForm, Copying, Prose

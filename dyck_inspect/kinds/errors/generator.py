@@ -9,7 +9,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.random import RandomState
 
-from dyck_inspect.brackets import OPENERS
+from dyck_inspect.core.arguments import as_typed
+from dyck_inspect.core.brackets import OPENERS
+from dyck_inspect.core.limits import MAX_ROWS, MAX_SEED, MAX_SYMBOLS
+from dyck_inspect.core.outcome import VALID
+from dyck_inspect.core.sampling import TYPES, Branch, Ints, draw_shapes, paint, seeded, seen_key, spell, valid_words
+from dyck_inspect.core.validation import InputError, check_choice, check_fraction, check_whole
 from dyck_inspect.kinds.errors.item import WORDINGS, ErrorItem
 from dyck_inspect.kinds.prompting import (
     LANGUAGE_CHOICES,
@@ -18,18 +23,6 @@ from dyck_inspect.kinds.prompting import (
     Style,
     language_under,
     valid_answer_asked,
-)
-from dyck_inspect.outcome import VALID
-from dyck_inspect.sampling import TYPES, Branch, Ints, draw_shapes, paint, seeded, seen_key, spell, valid_words
-from dyck_inspect.validation import (
-    MAX_ROWS,
-    MAX_SEED,
-    MAX_SYMBOLS,
-    InputError,
-    as_typed,
-    check_choice,
-    check_fraction,
-    check_whole,
 )
 
 PRESETS = ((3, 10), (3, 15), (4, 20), (4, 30))

@@ -16,8 +16,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.random import RandomState
 
+from dyck_inspect.core.sampling import TYPES, Ints, closer_codes, length_at_depth, random_types, spell, with_stretches
 from dyck_inspect.kinds.base import HorizonItems, Recipe, Shape
-from dyck_inspect.sampling import TYPES, Ints, closer_codes, length_at_depth, random_types, spell, with_stretches
 
 _SYMBOLS_PER_LEVEL = 8
 _FULL_PEAK = 8

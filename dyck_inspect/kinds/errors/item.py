@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from random import Random
 from typing import Any, Literal, Self
 
-from dyck_inspect import brackets
+from dyck_inspect.core import brackets
+from dyck_inspect.core.outcome import VALID, Ending, Verdict, verdict_on
 from dyck_inspect.kinds.base import AnswerKey, Item, Kind, bracket_at
 from dyck_inspect.kinds.errors.answer import POSITION_FORM, read_position
 from dyck_inspect.kinds.errors.horizon_items import HORIZON_ITEMS
 from dyck_inspect.kinds.numbering import with_numbered
 from dyck_inspect.kinds.prompting import Language, Style, ValidAnswer, how_to_answer
-from dyck_inspect.outcome import VALID, Ending, Verdict, verdict_on
 from dyck_inspect.reading import Reader
 
 ErrorKind = Literal["valid", "wrong_closer", "extra_closer", "unclosed"]
@@ -195,6 +195,7 @@ ERRORS = Kind(
     why=_why,
     decisive_index=_decisive_index,
     blank_answer='"" (valid)',
+    example=ErrorItem("([)]"),
     horizon=HORIZON_ITEMS,
     asks_position=True,
 )

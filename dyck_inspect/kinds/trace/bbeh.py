@@ -3,7 +3,7 @@
 import re
 from contextlib import suppress
 
-from dyck_inspect.outcome import UNREADABLE, Ending, Reading
+from dyck_inspect.core.outcome import UNREADABLE, Ending, Reading
 
 # The paper of BIG-Bench Extra Hard (Kazemi et al., 2025) adds this to every question, so it must not change.
 BBEH_INSTRUCTION = (

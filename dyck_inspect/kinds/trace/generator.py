@@ -9,12 +9,13 @@ from typing import NamedTuple
 import numpy as np
 from numpy.random import RandomState
 
-from dyck_inspect.brackets import CLOSER_OF, OPENERS, stack_after, stacks
+from dyck_inspect.core.brackets import CLOSER_OF, OPENERS, stack_after, stacks
+from dyck_inspect.core.limits import MAX_ROWS, MAX_SEED
+from dyck_inspect.core.sampling import MAX_ATTEMPTS, Branch, first_new, paint, seeded, spell
+from dyck_inspect.core.validation import InputError, check_choice, check_fraction, check_whole
 from dyck_inspect.kinds.prompting import LANGUAGES, Language
 from dyck_inspect.kinds.trace.item import TraceItem
 from dyck_inspect.kinds.trace.wording import Working, written_out
-from dyck_inspect.sampling import MAX_ATTEMPTS, Branch, first_new, paint, seeded, spell
-from dyck_inspect.validation import MAX_ROWS, MAX_SEED, InputError, check_choice, check_fraction, check_whole
 
 MIN_LENGTH, MAX_LENGTH = 10, 1000
 _ITEM_STREAM, _LANGUAGE_STREAM = range(2)

@@ -6,16 +6,17 @@ from dataclasses import dataclass, field
 from random import Random
 from typing import Any, Self
 
-from dyck_inspect import brackets
-from dyck_inspect.kinds.base import AnswerKey, Item, Kind, fingerprint
+from dyck_inspect.core import brackets
+from dyck_inspect.core.outcome import Ending, Verdict, verdict_on
+from dyck_inspect.core.text import excerpt, fingerprint
+from dyck_inspect.core.validation import InputError
+from dyck_inspect.kinds.base import AnswerKey, Item, Kind
 from dyck_inspect.kinds.prompting import Language, Style, language_of
 from dyck_inspect.kinds.trace.answer import NO_MISTAKE, STEP_FORM
 from dyck_inspect.kinds.trace.bbeh import DISPUTED_LABELS, read_as_bbeh
 from dyck_inspect.kinds.trace.wording import asks_about_trace, question_about, trace_in, without_trace
 from dyck_inspect.kinds.walks import Claim, Fault, brackets_in, claims_of, first_fault
-from dyck_inspect.outcome import Ending, Verdict, verdict_on
 from dyck_inspect.reading import Reader, read
-from dyck_inspect.validation import InputError, excerpt
 
 
 @dataclass(frozen=True, slots=True)
@@ -166,6 +167,7 @@ def _decisive_index(item: TraceItem, answer: str | None) -> int | None:
 
 TRACE = Kind(
     item=TraceItem,
+    example=TraceItem("(", ("( ; stack: [",)),
     graders={"first_mistake": grade_step, "bbeh_match": grade_as_bbeh},
     answer_form=lambda sequence: STEP_FORM,
     is_asked_by=asks_about_trace,

@@ -5,10 +5,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from dyck_inspect import brackets
-from dyck_inspect.brackets import spaced
-from dyck_inspect.kinds.prompting import Language, how_to_answer, sequence_in
-from dyck_inspect.validation import InputError, excerpt
+from dyck_inspect.core import brackets
+from dyck_inspect.core.brackets import spaced
+from dyck_inspect.core.text import excerpt
+from dyck_inspect.core.validation import InputError
+from dyck_inspect.kinds.finding_sequences import sequence_in
+from dyck_inspect.kinds.prompting import Language, how_to_answer
 
 _THOUGHT = re.compile(r"^[ \t]*(?:Thought |第 ?)([0-9]{1,9})(?: ?步)?[:：](.*)", re.MULTILINE)
 _ASKS_FOR_MISTAKE = re.compile("mistake|出错", re.IGNORECASE)

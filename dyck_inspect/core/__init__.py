@@ -1,0 +1,1 @@
+"""Brackets, outcomes, figures and checks: what every other part builds on."""

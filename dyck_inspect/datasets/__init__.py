@@ -1,0 +1,1 @@
+"""Each task's samples and demonstrations, generated or read from a file."""

@@ -1,1 +1,0 @@
-"""Our metrics for Inspect. Logs store their names, so those must not change."""

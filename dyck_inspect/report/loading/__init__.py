@@ -1,0 +1,1 @@
+"""Finds and opens logs, and keeps of each what the report needs."""

@@ -1,0 +1,1 @@
+"""Puts the comparisons into words, tables, charts and a page."""
