@@ -79,7 +79,7 @@ def test_the_example_logs_open_and_report(dyck):
     assert metrics(gpt2, "exact_match_indicator")["accuracy"] == 0.308
     printed = dyck("report", *(ROOT / "logs").glob("example-*.eval"))
     assert "5.4%" in printed.stdout
-    assert "dyck_language_errors v5" in printed.stdout
+    assert "dyck_language_errors v6" in printed.stdout
     assert printed.stderr == ""
 
 

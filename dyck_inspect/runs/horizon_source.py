@@ -3,12 +3,10 @@
 import logging
 from collections.abc import Hashable
 from dataclasses import dataclass, field, replace
-from functools import cache
 from typing import Any, NamedTuple
 
 from inspect_ai import SampleSource
 from inspect_ai.dataset import Sample
-from inspect_ai.hooks import Hooks, TaskEnd, hooks
 from inspect_ai.log import EvalSample
 from inspect_ai.model import Model
 from inspect_ai.scorer import Score
@@ -17,13 +15,14 @@ from inspect_ai.solver import Generate, Solver, TaskState, solver
 from dyck_inspect.datasets.samples import SampleNotes, to_sample
 from dyck_inspect.horizon.course import Course
 from dyck_inspect.horizon.curve import fitted
-from dyck_inspect.horizon.estimate import describe_horizon, describe_size, estimate_horizon
+from dyck_inspect.horizon.estimate import describe_horizon, estimate_horizon
 from dyck_inspect.horizon.items import Probe
 from dyck_inspect.horizon.search import next_probes
-from dyck_inspect.horizon.settings import MAX_BUDGET, HorizonSettings, what_ended
+from dyck_inspect.horizon.settings import HorizonSettings, what_ended
 from dyck_inspect.kinds.prompting import Style
 from dyck_inspect.runs.advice import Advice
 from dyck_inspect.runs.failures import OutageGuard, RunStopped, running_model
+from dyck_inspect.runs.limit_hook import watch_for_a_limit
 from dyck_inspect.runs.retrying import refuse_another_version
 from dyck_inspect.runs.spending import tokens_lost, tokens_paid_for
 from dyck_inspect.scorers.horizon_metric import Metadata, trials_of
@@ -57,7 +56,7 @@ class HorizonSearch(SampleSource):
         self._first_ids = set(map(settings.pool.name, self._first))
         self._runs: dict[Model, _Progress] = {}
         self.guard = OutageGuard()
-        _watch_for_a_limit()
+        watch_for_a_limit()
 
     def admission(self) -> Solver:
         """Return the first step of the task's setup. It could go if a source of samples could have `EarlyStopping`."""
@@ -138,27 +137,3 @@ class HorizonSearch(SampleSource):
         notes |= {"size": probe.size, "chance_level": pool.chance_level(probe), "max_size": self._settings.largest}
         notes |= {"task_version": self._task_version}
         return to_sample(item, pool.name(probe), item.question(self._style), **notes)
-
-
-@cache
-def _watch_for_a_limit() -> None:
-    """Inspect announces the hooks that it finds as it starts. So this one is registered only for a search."""
-    hooks(name="search_cut_short", description="Says when --limit has stopped a search early.")(_SearchCutShort)
-
-
-class _SearchCutShort(Hooks):
-    """At a `--limit`, Inspect ends the run without a word to its source, which so cannot speak last.
-
-    This could go if a `SampleSource` were told when its run ends.
-    """
-
-    async def on_task_end(self, data: TaskEnd) -> None:
-        spec, results = data.log.eval, data.log.results
-        figures = (
-            {name: one.value for score in results.scores for name, one in score.metrics.items()} if results else {}
-        )
-        if results and figures.get("stopped_early"):
-            items = results.total_samples // (spec.config.epochs or 1)
-            if what_ended(items, MAX_BUDGET, spec.config.limit) == "--limit":
-                words = "The search of %s stopped early, so its horizon of %s is only a lower bound; raise --limit."
-                logger.warning(words, spec.model, describe_size(figures["horizon_or_bound"]))

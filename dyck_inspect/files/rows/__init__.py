@@ -69,20 +69,19 @@ def _binary_rows(file: IO[bytes], path: Path, known: Collection[str]) -> Iterato
 
 
 def _text_rows(file: TextIO, path: Path, known: Collection[str], also_known: Collection[str]) -> Iterator[Row]:
-    with file:
-        # A whole JSON file may be one line, so only so much of it is split into lines.
-        head = list(islice(StringIO(file.read(CHUNK), newline=""), TITLE_LINES))
-        above_json = _find_json(head)
-        _refuse_too_many_rows(file, path, above_json is not None)
-        if above_json is not None:
-            note_title(islice(file, above_json), path)
-            yield from read_json(file, path, above_json, known)
-        elif header := find_header(head, known) or find_header(head, also_known):
-            above, delimiter = header
-            note_title(islice(file, above), path)
-            yield from delimited_rows(file, path, above + 1, delimiter)
-        else:
-            yield from listed_rows(file, path, known)
+    # A whole JSON file may be one line, so only so much of it is split into lines.
+    head = list(islice(StringIO(file.read(CHUNK), newline=""), TITLE_LINES))
+    above_json = _find_json(head)
+    _refuse_too_many_rows(file, path, above_json is not None)
+    if above_json is not None:
+        note_title(islice(file, above_json), path)
+        yield from read_json(file, path, above_json, known)
+    elif header := find_header(head, known) or find_header(head, also_known):
+        above, delimiter = header
+        note_title(islice(file, above), path)
+        yield from delimited_rows(file, path, above + 1, delimiter)
+    else:
+        yield from listed_rows(file, path, known)
 
 
 def _refuse_too_many_rows(file: TextIO, path: Path, is_json: bool) -> None:

@@ -42,6 +42,8 @@ def decoded(file: IO[bytes], path: Path, encoding: str | None) -> Iterator[TextI
         line = next((number for number, words in enumerate(lines_of(text, path, 1), 1) if "\ufffd" in words), 1)
         remedy = "Save the file as UTF-8, or name its encoding (dyck score --encoding cp1252)."
         raise RowError(path, line, f"the text is not {name}. {remedy}") from error
+    finally:
+        text.close()
 
 
 def lines_of(file: TextIO, path: Path, line: int) -> Iterator[str]:
