@@ -191,10 +191,10 @@ def test_horizons(run, report, dyck, tmp_path):
     assert [row["horizon"] and round(row["horizon"], -2) for row in table["runs"]] == [None, 300, 0]
     assert [(pair["model"], pair["verdict"], pair["p_value"] is None) for pair in table["comparisons"]] == [
         *[("dyck/oracle", "better as its horizon lies wholly above the other's", True)] * 2,
-        ("dyck/bounded (horizon=256)", "better at these budgets", False),
+        ("dyck/bounded (horizon=256)", "better in the size of item that it can handle", False),
     ]
     text = dyck("report", tmp_path / "logs", "--plots", tmp_path / "plots").stdout
-    assert "of sizes chosen for each run" in report()["methods"]
+    assert "An adaptive search chose the items" in report()["methods"]
     assert "above 512, the largest tried*" in text
     assert "No answer:" in text
     assert "Beyond the counter" not in text
