@@ -25,6 +25,8 @@ def test_the_oldest_dependencies_pass(programs):
     bounds = [*project["dependencies"], *extras["anthropic"], *extras["files"], *extras["google"]]
     assert all(re.fullmatch(r"[\w-]+>=[\w.]+", bound) for bound in bounds)
     pins = [bound.replace(">=", "==") for bound in bounds]
+    # In one step, pip takes a botocore for moto that no s3fs of that age allows, and never finds its way back.
+    subprocess.run([programs / "pip", "install", "-q", *pins], check=True)
     subprocess.run([programs / "pip", "install", "-q", "--editable", f"{ROOT}[test]", *pins], check=True)
     subprocess.run([programs / "pytest", "-q", "-n", "2", "--dist", "worksteal"], cwd=ROOT, check=True)
 
