@@ -72,20 +72,21 @@ def meaning_of_error(error: Exception, will_be_retried: bool) -> Exception:
     # Google's client gives the status as `code`, and OpenAI's a name for the cause. OpenRouter's stands in a response
     # with the status 200. The clients for AWS and Grok have none.
     status, code, inner = (getattr(error, name, None) for name in ("status_code", "code", "response"))
-    inner_status = inner.get("code") if isinstance(inner, dict) else None
-    # OpenAI's client leaves an error that is plain text out of its message.
-    details = [one for one in (getattr(error, "body", None), code) if isinstance(one, str) and one not in str(error)]
+    inner = inner if isinstance(inner, dict) else {}
+    # An error's message lacks these words where OpenAI's client got plain text, and for OpenRouter in Inspect 0.3.298.
+    said = getattr(error, "body", None), code, inner.get("message")
+    details = [one for one in said if isinstance(one, str) and one not in str(error)]
     words = " ".join([str(error), *(f"({one})" for one in details)])
     if _REPEAT_LIMIT in words:
         return Rejection(words)
     if will_be_retried or isinstance(error, Rejection | InputError):
         return error
-    if (status or code or inner_status) in _REFUSED or _REFUSED_IN_WORDS.search(repr(error)):
+    if (status or code or inner.get("code")) in _REFUSED or _REFUSED_IN_WORDS.search(repr(error)):
         return Rejection(words)
     # Most clients meet a response that is empty, broken off or of another shape with one of Python's own errors.
     is_malformed = status == 200 or isinstance(error, ValueError | TypeError | AttributeError | LookupError)
-    if is_malformed or str(inner_status).startswith("5"):
-        return ProviderFailure(f"the response holds no reply ({error})")
+    if is_malformed or str(inner.get("code")).startswith("5"):
+        return ProviderFailure(f"the response holds no reply ({words})")
     return error
 
 

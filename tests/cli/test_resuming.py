@@ -14,6 +14,7 @@ from types import SimpleNamespace
 import pytest
 import yaml
 from inspect_ai import eval_retry
+from inspect_ai.model import GenerateConfig
 from studies import MODEL, errors, newest_log, runs_in, study_fixture  # noqa: F401
 
 from conftest import ROOT, write_jsonl
@@ -73,7 +74,9 @@ def test_only_the_same_run_is_reused(study, api, tmp_path):
         assert len(runs_in(study("--resume", "--json", *flags))) == 1
         assert len(api.calls) == 3 + number
     api.reset()
-    same = "--max-connections", 2, "--model-base-url", api.url, "-M", "client_timeout=900", "--max-transient-retries", 2
+    same = "--max-connections", 2, "--model-base-url", api.url, "-M", "client_timeout=900"
+    if "max_transient_retries" in GenerateConfig.model_fields:  # Inspect 0.3.298 lacks it.
+        same += "--max-transient-retries", 2
     assert f"Reused {MODEL} on dyck_language_errors" in study("--resume", "--epochs", 3, *same).stderr
     assert api.calls == []
     assert len(logs_in(tmp_path)) == 6
