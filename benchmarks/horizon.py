@@ -195,7 +195,7 @@ def share_spent(trials, settings):
     return sum(trial.tokens for trial in trials) / settings.token_budget
 
 
-def report_dear_models(runs=400, settings=HorizonSettings()):  # noqa: B008
+def report_dear_models(runs=1000, settings=HorizonSettings()):  # noqa: B008
     """Rank three models whose horizons are all moved by one random factor."""
     chance, seen = random.Random(0), defaultdict(list)
     for _ in range(runs):

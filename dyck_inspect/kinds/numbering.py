@@ -8,7 +8,7 @@ from dyck_inspect.core.validation import InputError
 BRACKET = re.escape(OPENERS + CLOSERS + "".join(WIDE_BRACKETS))
 """Any bracket, for use inside a character class."""
 
-_ENTRY = rf"(\d{{1,9}})[ \t]*[:：.\t][ \t]*([{BRACKET}])"
+_ENTRY = rf"(\d{{1,9}})[^\S\r\n]*[:：.\t][^\S\r\n]*([{BRACKET}])"
 # A single entry is a list only if it has a line to itself.
 _LIST = re.compile(rf"(?<!\d){_ENTRY}(?:[\s,;，；]++{_ENTRY})+(?![{BRACKET}](?![|｜/]))|^(?=1:){_ENTRY}(?=\s*?$)", re.M)
 _LINE_OF_A_REPLY = re.compile(

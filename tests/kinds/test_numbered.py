@@ -25,7 +25,15 @@ def test_a_numbered_question_gives_its_sequence_back(sequence, template):
             assert sequence_in(question) == sequence
 
 
-@pytest.mark.parametrize("text", ["1: (, 2: [, 3: ), 4: ]", "1：（\r\n2：[\r\n3：）\r\n4：]", "1. (\n2. [\n3. )\n4. ]"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "1: (, 2: [, 3: ), 4: ]",
+        "1：（\r\n2：[\r\n3：）\r\n4：]",
+        "1. (\n2. [\n3. )\n4. ]",
+        "1:\xa0(\n2:\xa0[\n3:\u3000)\n4:\xa0]",
+    ],
+)
 def test_numbered_brackets_as_people_type_them(text):
     assert sequence_in(f"Find the error.\nSequence: {text}\nAnswer:") == "([)]"
 
