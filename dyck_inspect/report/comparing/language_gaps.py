@@ -48,11 +48,17 @@ class LanguageGap:
 def language_gaps(runs: Sequence[Run]) -> Iterator[LanguageGap]:
     """Yield a gap for each model and setting that has all four results. Of repeated runs, the latest counts."""
     newest_first = sorted((run for run in runs if not run.horizon), key=lambda run: -run.order)
-    for group in grouped(newest_first, lambda run: all_but(run, ("language", "numbered"))):
+    for group in grouped(newest_first, _all_but_the_wording):
         chosen = [_fullest(group, numbered, code) for numbered, code in product((False, True), LANGUAGES)]
         shared = sorted(set.intersection(*({result.key for result in results} for _, results in chosen)))
-        if len(shared) > 1:
+        wordings = [run.described.get("template") for run, _ in chosen]
+        if len(shared) > 1 and wordings[:2] == wordings[2:]:
             yield split_gap(chosen[0][0], [_losses(results, shared) for _, results in chosen])
+
+
+def _all_but_the_wording(run: Run) -> tuple[str, bool]:
+    """A user's template is in one language, so its twin in the other is a second template."""
+    return all_but(run, ("language", "numbered", "template")), "template" in run.described
 
 
 def split_gap(plain: Run, losses: Sequence[Floats]) -> LanguageGap:

@@ -1,6 +1,6 @@
 """A task's arguments and a run's options in words, for titles and the methods."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -17,8 +17,6 @@ SETTING_OF_ARGUMENT = {
 }
 """The arguments that go by another name among the settings that a log records."""
 
-_MOST_LISTED = 3
-
 # A dictionary has words for single values, and under None for all others.
 _WORDS: dict[str, str | dict[Any, str]] = {
     "types": {1: "1 bracket type", None: "{} bracket types"},
@@ -32,7 +30,7 @@ _WORDS: dict[str, str | dict[Any, str]] = {
     "axis": "by {}",
     "hold_depth": "at most {} deep",
     "hold_answer": "at most {} left open",
-    "template": {False: "our wording", None: "own wording {}"},
+    "template": "own wording {}",
     "reader": {
         "certain": "only bare and marked answers read",
         "model": "answers read by rules and then by a model",
@@ -47,6 +45,18 @@ _WORDS: dict[str, str | dict[Any, str]] = {
     "system_message": "a system message",
     "solver": "the solver {}",
     "epochs": "{} epochs",
+    "token_limit": "a limit of {} tokens a sample",
+}
+_WHEN_NOT_GIVEN = {
+    "language": "in English",
+    "cot": "answer alone",
+    "numbered": "plain brackets",
+    "valid": "as the empty string",
+    "template": "the task's wording",
+    "hold_depth": "of any depth",
+    "hold_answer": "any number",
+    "corruptions": "the usual ones",
+    "system_message": "none",
 }
 
 
@@ -56,6 +66,19 @@ def in_words(name: str, value: Any) -> str:
     if isinstance(form, dict):
         form = form.get(as_typed(value)) or form[None]
     return form.replace("{}", str(as_typed(value)))
+
+
+def range_in_words(name: str, values: Sequence[Any]) -> str:
+    """Describe all the values that a setting takes, as in `0, 2 or 8 examples`. None stands for its default."""
+    given = [value for value in values if value is not None]
+    has_words_for_each = isinstance(_WORDS.get(name), dict) and not all(type(value) is int for value in given)
+    if has_words_for_each or len(set(map(repr, given))) == 1:
+        choices = [in_words(name, value) for value in given]
+    else:
+        choices = [in_words(name, spanned(given))]
+    if len(given) < len(values):
+        choices.append(_WHEN_NOT_GIVEN.get(name, "the default"))
+    return " or ".join(dict.fromkeys(choices))
 
 
 def with_name(name: str, value: Any) -> str:
@@ -77,24 +100,26 @@ def settings_in_words(run: Run) -> dict[str, str]:
     }
     if "language" not in words and (share := run.planned_in_chinese / run.planned):
         how_much = "" if share == 1 else "about half " if 1 / 3 <= share <= 2 / 3 else "partly "
+        if run.planned_in_chinese == len(run.sequences) < run.planned:
+            how_much = "in English and "
         words["language"] = f"{how_much}in Chinese"
     return words
 
 
-def listed(names: Iterable[str]) -> str:
+def listed(names: Iterable[str], last: str = "and") -> str:
     """Join the distinct names, as in `a, b and c`."""
     distinct = list(dict.fromkeys(names))
-    return " and ".join(filter(None, [", ".join(distinct[:-1]), *distinct[-1:]]))
+    return f" {last} ".join(filter(None, [", ".join(distinct[:-1]), *distinct[-1:]]))
 
 
-def spanned(values: Iterable[Any]) -> str:
-    """Give a few values one by one, and more by their ends, as in `100 to 400`."""
+def spanned(values: Iterable[Any], most_listed: int = 3) -> str:
+    """Give a few values as alternatives, and more by their ends, as in `100 to 400`."""
     texts = list(dict.fromkeys(f"{value:g}" if isinstance(value, float) else str(value) for value in values))
     with suppress(ValueError):
         texts.sort(key=float)
-        if len(texts) > _MOST_LISTED:
+        if len(texts) > most_listed:
             return f"{texts[0]} to {texts[-1]}"
-    return listed(texts)
+    return listed(texts, "or")
 
 
 def counted(count: int, one: str, many: str) -> str:

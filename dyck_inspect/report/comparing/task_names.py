@@ -2,16 +2,12 @@
 
 _HELM = "HELM (Liang et al., 2023)"
 _CLOSES = "closes a bracket prefix, and is right only if it gives every closer in order"
+_FINDS_ERROR = "gives the position of the first wrong bracket, or says that there is none, and has to be exact"
 _FINDS_STEP = "names the first faulty step of a worked completion, or says that there is none"
 TASK_NAMES = {
     "dyck_language": ("HELM completion", "Close the open brackets, under HELM's protocol", _HELM, _CLOSES),
     "dyck_language_chat": ("Completion", "Close the open brackets", _HELM, _CLOSES),
-    "dyck_language_errors": (
-        "Errors",
-        "Find the first wrong bracket",
-        "SynLogic (Liu et al., 2025)",
-        "gives the position of the first wrong bracket, or says that there is none, and has to be exact",
-    ),
+    "dyck_language_errors": ("Errors", "Find the first wrong bracket", "SynLogic (Liu et al., 2025)", _FINDS_ERROR),
     "dyck_trace": (
         "Traces",
         "Find the first faulty step of a worked solution",
@@ -36,14 +32,10 @@ TASK_NAMES = {
         "BIG-Bench Extra Hard (Kazemi et al., 2025), whose traces are from Tyen et al. (2024)",
         _FINDS_STEP,
     ),
-    "dyck_horizon": (
-        "Horizon",
-        "How large an item the model can handle",
-        "",
-        "closes ever larger bracket prefixes, or finds their first error, and has to be exact",
-    ),
+    "dyck_horizon": ("Horizon", "How large an item the model can handle", "", ""),
 }
 """Each task's short name, its title, the benchmark that it follows, and what it asks. See also CITATION.cff."""
+HORIZON_ASKS = {"completion": _CLOSES, "errors": _FINDS_ERROR}
 
 
 def task_names(task: str) -> tuple[str, str, str, str]:

@@ -1,7 +1,7 @@
 """Compares the runs in which one model got the same sequences in different prompts."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -9,11 +9,9 @@ from dyck_inspect.report.comparing.paired import Comparison, compare, corrected,
 from dyck_inspect.report.comparing.settings_in_words import with_name
 from dyck_inspect.report.loading.grouping import grouped
 from dyck_inspect.report.loading.logged_run import Run
-from dyck_inspect.runs.identity import ModelUnderTest
 
 # Those of a log's settings that change the prompt, and not the sequences.
 _PROMPT = ("shots", "cot", "template", "language", "valid", "numbered")
-_MOVED = ", at another address"
 
 
 @dataclass(frozen=True)
@@ -24,6 +22,7 @@ class Variant:
     variant: str
     reference: str
     comparison: Comparison
+    is_in_the_other_language: bool
 
 
 def variants(runs: Sequence[Run]) -> Iterator[list[Variant]]:
@@ -33,35 +32,48 @@ def variants(runs: Sequence[Run]) -> Iterator[list[Variant]]:
         if others := [run for run in group if _prompt(run) != _prompt(reference)]:
             others.sort(key=lambda run: run.described.get("shots", 0))
             pairs = corrected([compare(run, reference, on_shared_sequences) for run in others])
-            yield [
-                Variant(
-                    run, _own(run, reference) + _MOVED * (run.address != reference.address), _own(reference, run), pair
-                )
-                for run, pair in zip(others, pairs, strict=True)
-            ]
+            yield [_variant(run, reference, pair) for run, pair in zip(others, pairs, strict=True)]
+
+
+def _variant(run: Run, reference: Run, pair: Comparison) -> Variant:
+    moved = "" if run.address == reference.address else ", at another address"
+    in_chinese = {one.planned_in_chinese / one.planned for one in (run, reference)}
+    return Variant(run, _own(run, reference) + moved, _own(reference, run), pair, in_chinese == {0, 1})
 
 
 def at_one_address(runs: Sequence[Run]) -> list[Run]:
-    """Take a model's variants for one model's, whatever their addresses. Two servers that got one prompt stay two."""
-    moved: dict[int, ModelUnderTest] = {}
-    for group in grouped(runs, lambda run: all_but(replace(run, tested=replace(run.tested, address_id=None)))):
-        if all(len({run.address for run in same}) == 1 for same in grouped(group, lambda run: repr(_prompt(run)))):
-            moved |= {run.order: replace(run.tested, address_id=group[0].address) for run in group}
-    return [replace(run, tested=moved.get(run.order, run.tested)) for run in runs]
+    """Take a model's addresses for one if its variants lie at several. Two servers that got one setting stay two."""
+    homes: dict[int, str | None] = {}
+    for own in grouped((_placed(run, None) for run in runs), _who):
+        if _lie_apart(own, all_but) and not _lie_apart(own, lambda run: run.setting):
+            homes |= {run.order: own[0].address for run in own}
+    return [_placed(run, homes.get(run.order, run.address)) for run in runs]
+
+
+def _placed(run: Run, address: str | None) -> Run:
+    return replace(run, tested=replace(run.tested, address_id=address))
+
+
+def _lie_apart(runs: Sequence[Run], alike: Callable[[Run], Hashable]) -> bool:
+    return any(len({run.address for run in same}) > 1 for same in grouped(runs, alike))
 
 
 def _prompt(run: Run) -> list[Any]:
     return [run.described.get(name) for name in _PROMPT]
 
 
+def _who(run: Run) -> str:
+    """Identify the model. The token cap is no part of that here, since reasoning needs more."""
+    options = {name: value for name, value in run.tested.options.items() if name != "max_tokens"}
+    return json.dumps(vars(replace(run.tested, options=options)), sort_keys=True)
+
+
 def all_but(run: Run, differing: Sequence[str] = _PROMPT) -> str:
-    """Return what variants share. The token cap is not among it, since reasoning needs more."""
-    who, setting = run.tested, run.setting
-    who = replace(who, options={name: value for name, value in who.options.items() if name != "max_tokens"})
-    settings = {name: value for name, value in run.described.items() if name not in differing}
+    """Return what variants share."""
+    setting, settings = run.setting, {name: value for name, value in run.described.items() if name not in differing}
     # Each search picks its own items, so for a horizon the pool has to be the same.
     items = setting.items_id if run.horizon else sorted(run.sequences)
-    return json.dumps([vars(who), setting.task, setting.version, setting.scorer, settings, items], sort_keys=True)
+    return json.dumps([_who(run), setting.task, setting.version, setting.scorer, settings, items], sort_keys=True)
 
 
 def _own(run: Run, other: Run) -> str:

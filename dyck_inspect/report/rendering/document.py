@@ -15,8 +15,9 @@ from dyck_inspect.report.loading.grouping import grouped
 from dyck_inspect.report.loading.logged_run import Run, unfinished_run_of
 from dyck_inspect.report.loading.logs import Notice
 from dyck_inspect.report.rendering.blocks import Cell, Grid, Rows, Section
-from dyck_inspect.report.rendering.methods import methods, to_repeat
+from dyck_inspect.report.rendering.methods import methods
 from dyck_inspect.report.rendering.overview import describe_accuracy, floor_rows, headline, overview, without_score
+from dyck_inspect.report.rendering.to_repeat import to_repeat
 
 _MOST_RUNS_WITH_ALL_PAIRS = 3
 _SPENDING = {"tokens": "{:,}", "output_tokens": "{:,}", "reasoning_tokens": "{:,}", "cost": "${:,.4f}"}
@@ -61,7 +62,7 @@ def document(tables: Sequence[Table], notices: Sequence[Notice], checks: Sequenc
     runs = [run for table in tables for run in table.runs]
     groups, gaps = list(variants(runs)), list(language_gaps(runs))
     compared = [variant for group in groups for variant in group]
-    sections = [overview(ordered, lost, gaps)]
+    sections = [overview(ordered, lost, compared, gaps)]
     sections += [_gaps(gaps, tables)] if gaps else []
     sections += [Section("Variants of the prompt", list(map(_variants, groups)))] if groups else []
     sections += map(_section, ordered)
@@ -100,9 +101,8 @@ def _pair_rows(names: Sequence[str], pairs: Sequence[tuple[str, str, Comparison]
 def _section(table: Table) -> Section:
     setting = table.setting
     items = "item pool" if table.is_horizon else f"{table.fullest.planned:,} items"
-    details = (
-        f"{setting.task} v{setting.version}: {setting.description}; {items} [{setting.items_id}]; {setting.scorer}"
-    )
+    described = setting.description and f"{setting.description}; "
+    details = f"{setting.task} v{setting.version}: {described}{items} [{setting.items_id}]; {setting.scorer}"
     grids = [_runs(table), _controls(table), _languages(table), *_comparisons(table), _mistakes(table), _costs(table)]
     return Section(table.title, [grid for grid in grids if len(grid.rows) > 1], details=details, table=table)
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import cycle
 from math import isnan, nan
 from statistics import fmean
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from matplotlib import colormaps
@@ -36,6 +36,8 @@ _MODEL_COLOURS = list(map(to_hex, [*colormaps["tab10"](range(10)), *colormaps["t
 _MARKERS = "osDPX*"
 # Paler than the models' colours, so that no kind of mistake looks like a model.
 _MISTAKE_COLOURS = dict(zip(MISTAKES, cycle(colormaps["Set3"]([*range(8), 9, 10, 11])))) | {"no_answer": "silver"}
+# The white ground keeps a line from striking the words through.
+_NOTE_STYLE: dict[str, Any] = {"fontsize": 8, "bbox": {"color": "white", "alpha": 0.85, "pad": 0}}
 _LANGUAGE_STYLES = {"en": "--", "zh": ":"}
 
 Colours = Mapping[str, str]
@@ -97,7 +99,7 @@ def _draw_line(axes: Axes, name: str, runs: Sequence[Run], against: Against, col
         if flags := "\n".join(filter(None, [name_of_point(run, runs, against) * is_one_model, *_flags(run)])):
             # A poor fit has no height, so its words stand at the foot of the chart.
             height, unit = (0, "axes fraction") if isnan(point.score) else (point.score, "data")
-            axes.annotate(flags, (place, height), (4, 4), ("data", unit), "offset points", color=own, fontsize=8)
+            axes.annotate(flags, (place, height), (4, 4), ("data", unit), "offset points", color=own, **_NOTE_STYLE)
     for code, style in _LANGUAGE_STYLES.items():
         parts = [run.languages().get(code) for run in runs]
         if any(parts):

@@ -7,10 +7,11 @@ from dyck_inspect.core.tally import Figures
 from dyck_inspect.horizon.estimate import describe_cause, describe_figure
 from dyck_inspect.report.comparing.labels import label_of
 from dyck_inspect.report.comparing.language_gaps import LanguageGap
-from dyck_inspect.report.comparing.paired import APART, is_above_counting
+from dyck_inspect.report.comparing.paired import APART, TIED, is_above_counting
 from dyck_inspect.report.comparing.tables import FLOOR_LABELS, Table, candidates
 from dyck_inspect.report.comparing.task_names import task_names
 from dyck_inspect.report.comparing.troubles import describe_limited, troubles
+from dyck_inspect.report.comparing.variants import Variant
 from dyck_inspect.report.loading.logged_run import Run, UnfinishedRun
 from dyck_inspect.report.rendering.blocks import Cell, Grid, Rows, Section
 from dyck_inspect.runs.identity import ModelUnderTest
@@ -19,13 +20,18 @@ from dyck_inspect.runs.identity import ModelUnderTest
 _NO_SCORE = {"error": "crashed", "cancelled": "was cancelled", "started": "did not finish"}
 
 
-def overview(tables: Sequence[Table], lost: Mapping[tuple[str, str], str], gaps: Sequence[LanguageGap]) -> Section:
+def overview(
+    tables: Sequence[Table],
+    lost: Mapping[tuple[str, str], str],
+    variants: Sequence[Variant],
+    gaps: Sequence[LanguageGap],
+) -> Section:
     """Return the report's first section."""
     columns: dict[str, dict[str, Cell]] = {
         table.column: {run.label: headline(table, run) for run in table.runs} for table in tables
     }
     warnings = [warning for table in tables for warning in _warnings(table)]
-    warnings += [gap.sentence for gap in gaps if gap.causes] + list(_unexplained(tables, gaps))
+    warnings += [gap.sentence for gap in gaps if gap.causes] + list(_unexplained(tables, variants, gaps))
     for (label, column), fate in lost.items():
         columns.setdefault(column, {})[label] = Cell("no score", flags=[f"the run {fate}"])
         warnings.append(f"{label}, {column}: the run {fate}, so it has no score.")
@@ -65,13 +71,18 @@ def describe_accuracy(figures: Figures) -> tuple[str, str]:
     return f"{figures.accuracy:.1%}", f"{100 * figures.wilson_lower:.1f} to {100 * figures.wilson_upper:.1f}"
 
 
-def floor_rows(tables: Sequence[Table]) -> list[list[str]]:
+def floor_rows(tables: Sequence[Table]) -> Rows:
     """Return a row for each floor that any of the tables has."""
-    rows = [
-        [label, *("" if table.floors[name] is None else f"{table.floors[name]:.1%}" for table in tables)]
-        for name, label in FLOOR_LABELS.items()
-    ]
+    rows = [[label, *(_floor(table, name) for table in tables)] for name, label in FLOOR_LABELS.items()]
     return [row for row in rows if any(row[1:])]
+
+
+def _floor(table: Table, name: str) -> str:
+    """A second scorer has floors of its own, which may lie far from the headline's."""
+    if table.floors[name] is None:
+        return ""
+    _, *others = table.fullest.scorers.items()
+    return f"{table.floors[name]:.1%}" + "".join(f" [{scorer} {getattr(its, name):.1%}]" for scorer, its in others)
 
 
 def _warnings(table: Table) -> Iterator[str]:
@@ -91,11 +102,15 @@ def _warnings(table: Table) -> Iterator[str]:
             yield f"{table.column}: {pair.first} and {pair.second} {pair.verdict}."
 
 
-def _unexplained(tables: Sequence[Table], gaps: Sequence[LanguageGap]) -> Iterator[str]:
-    runs = [run for table in tables for run in table.runs if table.setting.task == "dyck_language_errors"]
-    models = {run.tested.model for run in runs if run.p_of_languages} - {gap.plain.tested.model for gap in gaps}
-    if flags := "".join(f" --model {model}" for model in sorted(models)):
-        yield f"To learn the cause of that gap, run `dyck run --suite bilingual{flags}`."
+def _unexplained(tables: Sequence[Table], variants: Sequence[Variant], gaps: Sequence[LanguageGap]) -> Iterator[str]:
+    runs = [run for table in tables for run in table.runs if run.p_of_languages]
+    runs += [one.run for one in variants if one.is_in_the_other_language and one.comparison.finding != TIED]
+    plain = [run for run in runs if run.setting.task == "dyck_language_errors" and "numbered" not in run.described]
+    if models := sorted({run.tested.model for run in plain} - {gap.plain.tested.model for gap in gaps}):
+        yield (
+            "To learn the cause of that gap, repeat these error items with -T numbered=true, or run: "
+            f"dyck run --suite bilingual{''.join(f' --model {model}' for model in models)}"
+        )
 
 
 def _place_of(run: UnfinishedRun, tables: Sequence[Table], unfinished: Sequence[UnfinishedRun]) -> tuple[str, str]:

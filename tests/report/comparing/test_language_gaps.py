@@ -46,3 +46,21 @@ def test_horizons_that_differ_in_language_or_numbering_are_variants(run, dyck):
     logs = [run("dyck_horizon", "dyck/bounded", base | args) for args in ({}, {"language": "zh"}, {"numbered": True})]
     variants = json.loads(dyck("report", *(log.location for log in logs), "--json").stdout)["variants"]
     assert {one["variant"] for one in variants} == {"in Chinese (language=zh)", "numbered brackets (numbered=true)"}
+
+
+def test_two_templates_are_split_too(run, api, report):
+    def reply(call):
+        return Reply("99" if call.turns[-1].startswith("第一") and "\n1: " not in call.turns[-1] else call.answer)
+
+    api.script = reply
+    templates = "Position of the first error?\n{sequence}", "第一个错误的位置？\n{sequence}"
+    for numbered in (False, True):
+        for template in templates:
+            run("dyck_language_errors", MODEL, {"num_of_data": 8, "template": template, "numbered": numbered})
+        assert [gap["causes"] for gap in report()["language_gaps"]] == ([["counting"]] if numbered else [])
+
+
+def test_two_plain_runs_name_the_command(run, api, dyck):
+    api.script = lambda call: Reply("99" if language_of(call.turns[-1]) == "zh" else call.answer)
+    logs = [run("dyck_language_errors", MODEL, {"num_of_data": 8, "language": code}) for code in ("en", "zh")]
+    assert "--suite bilingual" in " ".join(dyck("report", *(log.location for log in logs)).stdout.split())

@@ -89,3 +89,12 @@ def test_two_servers_that_got_the_same_prompts_stay_two_models(stored, report):
     for shots, address in ((0, "a"), (2, "a"), (0, "b"), (2, "b")):
         stored("lab/a", with_prompt(shots=shots), with_notes(address_id=address))
     assert sorted(one["against"] for one in report()["variants"]) == ["lab/a (address=a)", "lab/a (address=b)"]
+
+
+def test_a_restarted_server_is_one_row_on_every_task(stored, report):
+    stored("lab/a", with_prompt(shots=0), with_notes(address_id="a"))
+    stored("lab/a", with_prompt(shots=2), with_notes(address_id="b"))
+    stored("lab/a", with_notes(address_id="b"), task="horizon")
+    found = report()
+    assert {row["model"] for table in found["tables"] for row in table["runs"]} == {"lab/a"}
+    assert "lab/a (served at 2 addresses)" in found["methods"]

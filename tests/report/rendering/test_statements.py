@@ -94,7 +94,7 @@ def test_a_gap_between_the_languages_is_flagged_in_the_cell(stored, printed):
 def test_languages_on_different_items_are_named_and_not_compared(ten_models, dyck):
     overview = " ".join(dyck("report", ten_models / "0.eval", "--overview").stdout.split())
     assert "model Errors, about half in Chinese" in overview
-    assert "We used 30 items (3 bracket types, no examples, 20 symbols, about half in Chinese)" in overview
+    assert "We used 30 items (3 bracket types; no examples; 20 symbols; about half in Chinese)" in overview
     assert "not compared where they had different items. language=both would compare them" in overview
 
 
@@ -189,14 +189,40 @@ def test_a_sweep_is_one_sentence(stored, report):
         stored("ckpt", unanswered("cut_off", first(step)), step=100 * step)
     methods = report()["methods"]
     assert methods.startswith("We evaluated 6 checkpoints of ckpt (step 100 to 600) with")
-    assert "token cap: 2 to 6 in each of 6 of the 6 runs." in methods
+    assert "token cap: 2 to 6 a run, in 6 of the 6 runs." in methods
     assert len(methods.split()) <= len(alone.split()) + 70
+
+
+def test_crashed_checkpoints_add_few_words(stored, report):
+    stored("ckpt", step=100)
+    alone = report()["methods"]
+    for step in range(200, 700, 100):
+        stored("ckpt", crashed, step=step)
+    assert "have no score: 5 in all." in report()["methods"]
+    assert len(report()["methods"].split()) <= len(alone.split()) + 15
+
+
+def test_a_fixed_grid_is_called_no_search_and_a_default_is_named(run, report):
+    for held in ({}, {"hold_depth": 8}):
+        run("dyck_horizon", args={"sizes": [16], "budget": 2, **held})
+    methods = report()["methods"]
+    assert "at most 8 deep or of any depth" in methods
+    assert not re.search("adaptive|control|False|first wrong bracket", methods)
+
+
+def test_each_run_has_its_own_options_to_repeat(stored, report):
+    stored("lab/a")
+    stored("lab/a", with_options(max_tokens=16))
+    assert report()["to_repeat"][2:] == [
+        ["lab/a", "model=lab/a"],
+        ["lab/a (max_tokens=16)", "max_tokens=16; model=lab/a"],
+    ]
 
 
 def test_an_effort_is_said_once(stored, report):
     for effort in ("low", "high"):
         stored("thinker", with_options(reasoning_effort=effort))
-    assert re.findall(r"\w+ and \w+ reasoning effort|effort", report()["methods"]) == ["high and low reasoning effort"]
+    assert re.findall(r"\w+ or \w+ reasoning effort|effort", report()["methods"]) == ["high or low reasoning effort"]
 
 
 def test_a_score_that_counting_could_get_says_so(stored, printed):
@@ -213,7 +239,9 @@ def test_every_scorer_is_reported(dyck):
         "strict_match": 0.054,
         "exact_match_indicator": 0.308,
     }
-    assert "exact_match_indicator 30.8% (26.9 to 35.0)" in dyck("report", log, "--overview").stdout
+    overview = dyck("report", log, "--overview").stdout
+    assert "exact_match_indicator 30.8% (26.9 to 35.0)" in overview
+    assert "12.0% [exact_match_indicator 36.0%]" in overview
 
 
 def test_a_sequence_in_two_languages_is_paired_in_a_task_of_the_users(run, report):
@@ -224,6 +252,8 @@ def test_a_sequence_in_two_languages_is_paired_in_a_task_of_the_users(run, repor
     ]
     run(Task(samples, scorer=error_position()))
     assert report()["tables"][0]["comparisons"][0]["verdict"] == "not distinguishable on these 3 sequences"
+    assert "with dyck-inspect. In" in report()["methods"]
+    assert "6 items on 3 sequences (in English and in Chinese" in report()["methods"]
 
 
 def test_a_template_with_a_comma_is_printed_as_it_was_typed(stored, report):
