@@ -38,6 +38,7 @@ class FileGrader:
     def __init__(self, headline: str, reader: Reader) -> None:
         self.headline, self._reader = headline, reader
         self.wrong_label_lines: list[int] = []
+        self.has_replies = False
         self._blank_replies = self._bare_targets = 0
         self._own_verdicts: dict[str, Counter[str]] = defaultdict(Counter)
         self._tallies: dict[str, Tally] = defaultdict(Tally)
@@ -53,6 +54,7 @@ class FileGrader:
             for name in kind.graders:
                 self._tallies[name].add(Result(None, key, reason=FAILED))
             return None
+        self.has_replies = True
         self._blank_replies += not reply.strip()
         self._bare_targets += not record.has_label and reply.strip() == item.target
         groups = [group for group in item.groups if record.language or not group.startswith("language_")]

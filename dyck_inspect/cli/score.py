@@ -134,13 +134,15 @@ def _grade(
             verdict = graders[number].grade(record)
             if writer:
                 writer.write(record, verdict)
-    by_model = []
+    by_model, notes = [], [f"{path}: {note}" for note in _describe_gaps(gaps, options.repeats)]
     for name, grader in zip_longest(names, graders.values()):
         source = {"file": str(path)} | ({"model": name} if len(names) > 1 else {})
+        if not grader.has_replies and any(other.has_replies for other in graders.values()):
+            notes.append(f"{path}: every sample of {name} failed at the provider, so it has no score.")
+            continue
         by_model.append({**source, "task": record.item.kind, **grader.figures(), **gaps.figures()})
         if doubt := grader.doubt(by_model[-1]["n"]):
             click.echo(f"{', '.join(source.values())}: {doubt}", err=True)
-    notes = [f"{path}: {note}" for note in _describe_gaps(gaps, options.repeats)]
     if wrong := sorted(line for grader in graders.values() for line in grader.wrong_label_lines):
         notes.insert(0, describe_wrong_labels(record.path, wrong, record.unit))
     return by_model, notes

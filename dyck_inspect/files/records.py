@@ -103,7 +103,7 @@ def _records_by_row(
         rows = joined(options.requests, path, options.encoding)
     else:
         rows = ((row, row) for row in read_rows(path, options.columns.question_names, options.encoding, REPLIES))
-    entries = read_entries(rows, options.columns, with_replies, gaps)
+    entries = read_entries(rows, options.columns, with_replies, bool(options.kind), gaps)
     first_filters: dict[int, str] = {}
     entry = None
     for entry, item in with_items(entries, options.kind, with_replies, gaps):

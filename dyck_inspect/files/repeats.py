@@ -27,16 +27,20 @@ def rows_that_count(rows: Iterable[tuple[Row, T]], repeats: Repeats | None, gaps
     Only a few bytes of a row stay in memory. Which row is an id's last is not known before the end, so for `last`
     the rows wait in a temporary file.
     """
-    ids, lines = array("q"), array("q")
+    ids, models, lines = array("q"), array("q"), array("q")
     with TemporaryFile() as waiting:
         for row, content in rows:
             name = id_of(row) or row.cells.get("metadata.trace_id", "trace_id")
-            ids.append(hash((name, repr(row.cells.among(_SAMPLE_MARKS + TASK_COLUMNS + MODELS)))) if name else len(ids))
+            ids.append(hash((name, repr(row.cells.among(_SAMPLE_MARKS + TASK_COLUMNS)))) if name else len(ids))
+            models.append(hash((row.cells.get(*MODELS) or "").strip()))
             lines.append(row.line)
             if repeats == "last":
                 pickle.dump((row, content), waiting)
             else:
                 yield row, content
+        # A row that names no model, such as a failed one, is the only model's.
+        if len(set(models) - {hash("")}) > 1:
+            ids = array("q", map(hash, zip(ids, models, strict=True)))
         is_last = np.zeros(len(ids), dtype=bool)
         is_last[::-1][np.unique(ids[::-1], return_index=True)[1]] = True
         gaps.repeated_ids = int((~is_last).sum())

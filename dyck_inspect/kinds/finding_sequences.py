@@ -22,16 +22,21 @@ _ANNOUNCES_EXAMPLE = re.compile(r"example|\bform(?:at)?\b|like this|e\.g\.|例|�
 _CHAT_TEMPLATE = re.compile(r"<[|｜]|<end_of_turn>|\[/INST\]")
 
 
-def sequence_in(prompt: str) -> str:
-    """Return the unspaced sequence that a prompt asks about: after any demonstrations, and before any example."""
+def sequence_in(prompt: str, is_on_brackets: bool = False) -> str:
+    """Return the unspaced sequence that a prompt asks about: after any demonstrations, and before any example.
+
+    Brackets among words count only if the prompt speaks of brackets, or is known to be on them.
+    """
     prompt = unnumbered(prompt)
     labelled = _before_examples(list(_LABELLED_SEQUENCE.finditer(prompt)), prompt)
     if labelled and not _is_answered(labelled[-1]):
         return _symbols(labelled[-1])
     unlabelled = _BARE_SEQUENCE.finditer(prompt, labelled[-1].end() if labelled else 0)
     candidates = _before_examples(list(filter(_may_be_item, unlabelled)), prompt) or labelled
-    if not candidates and MENTIONS_BRACKETS.search(prompt):
+    if not candidates and ((is_spoken_of := MENTIONS_BRACKETS.search(prompt)) or is_on_brackets):
         runs = {parse(run) for run in _SEQUENCE_AMONG_WORDS.findall(prompt)}
+        # A formula or a program has `))` or `[]` too.
+        runs = {run for run in runs if is_spoken_of or (len(run) > 2 and len(set(run)) > 1)}
         if len(runs := {run for run in runs if not _LIST_OF_TYPES.fullmatch(run)} or runs) == 1:
             return runs.pop()
     if not candidates or _is_lone_brace(candidates[-1]):
@@ -53,8 +58,9 @@ def _is_answered(found: re.Match[str]) -> bool:
 
 
 def _may_be_item(found: re.Match[str]) -> bool:
-    """Pass over an answer, and a list of the bracket types."""
-    return not _NOT_AN_ITEM.search(found.string, max(0, found.start() - 20), found.start())
+    """Pass over an answer, a list of the bracket types, and one line of a numbered list, such as `4: ]`."""
+    is_entry = len(found["sequence"].strip()) == 1 and found.string[found.start() - 1 : found.start()].isdigit()
+    return not is_entry and not _NOT_AN_ITEM.search(found.string, max(0, found.start() - 20), found.start())
 
 
 def _is_lone_brace(found: re.Match[str]) -> bool:

@@ -11,8 +11,13 @@ BRACKET = re.escape(OPENERS + CLOSERS + "".join(WIDE_BRACKETS))
 _ENTRY = rf"(\d{{1,9}})[^\S\r\n]*[:：.\t][^\S\r\n]*([{BRACKET}])"
 # A single entry is a list only if it has a line to itself.
 _LIST = re.compile(rf"(?<!\d){_ENTRY}(?:[\s,;，；]++{_ENTRY})+(?![{BRACKET}](?![|｜/]))|^(?=1:){_ENTRY}(?=\s*?$)", re.M)
+# Each line may begin with the same words, such as `Position`.
+_LABELLED_LIST = re.compile(rf"^([^\d\n]{{1,20}})(?=1\D){_ENTRY}(?:[^\S\n]*+\n+\1{_ENTRY})+(?=[^\S\n]*$)", re.MULTILINE)
 _LINE_OF_A_REPLY = re.compile(
-    rf"^([ \t*`>]{{0,6}})(?:[Pp]osition |位置 ?)?(\d{{1,9}}) ?[:：] ?`?[{BRACKET}](?![\w{BRACKET}])(.*)", re.MULTILINE
+    rf"""(?xm)
+    ^(?P<lead>(?:-\ )?[ \t*`>]{{0,6}})(?:[Pp]osition\ |位置\ ?)?(?P<number>\d{{1,9}})\ ?[:：]\ ?
+    (?P<quote>[`"']?)(?P<bracket>[{BRACKET}])(?![\w{BRACKET}])(?P=quote)?(?P<rest>.*)
+    """
 )
 
 
@@ -25,7 +30,7 @@ def with_numbered(before: str, symbols: str, after: str) -> str:
 
 def unnumbered(text: str) -> str:
     """Write each numbered list of brackets in a text as a plain sequence."""
-    return _LIST.sub(_plain, text)
+    return _LIST.sub(_plain, _LABELLED_LIST.sub(_plain, text))
 
 
 def _plain(found: re.Match[str]) -> str:
@@ -37,12 +42,19 @@ def _plain(found: re.Match[str]) -> str:
 
 
 def with_entry_as_place(reply: str) -> str:
-    """Take `3: )` at either end of a reply for position 3, unless it is one step of a walk through the list."""
+    """Take `3: )` at either end of a reply for position 3, unless it is one line of a list or of a walk."""
     if not (entries := list(_LINE_OF_A_REPLY.finditer(reply))):
         return reply
-    first, last, numbers = entries[0], entries[-1], [int(entry[2]) for entry in entries]
-    if not re.search(r"\w", reply[last.start(3) :]) and numbers[-2:-1] != [numbers[-1] - 1]:
-        return reply[: last.start()] + last.expand(r"\1\2\3") + reply[last.end() :]
-    if reply[: first.start()].strip() or numbers[1:2] == [numbers[0] + 1]:
+    first, last = entries[0], entries[-1]
+    # After other words, an opener is only quoted: it is never the first error.
+    is_closer = WIDE_BRACKETS.get(last["bracket"], last["bracket"]) in CLOSERS
+    if is_closer and not re.search(r"\w", reply[last.start("rest") :]) and not _are_one_list(*entries[-2:]):
+        return reply[: last.start()] + last.expand(r"\g<lead>\g<number>\g<rest>") + reply[last.end() :]
+    if reply[: first.start()].strip() or _are_one_list(*entries[:2]):
         return reply
-    return first.expand(r"\1position \2\3" if re.search(r"\w", first[3]) else r"\1\2\3") + reply[first.end() :]
+    place = "position " if re.search(r"\w", first["rest"]) else ""
+    return first.expand(rf"\g<lead>{place}\g<number>\g<rest>") + reply[first.end() :]
+
+
+def _are_one_list(one: re.Match[str], other: re.Match[str] | None = None) -> bool:
+    return other is not None and (other.start() == one.end() + 1 or int(other["number"]) == int(one["number"]) + 1)

@@ -75,6 +75,7 @@ STILL_WORKING = re.compile(
           (?!\ (?:know|explain|show|walk|break|elaborate))  # other than to explain
         | \b(?:(?:to|double.?)\ ?(?:check|verify|confirm|be\ sure|make\ sure)|^(?:check|verify)ing)\b
         | 让我(?!们?来?(?:解释|说明))|(?:再|我来|需要)(?:检查|验证|确认|核对|看)|(?:检查|验证|确认|核对)一[下遍]|^嗯
+        | \b(?:double.?check\w*|again|maybe|perhaps|alternatively|unless)\b|[也或]许|除非|再次|\?  # a doubt
         | {SECOND_THOUGHT.pattern}
     )"""
 )

@@ -50,10 +50,15 @@ _LATEX_SYMBOLS = {
     "}": "｝",
     **dict.fromkeys([*",;:! ", "quad", "left", "right", "displaystyle", "big", "bigl", "bigr", "large"], " "),
 }
-_LATEX_COMMAND = r"\\(?:(boxed|fbox|framebox)|mbox|text\w{0,6}|math\w{2,4}) ?\{([()\[\]{}<>｛｝ ,\"'`~]*|[^{}]*)\}"
+_LATEX_COMMAND = r"\\(?:(boxed)|mbox|text\w{0,6}|math\w{2,4}) ?\{([()\[\]{}<>｛｝ ,\"'`~]*|[^{}]*)\}"
 _LIST_OF_BRACKETS = r"""[\[(](?<!["'].)\s*+((?:["'][()\[\]{}<> ]+["'](?:,\s*+|\s*+(?=[\])])))++)[\])]"""
 _CLOSER_SET_OFF = (
     r"""(:|gives(?: us)?|close it with(?: an?)?)[ *]{0,4}[`*"']{1,5} ?([)\]}>])(?= ?\.?[`*"']{1,5} ?(?:[.!]|$))"""
+)
+_EMPTY_BOX = EMPTY.join(BOX)
+_GIVES_THE_BOX = (
+    rf"(?:\b(?:(?:it|answer|result) (?:is|\w+ be)|gives|get|yields)|=|得到?|(?:答案|结果|应该?)[是为])"
+    rf"[ $*]*+{_EMPTY_BOX}[ $*]*+(?:[.!;,]|$)"
 )
 _JSON_FIELD = (
     r"""[{\[,\s]{0,40}["'](\w[^"'\n]{0,200}+)["'] ?: ?"""
@@ -80,11 +85,14 @@ _OF_REPLY: Rewrites = [
     *[(quote, _LIST_OF_BRACKETS, lambda items: items[1].replace("\n", " ")) for quote in "\"'"],
     ("\\", r"\\([a-z]+|[{},;:! ])", lambda token: _LATEX_SYMBOLS.get(token[1], token[0])),
     ("\\", r"\\\(((?:[^\\]|\\[^()])*+)\\\)|\\\[((?:[^\\]|\\[^\[\]])*+)\\\]", r" \1\2 "),
+    ("box", r"\\f(?:rame)?box(?:\[\w[^\[\]]{0,20}\]){0,2}|\\boxed ?\\(?:text|math)\w*", r"\\boxed"),
+    ("{{", r"(?<=\\boxed)\{(\{\w{1,9}\})\}", r"\1"),
     ("\\boxed", r"\\boxed *+(?!\{)([^$\n{}]{1,200}+(?=\$)|-?\d++)", r"⟦\1⟧"),  # TeX needs no braces.
     *[("\\", _LATEX_COMMAND, lambda command: command[2].join(BOX) if command[1] else command[2])] * 3,
-    ("⟦", r"⟦(?:\s*⟦)*\s*(⟧)?", lambda box: EMPTY.join(BOX) if box[1] else "⟦"),
-    # Among words, an empty box may only be mentioned. So there it is the empty string, and marks no answer.
-    (EMPTY.join(BOX), r"(?m)^(?=.*\w).*", lambda line: line[0].replace(EMPTY.join(BOX), f" {EMPTY} ")),
+    ("⟦", r"⟦(?:\s*⟦)*\s*(⟧)?", lambda box: _EMPTY_BOX if box[1] else "⟦"),
+    # An empty box that is only mentioned is the empty string, and marks no answer.
+    (_EMPTY_BOX, rf"(?m)^(?=.*\w)(?!.*{_GIVES_THE_BOX}).*", lambda line: line[0].replace(_EMPTY_BOX, f" {EMPTY} ")),
+    (_EMPTY_BOX, rf"(\b(?:in|inside|into|within)(?: an?| the)?|[在于入])[\s$]*+{_EMPTY_BOX}", rf"\1 {EMPTY} "),
     ("⟧", r"⟧[$* ,]*+(?:or|and|或)?[$* ]*⟦", " or "),
     ("\n|", r"(?m)^\|(.+)\| *\n\|[-:| ]+\n\|(.+)\| *$(?!\n\|)", _one_row_table),
     ("\n>\n", r"\n>(?=\n> )", ""),  # a blank line in a quotation

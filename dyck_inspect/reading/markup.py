@@ -68,8 +68,13 @@ _PHRASES = {marker: f"<|{role}|>" for marker, role in _ROLES.items() if not _TAG
 _TAG_ROLES = {marker.lower(): role for marker, role in _ROLES.items()} | {f"<|{r}|>": r for r in Family._fields}
 # A rollout holds what its tools gave back, between the model's turns.
 _TOOL_OUTPUT = re.compile(
-    r"[<\[](?i:[|｜]?((?:tool|function)[_▁ ]?(?:response|result|output)s?|observation|interpreter)\b"
-    r"(?s:.*?)(?:[<\[][|｜]?/\1[|｜]?[>\]]|\1\|>|\Z)\s*(?:assistant\b)?)"
+    r"""(?xis)
+    # In tags. A model may write a heading such as [Observation] itself.
+    (?:<[|｜]?|\[(?=tool|function))((?:tool|function)[_▁\ ]?(?:response|result|output)s?|observation|interpreter)\b
+      .*?(?:[<\[][|｜]?/\1[|｜]?[>\]]|\1\|>|<\|assistant\|>|\Z)\s*(?:assistant\b)?
+    # As a turn of its own
+    | <\|(start_header_id|im_start|start)\|>(?:ipython|tool|functions|python|browser)\b.*?(?=<\|\2\|>|\Z)
+    """
 )
 # With its special tokens dropped, gpt-oss runs the name of its channel into the text.
 _BARE_CHANNEL = re.compile(r"\s*(?:assistant)?(?:(analysis)(?=[^\s:a-z]|we |the )|final(?=[^\sa-z:,]))")

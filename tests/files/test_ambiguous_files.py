@@ -233,3 +233,41 @@ def test_commentary_is_not_the_answer(final):
     rows = [row(sequence, message("commentary", "ANSWER: 3"), ending) for sequence in ("([)]", "()")]
     rows.append(row("([)]", message("commentary", "Maybe 4."), message("final_answer", "3")))
     assert figures_of(as_jsonl([["sequence", "response"], *rows]))["correct"] == 1
+
+
+def as_lines(*rows):
+    return "".join(json.dumps(row) + "\n" for row in rows).encode()
+
+
+def test_a_row_that_names_no_model_is_repeated_by_one_that_does():
+    failed = {"id": 1, "sequence": "([)]", "reply": None}
+    content = as_lines(failed, failed | {"reply": "3", "model": "m"})
+    assert "--repeats" in refusal_of(content)
+    assert figures_of(content, "--repeats", "last")["accuracy"] == 1
+
+
+def test_a_model_that_always_failed_hides_no_other():
+    row = {"sequence": "([)]", "reply": "3", "model": "A"}
+    content = as_lines(row, row | {"reply": None, "error": "500", "model": "B"})
+    assert (figures_of(content)["model"], figures_of(content)["accuracy"]) == ("A", 1)
+    assert "every sample of B failed" in score(content).stderr
+
+
+def test_models_that_only_the_responses_name_are_kept_apart():
+    rows = [{"sequence": "([)]", "response": {"model": name, "text": text}} for name, text in ("A3", "B1")]
+    assert (figures_of(as_lines(*rows))["model"], figures_of(as_lines(*rows))["accuracy"]) == ("B", 0)
+
+
+def test_a_call_of_a_tool_is_no_blank_answer():
+    turns = [
+        {"role": "user", "content": "Position of the error?\n([])"},
+        {"role": "assistant", "content": "", "tool_calls": [{"id": "1"}]},
+        {"role": "tool", "content": "valid"},
+    ]
+    assert figures_of(as_lines({"messages": turns}))["no_answer"] == 1
+
+
+def test_the_named_task_wins_over_a_wording_that_we_do_not_know():
+    questions = "Where does ([)] first go wrong?", "请问([)]的第一个错误在哪里？", "not ( not ( True ) ) is"
+    figures = figures_of(as_lines(*({"question": question, "reply": "3"} for question in questions)))
+    assert (figures["correct"], figures["n"], figures["left_out"]) == (2, 2, 1)

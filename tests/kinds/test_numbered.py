@@ -38,6 +38,17 @@ def test_numbered_brackets_as_people_type_them(text):
     assert sequence_in(f"Find the error.\nSequence: {text}\nAnswer:") == "([)]"
 
 
+@pytest.mark.parametrize("label", ["Position ", "位置", "- ", "| "])
+def test_numbered_brackets_with_words_before_each(label):
+    lines = "\n".join(label + line for line in LINES.splitlines())
+    assert sequence_in(f"Find the wrong bracket.\n{lines}\nReply like 3: )") == "([)]"
+
+
+def test_one_line_of_a_list_is_never_the_sequence():
+    with pytest.raises(InputError, match="no bracket sequence"):
+        sequence_in("Find the error.\nthe 1st of 2: (\nthe 2nd of 2: ]")
+
+
 @pytest.mark.parametrize("text", ["0: (\n1: ]", "1: (\n3: ]"])
 def test_numbers_that_are_no_positions_are_refused(text):
     with pytest.raises(InputError, match="count up from 1"):
@@ -76,6 +87,11 @@ def test_training_rows(dyck, command):
         ("<think>\n1: (\n2: [\n</think>\n3: )", "3"),
         ("1: ( push\n2: [ push\n3: ) mismatch\n\nSo the first error is\n3: )", "3"),
         (f"ANSWER: 3\n{LINES}", "3"),
+        *((reply, "3") for reply in ['3: ")"', "3: ')'", "- 3: )", "3: ("]),
+        ("The first error is at position 5.\nUnclosed brackets:\n1: (\n3: [", "5"),
+        ("第一个错误在第3位，它与下面的左括号不匹配：\n2: [", "3"),
+        ("Candidates:\n1: (\n3: )", None),
+        ("1: (\n3: [", None),
         (LINES, None),
         ("3: )\n4: ]", None),
         ("3: ) or 4: ]", None),

@@ -473,6 +473,7 @@ def test_boxes_tags_and_round_brackets(reply, answer):
         ("The answer is 3. To double-check, the first bracket is", None),
         ("Hmm, the answer is 3. The third bracket is", None),
         ("所以答案是 3。让我再检查一下第", None),
+        *((f"So the answer is 3. {words}", None) for words in ("Double-checking: the", "But maybe the", "Is it? The")),
         ("Let me check each one. Wait, no.\nThe answer is 3. This is because the", "3"),
         ("ANSWER: 3\nLet me explain why the", "3"),
         ("答案：3\n解释：第三个括号", "3"),

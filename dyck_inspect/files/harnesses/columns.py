@@ -57,7 +57,7 @@ PROMPTS = (
     *WHOLE_PROMPTS,
 )
 IDS = ("custom_id", "key", "record_id", "instance_id", "id", "index", "idx", "doc_id")
-MODELS = ("model", "model_name", "model_id", "body.model", "params.model")
+MODELS = ("model", "model_name", "model_id", "body.model", "params.model", "metadata.model", "response.model")
 TASK_COLUMNS = ("task", "task_name", "doc.task_name", "data_source", "subset_name", "subset")
 
 _INSTRUCTIONS = ("instruction", "system", "params.system", "body.instructions")
@@ -115,10 +115,10 @@ class Question(NamedTuple):
     """The question in words, if the row has more than the sequence."""
     instructions: str
 
-    def symbols(self) -> str:
+    def symbols(self, is_on_brackets: bool) -> str:
         """Return the unspaced sequence."""
         is_alone = self.is_sequence_column or not _PROSE.search(self.text)
-        return parse(unnumbered(self.text)) if is_alone else sequence_in(self.text)
+        return parse(unnumbered(self.text)) if is_alone else sequence_in(self.text, is_on_brackets)
 
 
 @dataclass(frozen=True)

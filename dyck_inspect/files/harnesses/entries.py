@@ -12,7 +12,7 @@ from dyck_inspect.core.brackets import OPENERS
 from dyck_inspect.core.outcome import FAILED
 from dyck_inspect.core.text import excerpt
 from dyck_inspect.core.validation import InputError
-from dyck_inspect.files.harnesses.columns import Columns, Question
+from dyck_inspect.files.harnesses.columns import TASK_COLUMNS, Columns, Question
 from dyck_inspect.files.harnesses.replies import Reply, replies_of
 from dyck_inspect.files.harnesses.signs import (
     Clues,
@@ -85,29 +85,34 @@ class Entry(NamedTuple):
 
 
 def read_entries(
-    rows: Iterable[tuple[Row, Row | None]], columns: Columns, with_replies: bool, gaps: Gaps
+    rows: Iterable[tuple[Row, Row | None]], columns: Columns, with_replies: bool, is_named: bool, gaps: Gaps
 ) -> Iterator[Entry]:
-    """Yield an entry for each pair of a question's row and its result's, which are often the same row."""
+    """Yield an entry for each pair of a question's row and its result's, which are often the same row.
+
+    `is_named` says that the user has named the task, which wins over our guess at a question's wording.
+    """
     for row, result in rows:
-        entry = _entry_or_other_task(row, result, columns, with_replies)
+        entry = _entry_or_other_task(row, result, columns, with_replies, is_named)
         if isinstance(entry, str):
             gaps.leave_out(row, entry)
         else:
             yield entry
 
 
-def _entry_or_other_task(row: Row, result: Row | None, columns: Columns, with_replies: bool) -> Entry | str:
+def _entry_or_other_task(
+    row: Row, result: Row | None, columns: Columns, with_replies: bool, is_named: bool
+) -> Entry | str:
     if with_replies and (task := known_other_task(row.cells)):
         return task
     question = None
     try:
         question = columns.question_of(row.cells)
-        symbols = question.symbols()
+        symbols = question.symbols(is_on_brackets=is_named and not row.cells.get(*TASK_COLUMNS))
     except InputError as error:
         if question and (task := task_without_sequence(row.cells, question)):
             return task
         raise row.error(error.message) from error
-    if with_replies and question.prompt and (task := other_question_on_thoughts(question.prompt)):
+    if with_replies and not is_named and question.prompt and (task := other_question_on_thoughts(question.prompt)):
         return task
     try:
         label = columns.label_of(row.cells)

@@ -216,5 +216,6 @@ def _error_code(holders: Sequence[dict[str, Any]]) -> str:
 
 
 def _has_reasoning(holders: Sequence[dict[str, Any]], sample: int) -> bool:
+    """Tell whether the model wrote something apart from its reply: reasoning, or a call of a tool."""
     notes = (_of_sample(holder.get(name), sample) for holder in holders for name in _REASONING)
-    return any(isinstance(note, str) and note.strip() for note in notes)
+    return any(isinstance(note, str) and note.strip() for note in notes) or bool(holders[-1].get("tool_calls"))

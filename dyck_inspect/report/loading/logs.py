@@ -1,5 +1,6 @@
 """Finds and opens Inspect logs, on disk or in object storage, and names each one that it leaves out."""
 
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -134,7 +135,7 @@ def _look_at(path: Path, is_named: bool) -> _Found | Notice:
             header, modified = read_eval_log(str(path), header_only=True), path.stat().st_mtime
     except UnreadableLog as error:
         # A folder may hold JSON that was never a log, and macOS puts a `._` file beside each that it copies.
-        was_log = path.suffix == ".eval" and not path.name.startswith("._")
+        was_log = bool(re.fullmatch(r"(?!\._).*\.eval|\d{4}-\d\d-\d\dT.*\.json", path.name))
         return Notice(path, f"left out: {error.message}", is_lost_run=was_log)
     if not _our_scorers(header) and "full_task_version" not in (header.eval.metadata or {}):
         return Notice(path, f"left out: its scorer, in {excerpt(header.eval.task)}, is not one of dyck-inspect's")

@@ -146,11 +146,12 @@ def test_a_models_earlier_run_does_not_pass_for_its_next(stored, gate, tmp_path)
     assert re.search("FAIL: lab/b.*missing", gate(tmp_path / "logs", tmp_path / "logs/old", fails=True))
 
 
-def test_a_damaged_new_log_fails_beside_a_good_one(stored, gate, tmp_path):
+@pytest.mark.parametrize("name", ["broken.eval", "2026-01-01T10-00-00_task_id.json"])
+def test_a_damaged_new_log_fails_beside_a_good_one(stored, gate, tmp_path, name):
     old = stored(folder="old")
     stored()
-    (tmp_path / "logs/broken.eval").write_text("")
-    assert re.search("FAIL: .*broken.eval", gate(tmp_path / "logs", old, fails=True))
+    (tmp_path / "logs" / name).write_text("")
+    assert re.search(f"FAIL: .*{name}", gate(tmp_path / "logs", old, fails=True))
 
 
 def test_runs_of_one_model_are_matched_by_their_options(stored, gate, tmp_path):
