@@ -1,11 +1,12 @@
 """How a generation ended, read from the provider's own response. Inspect's stop reason loses much of that."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
-from inspect_ai.model import Content, ContentReasoning, ContentText, ModelCall, ModelOutput, StopReason
+from inspect_ai.model import ChatMessage, Content, ContentReasoning, ContentText, ModelCall, ModelOutput, StopReason
 
 from dyck_inspect.core.outcome import FAILED, Ending, ending_of
+from dyck_inspect.core.token_estimate import approximate_tokens
 
 PAUSES = (0.1, 0.5, 2.0)
 """The seconds to wait before each further try of a generation that failed."""
@@ -86,6 +87,15 @@ def prompt_tokens(output: ModelOutput) -> int:
     if not usage:
         return 0
     return usage.input_tokens + (usage.input_tokens_cache_read or 0) + (usage.input_tokens_cache_write or 0)
+
+
+def tokens_not_counted(prompt: Sequence[ChatMessage], output: ModelOutput) -> int:
+    """Estimate from their text the prompt and the reply, each only if the server gave no count of it."""
+    turns = [] if prompt_tokens(output) else list(prompt)
+    if output.choices and not (output.usage and output.usage.output_tokens):
+        turns.append(output.message)
+    reasoning = [part.reasoning for turn in turns for part in turn.content_list if isinstance(part, ContentReasoning)]
+    return round(approximate_tokens([*reasoning, *(turn.text for turn in turns)]))
 
 
 def has_reasoning(output: ModelOutput) -> bool:

@@ -7,7 +7,7 @@ replace a model's output, or raise, ahead of the cache. Until then these are wra
 - `Model.generate`, on the class, to meet every model that a sample asks, whichever solver or role asks it.
 - That model's `ModelAPI.generate`, to send the task's defaults and to check the reply.
 - Its `max_tokens_for_config`, which Inspect calls only if nobody gave a cap. So we know Inspect's own cap.
-- Its `completion_params`, the last step before an OpenAI client sends, to keep that from asking again after a loop.
+- Its `initialize`, in which vLLM makes its client late, to keep that client too from asking again after a loop.
 - For a Hugging Face base model, `hf_chat`, which would wrap the prompt as `user: ...`.
 
 Each wrapper acts only inside a sample that has called `watch_requests`. Other tasks get Inspect's own behaviour.
@@ -106,9 +106,8 @@ def _patch_api(model: Model) -> None:
     wrappers: dict[str, Callable[..., Any]] = {
         "generate": _generate,
         "max_tokens_for_config": _note_that_no_cap_was_given,
+        "initialize": _initialize,
     }
-    if hasattr(model.api, "completion_params"):
-        wrappers["completion_params"] = _with_hook
     if is_local_base_model(model):
         if not hasattr(model.api, "hf_chat"):
             raise InputError(
@@ -133,10 +132,15 @@ def _note_that_no_cap_was_given(call: _Call, original: Callable[..., Any], confi
     return original(config)
 
 
-def _with_hook(call: _Call, original: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
-    hooks = getattr(getattr(call.model.api, "http_client", None), "event_hooks", {}).get("response", [])
-    hooks += [] if forbid_retry_of_a_loop in hooks else [forbid_retry_of_a_loop]
-    return original(*args, **kwargs)
+def _initialize(call: _Call, original: Callable[[], None]) -> None:
+    original()
+    _hook_client(call.model)
+
+
+def _hook_client(model: Model) -> None:
+    hooks = getattr(getattr(model.api, "http_client", None), "event_hooks", {}).get("response", [])
+    if forbid_retry_of_a_loop not in hooks:
+        hooks.append(forbid_retry_of_a_loop)
 
 
 def _raw_prompt(call: _Call, original: Callable[..., Any], messages: list[ChatMessage], tools: object) -> str:
@@ -154,6 +158,7 @@ async def _generate(
         return output, logged
 
     check_one_choice(config.num_choices)
+    _hook_client(call.model)
     cap, seed = config.max_tokens if call.has_users_cap else None, seed_of_epoch(config.seed, call.watch.epoch)
     user = config.model_copy(update={"max_tokens": cap, "seed": seed})
     defaults = call.defaults.yielding_to(user)

@@ -14,8 +14,15 @@ class Try(BaseModel):
     """Inspect's stop reason, or `failed` or `refused`."""
     max_tokens: int | None = None
     usage: ModelUsage | None = None
+    estimated_tokens: int = 0
+    """By rule of thumb, those that its server did not count."""
     is_kept: bool = False
     """Whether its reply is the one that Inspect got, and so counts in Inspect's own totals."""
+
+    @property
+    def tokens(self) -> int:
+        """All that it cost."""
+        return (self.usage.total_tokens if self.usage else 0) + self.estimated_tokens
 
 
 class RequestRecord(BaseModel):

@@ -14,6 +14,9 @@ _REFUSED_IN_WORDS = re.compile(r"ValidationException|ParamValidationError|INVALI
 _QUOTA = re.compile(r"per (?:min|hour|day)|\b[TR]P[MD]\b|rate.?limit|quota|tokens_limit_reached|please wait", re.I)
 _CUT_OFF = re.compile(r"max_tokens or model output limit was reached", re.I)
 _FILTERED = re.compile(r"\binvalid_prompt\b")
+# Inspect takes any error with the word "blocked" for a filter's.
+_ABOUT_CONTENT = re.compile("content|polic|safety|filter|moderat|prompt|harm|guardrail|sensitive", re.I)
+_ABOUT_ACCESS = re.compile(r"\b(?:key|account|quota)\b", re.I)
 _OVERFLOW = re.compile(
     r"context[ _](?:length|window|size|limit)|(?:prompt|input) (?:is )?too long|maximum (?:model|prompt) length"
     r"|max_model_len|too many (?:input )?tokens|input token count.{0,40}exceeds|request[ _]too[ _]large"
@@ -98,5 +101,10 @@ async def forbid_retry_of_a_loop(response: Any) -> None:
 
 def raise_if_rejected(output: ModelOutput, call: ModelCall | None) -> None:
     """Raise a rejection that Inspect has made into a reply about a limit, since it takes too many of them for one."""
-    if call and call.error and output.stop_reason in ("model_length", "max_tokens"):
-        raise Rejection(f"{output.error or output.completion} (context_length_exceeded)")
+    if not (call and call.error):
+        return
+    words = output.error or output.completion
+    if output.stop_reason in ("model_length", "max_tokens"):
+        raise Rejection(f"{words} (context_length_exceeded)")
+    if "blocked" in words and (_ABOUT_ACCESS.search(words) or not _ABOUT_CONTENT.search(f"{words} {call.response}")):
+        raise Rejection(words)

@@ -36,6 +36,8 @@ def trace(config: GenerateConfig, body: Mapping[str, Any]) -> tuple[dict[str, An
     sent, unexplained = {}, set[str]()
     for path, value in _fields(body):
         name = _setting_at(path)
+        if name == "logprobs" and not isinstance(value, bool):
+            name = "top_logprobs"  # Google and raw completion give the count under the flag's name.
         if name in given or name in ALWAYS_TRACED:
             # An object may hold a key, and a report prints these values.
             sent[name] = True if isinstance(value, Mapping) else value

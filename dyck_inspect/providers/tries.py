@@ -19,7 +19,7 @@ from dyck_inspect.core.outcome import Ending
 from dyck_inspect.core.token_estimate import approximate_tokens
 from dyck_inspect.providers import endings
 from dyck_inspect.providers.defaults import Defaults, nearest_after, nearest_known
-from dyck_inspect.providers.endings import EmptyReply, ProviderFailure, check_ending
+from dyck_inspect.providers.endings import EmptyReply, ProviderFailure, check_ending, tokens_not_counted
 from dyck_inspect.providers.local import fitted_to_local_model, set_local_stop_reason
 from dyck_inspect.providers.models import is_local
 from dyck_inspect.providers.record import Try
@@ -113,7 +113,7 @@ class Request:
         if isinstance(failure, EmptyReply) and (self.user.stop_seqs or self.defaults.stop_seqs):
             # The model may have begun with the stop, which some servers do not count as a token.
             raise NoReply("no_response", failure)
-        lost = sum(one.usage.total_tokens for one in self.tries if one.usage)
+        lost = sum(one.tokens for one in self.tries)
         raise ProviderFailure(f"{self.model} failed {len(endings.PAUSES) + 1} times, for {lost} tokens: {failure}")
 
     async def _accepted(self, cap: int) -> Generation:
@@ -166,7 +166,7 @@ class Request:
                 raise
             attempt.ending = "refused" if isinstance(meaning, Rejection) else "failed"
             raise meaning from None
-        attempt.usage = output.usage
+        attempt.usage, attempt.estimated_tokens = output.usage, tokens_not_counted(self.messages, output)
         check_ending(output, call, sent.max_tokens)
         if is_local(self.model):
             set_local_stop_reason(output, fills_window=sent.max_tokens != config.max_tokens)

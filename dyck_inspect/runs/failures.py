@@ -1,7 +1,9 @@
 """One item's failure costs only that item, and a run whose every item fails is stopped."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass, field
+from itertools import starmap
 from typing import Any
 
 import anyio
@@ -42,10 +44,18 @@ class PatientTask(Task):
 @dataclass
 class _Streak:
     under_way: set[tuple[object, int]] = field(default_factory=set)
-    failures: int = 0
+    failed: list[tuple[object, int]] = field(default_factory=list)
+    places: dict[object, int] = field(default_factory=dict)
+    """The order in which samples start within an epoch, by their ids."""
+    last_answered: tuple[int, int] = (0, 0)
+    """The epoch and the place of the furthest answer, which may come from an earlier try."""
     cause: str = ""
     is_hopeless: bool = False
     """Whether the run has to end: it was stopped, or has a fault in its arguments, which every sample shares."""
+
+    def is_past_the_answers(self, sample_id: object, epoch: int) -> bool:
+        """A retry first asks the items that failed among answered ones. That they fail again shows no outage."""
+        return sample_id not in self.places or (epoch, self.places[sample_id]) > self.last_answered
 
 
 class OutageGuard:
@@ -54,10 +64,21 @@ class OutageGuard:
     def __init__(self) -> None:
         self._streaks: defaultdict[Model, _Streak] = defaultdict(_Streak)
 
+    def expect(self, sample_ids: Iterable[object]) -> None:
+        """Take note of the samples that are next, in their order."""
+        streak = self._streaks[running_model()]
+        streak.failed = [sample for sample in streak.failed if streak.is_past_the_answers(*sample)]
+        streak.places, streak.last_answered = {name: place for place, name in enumerate(sample_ids)}, (0, 0)
+
+    def note_answer(self, sample_id: object, epoch: int) -> None:
+        """Take note of a graded sample, which a retry may have reused."""
+        streak = self._streaks[running_model()]
+        streak.last_answered = max(streak.last_answered, (epoch, streak.places.get(sample_id, 0)))
+
     async def admit(self, sample_id: object, epoch: int) -> None:
         """Let a sample start, or raise `RunStopped`. Failures come sooner than replies, so first wait for any reply."""
         streak = self._streaks[running_model()]
-        while streak.failures >= _MOST_FAILURES_IN_A_ROW or streak.is_hopeless:
+        while sum(starmap(streak.is_past_the_answers, streak.failed)) >= _MOST_FAILURES_IN_A_ROW or streak.is_hopeless:
             streak.is_hopeless |= not streak.under_way
             self.raise_if_hopeless()
             await anyio.sleep(0.05)
@@ -70,13 +91,13 @@ class OutageGuard:
             return
         streak.under_way.remove((state.sample_id, state.epoch))
         if state.scores or state.output.choices:
-            streak.failures = 0
+            streak.failed.clear()
             return
         # Once retries run out, only the model's event has the provider's words.
         errors = [one.error for one in events if isinstance(one, ModelEvent) and one.error]
         errors = errors or [one.error.message for one in events if isinstance(one, ErrorEvent)]
         streak.cause = errors[-1] if errors else streak.cause
-        streak.failures += 1
+        streak.failed.append((state.sample_id, state.epoch))
         streak.is_hopeless |= any(one.event == "error" and "InputError: " in one.error.traceback for one in events)
 
     def raise_if_hopeless(self) -> None:

@@ -1,6 +1,7 @@
 """The horizon's dataset: an adaptive search inside one run and one log."""
 
 import logging
+from collections import defaultdict
 from collections.abc import Hashable
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
@@ -24,7 +25,7 @@ from dyck_inspect.runs.advice import Advice
 from dyck_inspect.runs.failures import OutageGuard, RunStopped, running_model
 from dyck_inspect.runs.limit_hook import watch_for_a_limit
 from dyck_inspect.runs.retrying import refuse_another_version
-from dyck_inspect.runs.spending import tokens_lost, tokens_paid_for
+from dyck_inspect.runs.spending import Ledger, tokens_lost, tokens_paid_for
 from dyck_inspect.scorers.horizon_metric import Metadata, trials_of
 
 logger = logging.getLogger(__name__)
@@ -55,6 +56,7 @@ class HorizonSearch(SampleSource):
         self._first = next_probes(settings, [], [])
         self._first_ids = set(map(settings.pool.name, self._first))
         self._runs: dict[Model, _Progress] = {}
+        self._ledgers: defaultdict[Model, Ledger] = defaultdict(Ledger)
         self.guard = OutageGuard()
         watch_for_a_limit()
 
@@ -64,6 +66,8 @@ class HorizonSearch(SampleSource):
         @solver
         def check_for_outage() -> Solver:
             async def solve(state: TaskState, generate: Generate) -> TaskState:
+                if (tokens := self._settings.token_budget) and not self._settings.sizes:
+                    self._ledgers[running_model()].set_aside(state.sample_id, state.epoch, tokens)
                 await self.guard.admit(state.sample_id, state.epoch)
                 return state
 
@@ -93,6 +97,7 @@ class HorizonSearch(SampleSource):
         score = None if sample.error else next(iter((sample.scores or {}).values()), None)
         # With neither a score nor an error, the run was told not to score.
         if score or sample.error:
+            self._ledgers[running_model()].note(sample)
             costs = {
                 "retries": len(sample.error_retries or []),
                 "tokens": tokens_paid_for(sample),
@@ -100,6 +105,7 @@ class HorizonSearch(SampleSource):
             }
             progress.finished[sample.id, sample.epoch] = _Finished(score, sample.metadata, costs)
         if score:
+            self.guard.note_answer(sample.id, sample.epoch)
             progress.advice.count(score, sample.metadata)
 
     async def next_samples(self) -> list[Sample] | None:
@@ -110,6 +116,7 @@ class HorizonSearch(SampleSource):
         failed = [trial for trial in trials if trial.failed]
         if probes := progress.course.next_batch(dict(zip(progress.finished, trials, strict=True))):
             sizes = {trial.item: trial.size for trial in failed[-_FAILURES_NOTED:] if not trial.control}
+            self.guard.expect(map(self._settings.pool.name, probes))
             return [self._sample(probe, {"failed_before": sizes} if sizes else {}) for probe in probes]
         self._forget()
         progress.advice.finish(f"{len(failed):,} of the items failed and are not in the fit" if failed else "")
@@ -128,6 +135,7 @@ class HorizonSearch(SampleSource):
         model = running_model()
         if model not in self._runs:
             self._runs[model] = _Progress(Course(self._settings, self._first), Advice(model))
+            self.guard.expect(map(self._settings.pool.name, self._first))
         return self._runs[model]
 
     def _sample(self, probe: Probe, notes: SampleNotes) -> Sample:

@@ -46,6 +46,7 @@ class Supervisor:
         if unused:
             logger.warning(f"With this dataset or template, these arguments have no effect: {', '.join(unused)}.")
         self._guard.reset()
+        self._guard.expect(sample.id for sample in samples)
         planned = product([sample.id for sample in samples], range(1, epochs + 1))
         advice = Advice(running_model(), helm_protocol=self._scorer == "strict_match")
         self._runs[running_model()] = advice, dict.fromkeys(planned)
@@ -57,6 +58,8 @@ class Supervisor:
 
     async def complete_sample(self, id: str | int, epoch: int, scores: dict[str, SampleScore]) -> None:
         """Count a reply."""
+        if scores:
+            self._guard.note_answer(id, epoch)
         if self._scorer in scores:
             advice, seen = self._runs[running_model()]
             seen[id, epoch] = scores[self._scorer]

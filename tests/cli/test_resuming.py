@@ -250,3 +250,10 @@ def test_a_batch_that_is_slower_than_any_reply_is_paid_for_once(study, api, monk
     flags = "--batch", "{size: 1, send_delay: 0.01, tick: 0.05}", "--max-retries", 1, "--retry-attempts", 0
     assert "100.0%" in study(*flags, model="anthropic/claude-haiku-4-5").stdout
     assert len(api.calls) == 1
+
+
+def test_the_order_of_a_suites_arguments_costs_nothing(study, api):
+    refuse_calls(api, 2)
+    study(*ONCE, tasks=[errors(3, language="en")], fails=True)
+    study("--resume", tasks=[errors(3, language="en")])
+    assert len(api.calls) == 4

@@ -123,7 +123,7 @@ def test_the_last_of_googles_continued_responses_says_how_it_ended():
 @pytest.mark.parametrize(
     ("model", "reply", "reason"),
     [
-        *((model, Reply(LOOP, status=500), "loop") for model in ("ollama/model", "vllm/model", COMPATIBLE)),
+        *((model, Reply(LOOP, status=500), "loop") for model in ("ollama/model", "vllm/model", COMPATIBLE, RAW, CHAT)),
         (
             "openrouter/lab/model",
             Reply(body={"error": {"message": "Too long a context length.", "code": 400}}),
@@ -320,3 +320,17 @@ def test_what_we_lean_on_and_inspect_does_not_document(api):
     for name in ("chat_template", "use_chat_template", "tokenizer", "do_sample", "model"):
         assert re.search(rf"self\.{name}\b[^=\n]* = ", source), name
     assert "chat = self.hf_chat(input, tools)" in source
+
+
+@pytest.mark.parametrize(
+    ("message", "status"),
+    [
+        ("Your API key has been blocked.", "error"),
+        ("blocked by gateway", "error"),
+        ("Unsafe content blocked.", "success"),
+    ],
+)
+def test_a_blocked_key_is_no_filter(run, api, message, status):
+    api.script = lambda call: Reply(body={"error": {"type": "invalid_request_error", "message": message}}, status=403)
+    log = run("dyck_language_chat", COMPATIBLE, ONE, status=status)
+    assert bool(log.samples[0].error) == (status == "error")

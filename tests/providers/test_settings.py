@@ -9,6 +9,7 @@ from inspect_ai.model import GenerateConfig, get_model
 from inspect_ai.solver import generate
 
 from dyck_inspect import ask, dyck_language, dyck_language_chat
+from dyck_inspect.providers.sent_settings import trace
 from dyck_inspect.tasks import TASKS
 from fake_api import Reply
 
@@ -101,6 +102,11 @@ def test_every_setting_is_traced(run, api, dyck, model, sent, not_sent):
     found = json.loads(dyck("report", log.location, "--json").stdout)
     assert found["tables"][0]["runs"][0]["not_sent"] == not_sent
     assert ("asked for" in found["methods"]) == ("reasoning_effort" not in sent)
+
+
+def test_a_count_of_logprobs_under_the_flags_name():
+    body = {"generationConfig": {"responseLogprobs": True, "logprobs": 2}}
+    assert trace(GenerateConfig(logprobs=True, top_logprobs=2), body) == ({"logprobs": True, "top_logprobs": 2}, [])
 
 
 def test_each_epoch_has_its_own_seed(run, api):

@@ -4,9 +4,10 @@ import time
 from collections import Counter
 
 import pytest
-from inspect_ai import eval_retry
+from inspect_ai import eval_retry, eval_set
 
 from conftest import metrics
+from dyck_inspect import dyck_horizon
 from fake_api import Reply
 
 MODEL = "openai-api/fake/model"
@@ -69,3 +70,32 @@ def test_a_retry_of_a_search_keeps_every_reply(run, api, failing):
     assert len(log.samples) == 36
     assert Counter(call.item.sequence for call in api.served) == Counter(s.metadata["sequence"] for s in log.samples)
     assert 128 <= metrics(log)["horizon"] <= 512
+
+
+@pytest.mark.parametrize(
+    ("task", "args"), [("dyck_language_errors", {"num_of_data": 12}), ("dyck_horizon", {"sizes": [32], "budget": 12})]
+)
+def test_items_that_always_fail_do_not_stop_a_retry(run, api, monkeypatch, task, args):
+    monkeypatch.setattr("dyck_inspect.runs.failures._MOST_FAILURES_IN_A_ROW", 3)
+    api.script = lambda call: BAD_KEY if len(api.calls) in (1, 3, 5, 7, 12) else Reply(call.answer)
+    log = run(task, MODEL, args, status="error", max_samples=1)
+    poison = [call.item for call in api.calls[:8:2]]
+    api.script = lambda call: BAD_KEY if call.item in poison else Reply(call.answer)
+    assert metrics(eval_retry(log.location, max_samples=1)[0])["n_correct"] == 8
+
+
+def test_the_tries_of_an_eval_set_keep_to_a_searchs_tokens(api, tmp_path):
+    def reply(call):
+        is_lost = len(call.item.symbols) == 16
+        return Reply(call.answer, "server_timeout" if is_lost else "stop", output_tokens=30_000)
+
+    api.script = reply
+    search = dyck_horizon(token_budget=500_000, budget=20)
+    eval_set(search, str(tmp_path), model=MODEL, retry_attempts=3, retry_wait=0.01, display="none")
+    assert 30_000 * len(api.calls) <= 550_000
+
+
+def test_a_reply_that_the_server_did_not_count_is_estimated(run, api):
+    api.script = lambda call: Reply(call.answer, reasoning="So it is. " * 2000, output_tokens=0)
+    run("dyck_horizon", MODEL, {"token_budget": 50_000})
+    assert 4 <= len(api.calls) <= 6

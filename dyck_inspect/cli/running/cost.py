@@ -92,7 +92,8 @@ def _estimates(suite: Suite, models: Sequence[str], options: Options) -> Iterato
                     f"cost_per_1000_output_tokens{end}": price and requests * price.output / 1e3,
                 }
             most_cost = price and most_tokens and most_tokens * max(price.input, price.output) / 1e6
-            if not most_tokens and (cap := options.generation.get("max_tokens")):
+            # Another solver may ask any number of times.
+            if not most_tokens and "solver" not in options.evaluation and (cap := options.generation.get("max_tokens")):
                 most_tokens = tokens + requests * cap
                 most_cost = price and (tokens * price.input + requests * cap * price.output) / 1e6
             estimate |= {"tokens_max": most_tokens, "cost_max": most_cost}

@@ -52,10 +52,12 @@ def plan_runs(
         if args.get("reader") == "model" and "grader" not in roles:
             raise InputError(f"In the suite {suite.name}, {name} has reader=model. Add --model-role grader=MODEL.")
         task = TASKS[name](**args)
+        # An eval set knows a log by its arguments in the order of the task's signature.
+        passed = {argument: args[argument] for argument in defaults_of(TASKS[name]) if argument in args}
         facts = facts_in(task.metadata)
         # We find a run again by its metadata, which `inspect eval-retry` keeps.
         facts["identity"] = _identity(name, args, task, model, roles, options)
-        run = PlannedRun(facts["identity"], task, args, facts.get("budget", len(task.dataset)), FirstStep(log_dir))
+        run = PlannedRun(facts["identity"], task, passed, facts.get("budget", len(task.dataset)), FirstStep(log_dir))
         task_with(task, model=model, setup=[run.first_step.solver(run.run_id), *cast(list[Solver], task.setup)])
         after_each_sample(task, run.first_step.note_end)
         planned.append(run)
