@@ -269,6 +269,7 @@ def _question(record: Record, style: Style) -> str:
         raise record.error("the question does not show the row's sequence")
     if style.numbered and not _is_numbered(record):
         places = re.finditer(r"\s*".join(map(re.escape, item.symbols)), own.translate(str.maketrans(WIDE_BRACKETS)))
-        *_, last = places
+        # A short sequence may also stand among the words, as in "the pairs are () and []".
+        last = max(places, key=lambda place: (own[place.end() :].lstrip(" ")[:1] in "\r\n", place.start()))
         own = with_numbered(own[: last.start()], item.symbols, own[last.end() :])
     return asking_to_reason(own) if style.cot else own

@@ -13,6 +13,7 @@ _ENTRY = rf"(\d{{1,9}})[^\S\r\n]*[:：.\t][^\S\r\n]*([{BRACKET}])"
 _LIST = re.compile(rf"(?<!\d){_ENTRY}(?:[\s,;，；]++{_ENTRY})+(?![{BRACKET}](?![|｜/]))|^(?=1:){_ENTRY}(?=\s*?$)", re.M)
 # Each line may begin with the same words, such as `Position`.
 _LABELLED_LIST = re.compile(rf"^([^\d\n]{{1,20}})(?=1\D){_ENTRY}(?:[^\S\n]*+\n+\1{_ENTRY})+(?=[^\S\n]*$)", re.MULTILINE)
+_LATER_SEQUENCE = re.compile(rf"[:：]\s*(?:[{BRACKET}] ?){{2}}")
 _LINE_OF_A_REPLY = re.compile(
     rf"""(?xm)
     ^(?P<lead>(?:-\ )?[ \t*`>]{{0,6}})(?:[Pp]osition\ |位置\ ?)?(?P<number>\d{{1,9}})\ ?[:：]\ ?
@@ -36,8 +37,11 @@ def unnumbered(text: str) -> str:
 def _plain(found: re.Match[str]) -> str:
     entries = re.findall(_ENTRY, found[0])
     for position, (number, _) in enumerate(entries, start=1):
-        if int(number) != position:
-            raise InputError(f"numbered brackets must count up from 1, but bracket {position} has the number {number}")
+        if int(number) == position:
+            continue
+        if int(entries[0][0]) > 1 or _LATER_SEQUENCE.search(found.string, found.end(), found.end() + 2000):
+            return found[0]  # An example quotes some positions.
+        raise InputError(f"numbered brackets must count up from 1, but bracket {position} has the number {number}")
     return "".join(symbol for _, symbol in entries)
 
 
@@ -46,9 +50,10 @@ def with_entry_as_place(reply: str) -> str:
     if not (entries := list(_LINE_OF_A_REPLY.finditer(reply))):
         return reply
     first, last = entries[0], entries[-1]
-    # After other words, an opener is only quoted: it is never the first error.
-    is_closer = WIDE_BRACKETS.get(last["bracket"], last["bracket"]) in CLOSERS
-    if is_closer and not re.search(r"\w", reply[last.start("rest") :]) and not _are_one_list(*entries[-2:]):
+    # After other words an opener is only quoted, since it is never the first error. So is a bracket's partner.
+    is_opener = WIDE_BRACKETS.get(last["bracket"], last["bracket"]) in OPENERS
+    is_quoted = is_opener or reply[: last.start()].rstrip(":\n ").endswith((" by", " with"))
+    if not is_quoted and not re.search(r"\w", reply[last.start("rest") :]) and not _are_one_list(*entries[-2:]):
         return reply[: last.start()] + last.expand(r"\g<lead>\g<number>\g<rest>") + reply[last.end() :]
     if reply[: first.start()].strip() or _are_one_list(*entries[:2]):
         return reply

@@ -103,12 +103,17 @@ def _finished_and_marked(text: str, form: AnswerForm) -> Reading | None:
 
 def _is_draft(text: str, form: AnswerForm) -> bool:
     """Tell whether the model was still at work when it gave its last marked answer, or after that."""
+    is_at_work = False
     for statement, found in commitments_backwards(text, form):
-        if cues.STILL_WORKING.search(statement.words):
+        if cues.SECOND_THOUGHT.search(statement.words):
             return True
+        # What follows a word such as "Explanation" is no further work.
+        is_at_work = not cues.EXPLANATION.match(statement.words) and (
+            is_at_work or bool(cues.STILL_WORKING.search(statement.words))
+        )
         if any(one.rule == "marked" for one in found):
             break
-    return False
+    return is_at_work
 
 
 def repeated_end(text: str, sequence_length: int) -> str:

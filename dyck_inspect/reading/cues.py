@@ -69,14 +69,14 @@ SECOND_THOUGHT = re.compile(
         | \b(?:sorry|oops|my\ mistake|miscounted)\b|抱歉  # it apologises
     )"""
 )
+EXPLANATION = re.compile(r"\W*(?:(?:explanation|note|reason\w*) ?:|why\?|(?:解[释析]|说明|原因|理由) ?:)")
 STILL_WORKING = re.compile(
-    rf"""(?x:
+    r"""(?x:
         \b(?:let(?:\ me|\ us|\W?s)|i(?:\ will|\ ll|\ need\ to|\ should|\ must|\ want\ to))\b  # a plan
           (?!\ (?:know|explain|show|walk|break|elaborate))  # other than to explain
-        | \b(?:(?:to|double.?)\ ?(?:check|verify|confirm|be\ sure|make\ sure)|^(?:check|verify)ing)\b
+        | \b(?:(?:(?<!you\ want\ )to|double.?)\ ?(?:check|verify|confirm|be\ sure|make\ sure)|^(?:check|verify)ing)\b
         | 让我(?!们?来?(?:解释|说明))|(?:再|我来|需要)(?:检查|验证|确认|核对|看)|(?:检查|验证|确认|核对)一[下遍]|^嗯
         | \b(?:double.?check\w*|again|maybe|perhaps|alternatively|unless)\b|[也或]许|除非|再次|\?  # a doubt
-        | {SECOND_THOUGHT.pattern}
     )"""
 )
 """Words which show that an answer before them, or beside them, is a draft in reasoning that has no tags."""

@@ -57,7 +57,7 @@ _CLOSER_SET_OFF = (
 )
 _EMPTY_BOX = EMPTY.join(BOX)
 _GIVES_THE_BOX = (
-    rf"(?:\b(?:(?:it|answer|result) (?:is|\w+ be)|gives|get|yields)|=|得到?|(?:答案|结果|应该?)[是为])"
+    rf"(?:\b(?:(?:it|answer|result) (?:is|\w+ be)|gives|get|yields|so|thus)|[=.]|得到?|所以|(?:答案|结果|应该?)[是为])"
     rf"[ $*]*+{_EMPTY_BOX}[ $*]*+(?:[.!;,]|$)"
 )
 _JSON_FIELD = (

@@ -54,12 +54,12 @@ _ROLES = {
     for marker in (markers.split() if isinstance(markers, str) else markers)
 }
 
-_IN_SQUARE_BRACKETS = r"\[/?\w+\]"
+_IN_SQUARE_BRACKETS = "|".join(re.escape(marker) for marker in _ROLES if re.fullmatch(r"\[/?\w+\]", marker))
 _NAME = r"(?!empty|none)(?:[A-Za-z▁答思]|0x)[\w▁:|｜/.-]{0,60}"
 _TAG = re.compile(
     r"<\|(?:open|close)\|>[a-z]+|<\|(?:start|begin|im_start|start_header_id)\|>assistant(?![a-z])|"
     rf"<[|｜]?/?{_NAME}(?: [\w-]{{1,30}}=[^<>]{{0,4000}}| ?/)?>|<[|｜][^<>\n]{{1,60}}[|｜]>|<[|｜][\w▁]*\Z|◁/?{_NAME}▷|"
-    rf"(?=\[)(?i:{'|'.join(re.escape(marker) for marker in _ROLES if re.fullmatch(_IN_SQUARE_BRACKETS, marker))})|"
+    rf"(?=\[)(?<!the )(?i:{_IN_SQUARE_BRACKETS})|"
     r"\[(?:/?(?!VALID|NONE|EMPTY)[A-Z][A-Z_ ]{2,30}|\|\w{1,30}\||unused\d+)\]|"
     r"\](?:~!?b[\]\[](?:ai\n)?|<\]minimax\[>\[)"
 )
@@ -69,13 +69,16 @@ _TAG_ROLES = {marker.lower(): role for marker, role in _ROLES.items()} | {f"<|{r
 # A rollout holds what its tools gave back, between the model's turns.
 _TOOL_OUTPUT = re.compile(
     r"""(?xis)
-    # In tags. A model may write a heading such as [Observation] itself.
-    (?:<[|｜]?|\[(?=tool|function))((?:tool|function)[_▁\ ]?(?:response|result|output)s?|observation|interpreter)\b
+    # In tags. A model may mention one in a sentence, or write a heading such as [Observation] itself.
+    (?=[<\[])(?<![a-z]\ )(?:<[|｜]?|\[(?=tool_|function_))
+      ((?:tool|function)[_▁\ ]?(?:response|result|output)s?|observation|interpreter)\b
       .*?(?:[<\[][|｜]?/\1[|｜]?[>\]]|\1\|>|<\|assistant\|>|\Z)\s*(?:assistant\b)?
     # As a turn of its own
     | <\|(start_header_id|im_start|start)\|>(?:ipython|tool|functions|python|browser)\b.*?(?=<\|\2\|>|\Z)
     """
 )
+# Unless something closes it, this is a heading, and not Mistral's [THINK].
+_HEADING = re.compile(r"\[[Tt]hink\]")
 # With its special tokens dropped, gpt-oss runs the name of its channel into the text.
 _BARE_CHANNEL = re.compile(r"\s*(?:assistant)?(?:(analysis)(?=[^\s:a-z]|we |the )|final(?=[^\sa-z:,]))")
 
@@ -84,6 +87,7 @@ _BARE_CHANNEL = re.compile(r"\s*(?:assistant)?(?:(analysis)(?=[^\s:a-z]|we |the 
 def without_markup(reply: str, box: tuple[str, str] = ("", "")) -> str | None:
     """Return what the model said to the user, or None if its reasoning never ends. Answer tags become `box`."""
     reply = _TOOL_OUTPUT.sub("\n", reply)
+    reply = _HEADING.sub("\n", reply) if "[/think]" not in reply.lower() else reply
     if channel := _BARE_CHANNEL.match(reply):
         reply = ("<think>" if channel[1] else "") + reply[channel.end() :]
     for phrase, tag in _PHRASES.items():

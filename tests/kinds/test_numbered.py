@@ -44,6 +44,17 @@ def test_numbered_brackets_with_words_before_each(label):
     assert sequence_in(f"Find the wrong bracket.\n{lines}\nReply like 3: )") == "([)]"
 
 
+@pytest.mark.parametrize("quoted", ["2: [, 3: }", "1: (\n4: {"])
+def test_an_example_may_quote_positions(quoted):
+    assert sequence_in(f"Find the error. Example: the clash is {quoted}\nSequence: ([)]") == "([)]"
+
+
+def test_the_items_own_brackets_are_numbered(tmp_path):
+    row = {"question": "Position of the error?\nSequence: ()\nThe pairs are (), [] and {}.", "sequence": "()"}
+    task = dyck_language_errors(dataset=str(write_jsonl(tmp_path / "rows.jsonl", [row])), numbered=True)
+    assert task.dataset[0].input.endswith("2: )\nThe pairs are (), [] and {}.")
+
+
 def test_one_line_of_a_list_is_never_the_sequence():
     with pytest.raises(InputError, match="no bracket sequence"):
         sequence_in("Find the error.\nthe 1st of 2: (\nthe 2nd of 2: ]")

@@ -477,6 +477,10 @@ def test_boxes_tags_and_round_brackets(reply, answer):
         ("Let me check each one. Wait, no.\nThe answer is 3. This is because the", "3"),
         ("ANSWER: 3\nLet me explain why the", "3"),
         ("答案：3\n解释：第三个括号", "3"),
+        ("答案：3\n解释：让我们从左到右扫描，", "3"),
+        ("ANSWER: 3\nExplanation: To check a sequence we use a stack, and", "3"),
+        ("ANSWER: 3\nWhy? Because the stack is empty again, so", "3"),
+        ("ANSWER: 3\nExplanation: the third is wrong. Wait, the", None),
     ],
 )
 def test_a_draft_that_was_cut_off_is_no_answer(reply, answer):
@@ -500,3 +504,8 @@ def test_a_tools_output_is_not_the_models(tags):
 def test_another_answer_in_the_middle_of_long_working_costs_the_reward(rival):
     work = "".join(f"Symbol {number} is ( and so it is pushed.\n" for number in range(9))
     assert position_reward([f"{work}{line}\n{work}ANSWER: 3" for line in (rival, "")], ["([)]"] * 2) == [0, 1]
+
+
+@pytest.mark.parametrize("joiner", ["然后是", "再加上", "之后还要一个"])
+def test_closers_that_are_joined_in_chinese(joiner):
+    assert read_closers("( [", f"答案：]，{joiner} )").answer == "] )"

@@ -15,7 +15,7 @@ from dyck_inspect.reading.formatting import EMPTY, SET_OFF
 from dyck_inspect.reading.rewriting import Rewrites, rewriter
 
 _CLOSER, _BRACKET = r"[)\]}>]", r"[()\[\]{}<>]"
-_JOINER = r"(?:and|then|finally|followed by|add|an?|another|和|然后|再|接着|最后)"
+_JOINER = r"(?:and|then|finally|followed by|add|an?|another|和|以及|[然之最]后|再|接着|还要|是|[加补]上?|一?个)"
 _ASIDES: Rewrites = [
     ("(", r"\((?!or\b|或)\w[^()\[\]{}<>]{0,200}\)", ""),  # words in parentheses
     (" :", r" :-?\)$", ""),  # a smiley

@@ -56,7 +56,8 @@ def check_against(
             # A lone model's new checkpoint often has a new name.
             successors = _namesakes(before, new) or (new if _namesakes(before, old) == old else [])
             name = f"{before.label}, {table.column}"
-            matched = [run for run in successors if _stands_for(run, before, table.runs)]
+            later = [run for run in successors if not (dated and _is_before(run.began, [before]))]
+            matched = [run for run in later if _stands_for(run, before, table.runs)]
             checks += [] if matched else [Check(name, False, _why_unmatched(before.setting, successors))]
             tests += [test for after in matched for test in _tests(name, after, before)]
     decided = corrected([test.comparison for test in tests])

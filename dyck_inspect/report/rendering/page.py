@@ -11,6 +11,7 @@ from markupsafe import Markup
 
 from dyck_inspect.core.text import excerpt
 from dyck_inspect.kinds import KINDS, item_of_sample
+from dyck_inspect.providers.endings import final_text
 from dyck_inspect.report.comparing.tables import Table
 from dyck_inspect.report.loading.logged_run import Run
 from dyck_inspect.report.loading.logs import UnreadableLog, read_sample
@@ -58,7 +59,7 @@ def _example(mistake: str, run: Run, sample: EvalSample) -> dict[str, str]:
         "mistake": mistake.replace("_", " ").capitalize(),
         "source": f"{run.label}, sample {sample.id}",
         "asked": _asked(sample, score.answer),
-        "reply": excerpt(sample.output.completion, 400),
+        "reply": excerpt(final_text(sample.output) if sample.output.choices else "", 400),
         "explanation": score.explanation or "",
     }
 

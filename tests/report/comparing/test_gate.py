@@ -138,6 +138,12 @@ def test_earlier_weeks_are_named_and_not_checked(stored, gate, tmp_path):
     assert re.search("FAIL: .*unfinished", gate(tmp_path / "logs", old, fails=True))
 
 
+def test_a_run_between_two_baselines_is_not_new_for_the_later(stored, gate, tmp_path):
+    for week, folder in enumerate(["logs/old", "logs", "logs/old"], start=1):
+        stored(folder=folder, step=week, edit=in_week(week))
+    assert re.search(r"FAIL: lab/a \(step=3\).*missing", gate(tmp_path / "logs", tmp_path / "logs/old", fails=True))
+
+
 def test_a_models_earlier_run_does_not_pass_for_its_next(stored, gate, tmp_path):
     stored(folder="logs/old", edit=in_week(1))
     stored("lab/b", edit=in_week(2))
