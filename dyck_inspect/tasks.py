@@ -281,7 +281,7 @@ def dyck_horizon(
     source = HorizonSearch(search, style, version.number)
     searching = PatientTask(
         dataset=source,
-        cleanup=source.guard.release,
+        cleanup=source.release,
         setup=[source.admission(), check_reader(reader), check_provider()],
         solver=ask(cot=cot),
         scorer=grader,

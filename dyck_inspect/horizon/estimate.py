@@ -163,7 +163,7 @@ def describe_figure(found: Horizon) -> tuple[str, str]:
         return "no horizon", ""
     if found.above_largest and found.low == found.largest:
         return f"above {found.largest:,}, the largest tried", ""
-    if found.above_largest:
+    if found.above_largest and found.low:
         return interval, f"the lower end of its 95% interval; tried up to {found.largest:,}"
     return interval, ""
 

@@ -15,8 +15,8 @@ _QUOTA = re.compile(r"per (?:min|hour|day)|\b[TR]P[MD]\b|rate.?limit|quota|token
 _CUT_OFF = re.compile(r"max_tokens or model output limit was reached", re.I)
 _FILTERED = re.compile(r"\binvalid_prompt\b")
 # Inspect takes any error with the word "blocked" for a filter's.
-_ABOUT_CONTENT = re.compile("content|polic|safety|filter|moderat|prompt|harm|guardrail|sensitive", re.I)
-_ABOUT_ACCESS = re.compile(r"\b(?:key|account|quota)\b", re.I)
+_CODE_OF_A_FILTER = re.compile(r"content_filter|_policy|invalid_prompt")
+_ABOUT_CONTENT = re.compile("content|safe|filter|moderat|prompt|harm|guardrail|sensitive", re.I)
 _OVERFLOW = re.compile(
     r"context[ _](?:length|window|size|limit)|(?:prompt|input) (?:is )?too long|maximum (?:model|prompt) length"
     r"|max_model_len|too many (?:input )?tokens|input token count.{0,40}exceeds|request[ _]too[ _]large"
@@ -29,7 +29,8 @@ _STATED_PROMPT = re.compile(
     r"(?<=request \()\d{1,9}|\b\d{1,9}(?= (?:input tokens|in the messages|in your prompt|`inputs`))"
 )
 _HIGHEST_CAP = re.compile(
-    r"max\w*.tokens.{0,40}?(?:less than or equal to `?|exceeds the (?:model )?limit of )(\d{1,9})"
+    r"max\w*.tokens.{0,50}?(?:less than or equal to `?|exceeds the (?:model )?limit of |supports at most |is \[1, "
+    r"|(?<=tokens): \d+ > )(\d{1,9})"
 )
 _STATED_CAP = re.compile(r"(?<=is too large: )\d{1,9}|\b\d{1,9}(?= in the (?:completion|output))")
 _WINDOW = re.compile(
@@ -106,5 +107,5 @@ def raise_if_rejected(output: ModelOutput, call: ModelCall | None) -> None:
     words = output.error or output.completion
     if output.stop_reason in ("model_length", "max_tokens"):
         raise Rejection(f"{words} (context_length_exceeded)")
-    if "blocked" in words and (_ABOUT_ACCESS.search(words) or not _ABOUT_CONTENT.search(f"{words} {call.response}")):
+    if "blocked" in words and not _ABOUT_CONTENT.search(words) and not _CODE_OF_A_FILTER.search(str(call.response)):
         raise Rejection(words)

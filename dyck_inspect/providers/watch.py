@@ -68,6 +68,9 @@ def record_of(request: Request, reply: Generation) -> RequestRecord:
     # A filter's refusal is made into a reply by Inspect, and names no model.
     if not (reply.call and reply.call.error):
         record.answered_by = reply.output.model or None
+    # OpenRouter marks no fallback, but it takes one from the list that the user gave.
+    stand_ins = tuple(request.model.model_args.get("models") or ())
+    record.is_fallback = reply.output.model.startswith(stand_ins) and reply.output.model != request.model.name
     if fallback := reply.output.fallback:
         record.answered_by, record.is_fallback = fallback.fallback_model, True
     if counted := prompt_tokens(reply.output):

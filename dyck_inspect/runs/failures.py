@@ -1,5 +1,6 @@
 """One item's failure costs only that item, and a run whose every item fails is stopped."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -16,6 +17,7 @@ from inspect_ai.solver import TaskState
 MAX_RETRIES = 8
 """Inspect would retry a failing request for ever. Its pauses double from 3 seconds, so 8 retries wait 12 minutes."""
 _MOST_FAILURES_IN_A_ROW = 20
+_NO_ITEMS_FAULT = re.compile(r"\b40[12]\b|authenticat|api.?key|connect", re.IGNORECASE)
 
 
 class RunStopped(RuntimeError):
@@ -44,18 +46,20 @@ class PatientTask(Task):
 @dataclass
 class _Streak:
     under_way: set[tuple[object, int]] = field(default_factory=set)
+    admitted: set[tuple[object, int]] = field(default_factory=set)
     failed: list[tuple[object, int]] = field(default_factory=list)
     places: dict[object, int] = field(default_factory=dict)
     """The order in which samples start within an epoch, by their ids."""
-    last_answered: tuple[int, int] = (0, 0)
-    """The epoch and the place of the furthest answer, which may come from an earlier try."""
+    last_reused: tuple[int, int] = (0, 0)
+    """The epoch and the place of the furthest answer that a retry took from its log."""
     cause: str = ""
     is_hopeless: bool = False
     """Whether the run has to end: it was stopped, or has a fault in its arguments, which every sample shares."""
 
-    def is_past_the_answers(self, sample_id: object, epoch: int) -> bool:
-        """A retry first asks the items that failed among answered ones. That they fail again shows no outage."""
-        return sample_id not in self.places or (epoch, self.places[sample_id]) > self.last_answered
+    def shows_outage(self, sample_id: object, epoch: int) -> bool:
+        """A retry first asks the items that failed among answered ones. Most causes may be those items' own."""
+        is_among_answers = sample_id in self.places and (epoch, self.places[sample_id]) < self.last_reused
+        return not is_among_answers or bool(_NO_ITEMS_FAULT.search(self.cause))
 
 
 class OutageGuard:
@@ -67,22 +71,24 @@ class OutageGuard:
     def expect(self, sample_ids: Iterable[object]) -> None:
         """Take note of the samples that are next, in their order."""
         streak = self._streaks[running_model()]
-        streak.failed = [sample for sample in streak.failed if streak.is_past_the_answers(*sample)]
-        streak.places, streak.last_answered = {name: place for place, name in enumerate(sample_ids)}, (0, 0)
+        streak.failed = [sample for sample in streak.failed if streak.shows_outage(*sample)]
+        streak.places, streak.last_reused = {name: place for place, name in enumerate(sample_ids)}, (0, 0)
 
     def note_answer(self, sample_id: object, epoch: int) -> None:
         """Take note of a graded sample, which a retry may have reused."""
         streak = self._streaks[running_model()]
-        streak.last_answered = max(streak.last_answered, (epoch, streak.places.get(sample_id, 0)))
+        if (sample_id, epoch) not in streak.admitted:
+            streak.last_reused = max(streak.last_reused, (epoch, streak.places.get(sample_id, 0)))
 
     async def admit(self, sample_id: object, epoch: int) -> None:
         """Let a sample start, or raise `RunStopped`. Failures come sooner than replies, so first wait for any reply."""
         streak = self._streaks[running_model()]
-        while sum(starmap(streak.is_past_the_answers, streak.failed)) >= _MOST_FAILURES_IN_A_ROW or streak.is_hopeless:
+        while sum(starmap(streak.shows_outage, streak.failed)) >= _MOST_FAILURES_IN_A_ROW or streak.is_hopeless:
             streak.is_hopeless |= not streak.under_way
             self.raise_if_hopeless()
             await anyio.sleep(0.05)
         streak.under_way.add((sample_id, epoch))
+        streak.admitted.add((sample_id, epoch))
 
     async def release(self, state: TaskState) -> None:
         """Note how a sample ended. This is the task's `cleanup`, the one step that Inspect takes after a failure."""

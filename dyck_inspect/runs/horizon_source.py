@@ -57,7 +57,7 @@ class HorizonSearch(SampleSource):
         self._first_ids = set(map(settings.pool.name, self._first))
         self._runs: dict[Model, _Progress] = {}
         self._ledgers: defaultdict[Model, Ledger] = defaultdict(Ledger)
-        self.guard = OutageGuard()
+        self._guard = OutageGuard()
         watch_for_a_limit()
 
     def admission(self) -> Solver:
@@ -68,12 +68,18 @@ class HorizonSearch(SampleSource):
             async def solve(state: TaskState, generate: Generate) -> TaskState:
                 if (tokens := self._settings.token_budget) and not self._settings.sizes:
                     self._ledgers[running_model()].set_aside(state.sample_id, state.epoch, tokens)
-                await self.guard.admit(state.sample_id, state.epoch)
+                await self._guard.admit(state.sample_id, state.epoch)
                 return state
 
             return solve
 
         return check_for_outage()
+
+    async def release(self, state: TaskState) -> None:
+        """Note how an attempt at a sample ended. This is the task's `cleanup`."""
+        if not state.output.choices:
+            self._ledgers[running_model()].note_failure(state)
+        await self._guard.release(state)
 
     def initial_samples(self) -> list[Sample]:
         # A fixed grid is one batch, so no later sample can note its failures. The metric finds them by their places.
@@ -87,7 +93,7 @@ class HorizonSearch(SampleSource):
         # A source of samples never sees the log's header, but it does see each sample that a retry reuses.
         refuse_another_version(sample.metadata.get("task_version"), self._task_version)
         try:
-            self.guard.raise_if_hopeless()
+            self._guard.raise_if_hopeless()
         except RunStopped:
             self._forget()
             raise
@@ -105,7 +111,7 @@ class HorizonSearch(SampleSource):
             }
             progress.finished[sample.id, sample.epoch] = _Finished(score, sample.metadata, costs)
         if score:
-            self.guard.note_answer(sample.id, sample.epoch)
+            self._guard.note_answer(sample.id, sample.epoch)
             progress.advice.count(score, sample.metadata)
 
     async def next_samples(self) -> list[Sample] | None:
@@ -116,9 +122,10 @@ class HorizonSearch(SampleSource):
         failed = [trial for trial in trials if trial.failed]
         if probes := progress.course.next_batch(dict(zip(progress.finished, trials, strict=True))):
             sizes = {trial.item: trial.size for trial in failed[-_FAILURES_NOTED:] if not trial.control}
-            self.guard.expect(map(self._settings.pool.name, probes))
+            self._guard.expect(map(self._settings.pool.name, probes))
             return [self._sample(probe, {"failed_before": sizes} if sizes else {}) for probe in probes]
         self._forget()
+        self._ledgers[running_model()].has_ended = True
         progress.advice.finish(f"{len(failed):,} of the items failed and are not in the fit" if failed else "")
         if fitted(trials):
             ended_by = what_ended(len(progress.course.asked), self._settings.budget)
@@ -129,13 +136,13 @@ class HorizonSearch(SampleSource):
     def _forget(self) -> None:
         """An eval set retries with the same task, from the first batch on."""
         self._runs.pop(running_model(), None)
-        self.guard.reset()
+        self._guard.reset()
 
     def _progress(self) -> _Progress:
         model = running_model()
         if model not in self._runs:
             self._runs[model] = _Progress(Course(self._settings, self._first), Advice(model))
-            self.guard.expect(map(self._settings.pool.name, self._first))
+            self._guard.expect(map(self._settings.pool.name, self._first))
         return self._runs[model]
 
     def _sample(self, probe: Probe, notes: SampleNotes) -> Sample:

@@ -257,3 +257,9 @@ def test_the_order_of_a_suites_arguments_costs_nothing(study, api):
     study(*ONCE, tasks=[errors(3, language="en")], fails=True)
     study("--resume", tasks=[errors(3, language="en")])
     assert len(api.calls) == 4
+
+
+def test_a_model_that_moved_between_two_tasks_has_one_row(study, api):
+    study()
+    moved = "--resume", "--new-address", "--model-base-url", f"{api.url}/moved", "--json"
+    assert [run["model"] for run in runs_in(study(*moved, tasks=[errors(1), errors(2)]))] == [MODEL, MODEL]

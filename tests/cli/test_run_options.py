@@ -127,3 +127,8 @@ def test_inspects_folder_for_logs_holds_the_suites(dyck, tmp_path, monkeypatch):
     (tmp_path / "own.yaml").write_text("tasks: [{task: dyck_trace, args: {num_of_data: 1}}]")
     dyck("run", "--suite", tmp_path / "own.yaml", "--model", "dyck/oracle")
     assert len(list(tmp_path.glob("all/own/*.eval"))) == 1
+
+
+def test_commas_make_a_list_of_a_models_argument():
+    options = parse_options(["--model-args=models=a/b,c/d", "--model-args=text='a,b'", "--metadata=arm=a,b"])
+    assert (options.model_args, options.metadata) == ({"models": ["a/b", "c/d"], "text": "a,b"}, {"arm": "a,b"})

@@ -17,6 +17,7 @@ from conftest import metrics, write_jsonl
 from dyck_inspect.kinds.completion.item import CompletionItem
 from dyck_inspect.kinds.prompting import Style
 from dyck_inspect.providers.endings import ProviderFailure, check_ending
+from dyck_inspect.providers.rejections import Rejection
 from fake_api import Reply
 
 CHAT, RESPONSES, CLAUDE = "openai/gpt-4o-mini", "openai/gpt-5", "anthropic/claude-haiku-4-5"
@@ -326,11 +327,29 @@ def test_what_we_lean_on_and_inspect_does_not_document(api):
     ("message", "status"),
     [
         ("Your API key has been blocked.", "error"),
-        ("blocked by gateway", "error"),
-        ("Unsafe content blocked.", "success"),
+        ("Your address is blocked by our policy.", "error"),
+        ("The filter blocked this prompt for your key.", "success"),
     ],
 )
 def test_a_blocked_key_is_no_filter(run, api, message, status):
     api.script = lambda call: Reply(body={"error": {"type": "invalid_request_error", "message": message}}, status=403)
     log = run("dyck_language_chat", COMPATIBLE, ONE, status=status)
     assert bool(log.samples[0].error) == (status == "error")
+
+
+def test_openrouters_fallback_is_named(run, api, warnings):
+    api.script = lambda call: Reply(call.answer, model="other/cheap")
+    run("dyck_language_chat", "openrouter/lab/model", TWO, model_args={"models": ["other/cheap"]})
+    assert "a fallback model: other/cheap (2)" in warnings[-1]
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "max_tokens is too large: 8192. This model supports at most 8042 completion tokens",
+        "the valid range of max_tokens is [1, 8042]",
+        "max_tokens: 8192 > 8042, which is the maximum allowed number of output tokens",
+    ],
+)
+def test_the_highest_cap_in_each_wording(words):
+    assert Rejection(words).room(prompt_tokens=100) == 8042

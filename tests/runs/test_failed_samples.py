@@ -80,18 +80,23 @@ def test_items_that_always_fail_do_not_stop_a_retry(run, api, monkeypatch, task,
     api.script = lambda call: BAD_KEY if len(api.calls) in (1, 3, 5, 7, 12) else Reply(call.answer)
     log = run(task, MODEL, args, status="error", max_samples=1)
     poison = [call.item for call in api.calls[:8:2]]
-    api.script = lambda call: BAD_KEY if call.item in poison else Reply(call.answer)
+    api.script = lambda call: Reply("Not this one.", status=403) if call.item in poison else Reply(call.answer)
     assert metrics(eval_retry(log.location, max_samples=1)[0])["n_correct"] == 8
+    api.reset()
+    api.script = lambda call: BAD_KEY
+    eval_retry(log.location, max_samples=1)
+    assert len(api.calls) == 3
 
 
-def test_the_tries_of_an_eval_set_keep_to_a_searchs_tokens(api, tmp_path):
+@pytest.mark.parametrize("retries", [{"retry_attempts": 3}, {"retry_attempts": 1, "retry_on_error": 3}])
+def test_the_tries_of_an_eval_set_keep_to_a_searchs_tokens(api, tmp_path, retries):
     def reply(call):
         is_lost = len(call.item.symbols) == 16
         return Reply(call.answer, "server_timeout" if is_lost else "stop", output_tokens=30_000)
 
     api.script = reply
     search = dyck_horizon(token_budget=500_000, budget=20)
-    eval_set(search, str(tmp_path), model=MODEL, retry_attempts=3, retry_wait=0.01, display="none")
+    eval_set(search, str(tmp_path), model=MODEL, retry_wait=0.01, display="none", **retries)
     assert 30_000 * len(api.calls) <= 550_000
 
 

@@ -25,6 +25,7 @@ from dyck_inspect.report.comparing import tables
 from dyck_inspect.report.comparing.settings_in_words import listed
 from dyck_inspect.report.loading.logs import read_runs, storage_errors
 from dyck_inspect.report.rendering import charts, document, exports, formats, page
+from dyck_inspect.runs.description import facts_in
 
 _PAGE = "report.html"
 _HOW_TO_RESUME = "Run the command again with --resume, to keep the replies so far and ask for the rest."
@@ -51,6 +52,8 @@ def run_suite(
         finished = earlier.finished()
         logs = list(finished.values())
         if to_run := [run for run in planned if run.run_id not in finished]:
+            for run in to_run if new_address else ():
+                facts_in(run.task.metadata)["new_address"] = True
             with folder_to_run_in(log_dir, to_run, earlier) as folder:
                 logs += _ask(suite, to_run, roles, options, folder)
                 problems += describe_unfinished(logs)

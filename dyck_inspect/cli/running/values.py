@@ -77,6 +77,8 @@ def named_values(flag: str, pairs: Sequence[str], keep_as_typed: bool = False) -
             raise InputError(f"{flag} cannot take {pair}: {error}. To give it as text, quote it twice.") from error
         # YAML makes 64 of the step `0100`, and 1.1 of the version `1.10`.
         is_altered = written != text and not re.match(r"""["'\[{]""", text)
+        if value == text and "," in text and flag in ("-M", "-S"):
+            value = text.split(",")
         values[name.replace("-", "_")] = text if keep_as_typed and is_altered else value
     return values
 

@@ -42,10 +42,11 @@ def _variant(run: Run, reference: Run, pair: Comparison) -> Variant:
 
 
 def at_one_address(runs: Sequence[Run]) -> list[Run]:
-    """Take a model's addresses for one if its variants lie at several. Two servers that got one setting stay two."""
+    """Take a model's addresses for one if it moved, or its variants lie apart. Two that got one setting stay two."""
     homes: dict[int, str | None] = {}
     for own in grouped((_placed(run, None) for run in runs), _who):
-        if _lie_apart(own, all_but) and not _lie_apart(own, lambda run: run.setting):
+        has_moved = any(run.has_moved for run in own) or _lie_apart(own, all_but)
+        if has_moved and not _lie_apart(own, lambda run: run.setting):
             homes |= {run.order: own[0].address for run in own}
     return [_placed(run, homes.get(run.order, run.address)) for run in runs]
 

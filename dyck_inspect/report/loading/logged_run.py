@@ -90,6 +90,8 @@ class Run:
     """The figures of each scorer, the headline's first."""
     address: str | None
     """Its own. In `tested`, a variant may have that of its reference."""
+    has_moved: bool
+    """Whether the user said that only the model's address is new."""
     trials: Sequence[Trial]
     horizon: Horizon | None
     reach: Reach
@@ -177,6 +179,7 @@ def run_of(path: str, log: EvalLog, summaries: Sequence[EvalSampleSummary], read
         setting=setting_of(task_of(spec), version_of(spec, scorer, first_notes), scorer, {FACTS: facts}, summaries),
         tested=(tested := model_in(log, address_id)),
         address=tested.address_id,
+        has_moved="new_address" in facts,
         described=facts["settings"],
         all_args=all_args,
         args=args | spec.config.model_dump(include=_SELECTION, exclude_none=True),
