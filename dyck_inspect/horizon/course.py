@@ -10,7 +10,7 @@ from dataclasses import replace
 
 from dyck_inspect.horizon.curve import Trial
 from dyck_inspect.horizon.items import Probe
-from dyck_inspect.horizon.search import next_probes, numbered
+from dyck_inspect.horizon.search import next_probes, unasked_probes
 from dyck_inspect.horizon.settings import HorizonSettings
 
 
@@ -33,7 +33,7 @@ class Course:
             self._steering |= {key for key, trial in trials.items() if not trial.failed and trial.retries <= fewest}
             # A metric learns of failures only from a later sample. So one of the smallest follows such a batch.
             if fewest and had_answers and len(self.asked) < self._settings.budget:
-                return self._asking(numbered([self._settings.pool.size_range[0]], self.asked), is_note=True)
+                return self._asking(unasked_probes([self._settings.pool.size_range[0]], self.asked), is_note=True)
         as_first_seen = [
             trial
             if key in self._steering

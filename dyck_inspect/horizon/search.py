@@ -48,10 +48,10 @@ def next_probes(settings: HorizonSettings, asked: Sequence[Probe], trials: Seque
     """Return the next batch, given all that was asked and what became of it. It is empty at the end."""
     left, all_tokens = settings.budget - len(asked), settings.token_budget or inf
     if settings.sizes:
-        return numbered(islice(cycle(settings.sizes), left), asked)
+        return unasked_probes(islice(cycle(settings.sizes), left), asked)
     if not asked:
         sizes = [min(settings.pool.size_range[0] << number // 2, settings.largest) for number in range(_FIRST_ITEMS)]
-        return numbered(sizes[: int(min(_FIRST_ITEMS, max(2, all_tokens / _TOKENS_FOR_A_FIRST_ITEM)))], asked)
+        return unasked_probes(sizes[: int(min(_FIRST_ITEMS, max(2, all_tokens / _TOKENS_FOR_A_FIRST_ITEM)))], asked)
     if not fitted(trials) or not left:
         return []
     # With several epochs an item is paid for several times, so the tokens are counted for one epoch.
@@ -66,10 +66,10 @@ def next_probes(settings: HorizonSettings, asked: Sequence[Probe], trials: Seque
     # Once the controls have been asked, all that is left goes to the fit.
     kept_back = 0 if any(probe.control for probe in asked) else max((stop for stop in stops if stop < left), default=0)
     count = min(left - kept_back, max(_FIRST_ITEMS, settings.budget // _FEWEST_BATCHES))
-    return numbered(islice(_best_sizes(settings, trials, left, spent, all_tokens), count), asked)
+    return unasked_probes(islice(_best_sizes(settings, trials, left, spent, all_tokens), count), asked)
 
 
-def numbered(sizes: Iterable[int], asked: Sequence[Probe]) -> list[Probe]:
+def unasked_probes(sizes: Iterable[int], asked: Sequence[Probe]) -> list[Probe]:
     """Take the next item of each size that has not been asked."""
     used = Counter(probe.size for probe in asked if not probe.control)
     probes = []

@@ -10,7 +10,7 @@ from dyck_inspect.report.loading.logged_run import Run
 from dyck_inspect.runs.requests import describe_answering
 
 # For each reason that says more of a limit than of the model: its flag, and what became of the replies.
-LIMITS = {
+LIMIT_WORDS = {
     "cut_off": ("capped", "cut off at the token cap"),
     "context_overflow": ("past the window", "too long for the context window"),
     "sample_limit": ("stopped by a limit", "stopped by Inspect's {} limit"),
@@ -37,7 +37,7 @@ def troubles(run: Run) -> Iterator[Trouble]:
         warning = f"{words}, and counted as wrong"
         if reason == "cut_off" and requests.default_cap:
             warning += f". Inspect's default cap of {requests.default_cap:,} tokens applied; raise it with --max-tokens"
-        yield Trouble(f"{figures.no_answer_reasons[reason]:,} {LIMITS[reason][0]}", warning)
+        yield Trouble(f"{figures.no_answer_reasons[reason]:,} {LIMIT_WORDS[reason][0]}", warning)
     if requests.prompts_cut:
         prompts = counted(requests.prompts_cut, "prompt", "prompts")
         yield Trouble(f"{prompts} cut", f"the server cut {prompts} to fit its context window")
@@ -49,12 +49,12 @@ def troubles(run: Run) -> Iterator[Trouble]:
     if found := run.horizon:
         is_by_another = found.cause and found.cause != run.described.get("axis")
         if is_by_another or found.poor_fit or found.set_by_limits or found.set_by_failures or found.stopped_early:
-            yield Trouble(describe_cause(found)[0], cause_of(run))
+            yield Trouble(describe_cause(found)[0], cause_in_words(run))
         if {"hold_depth", "hold_answer"} & run.args.keys() and (figures.counter_floor or 0) > 0.5:
             yield Trouble("counting suffices", f"counting alone gets {figures.counter_floor:.0%} of these held items")
 
 
-def cause_of(run: Run) -> str:
+def cause_in_words(run: Run) -> str:
     """Say what sets a run's horizon. Where limits do, the log knows which."""
     if not run.horizon:
         return ""
@@ -74,10 +74,10 @@ def _limited(run: Run) -> dict[str, str]:
     counts = run.figures.no_answer_reasons
     return {
         reason: f"{counted(counts[reason], 'reply', 'replies')} {_fate(run, reason)}"
-        for reason in LIMITS
+        for reason in LIMIT_WORDS
         if reason in counts
     }
 
 
 def _fate(run: Run, reason: str) -> str:
-    return LIMITS[reason][1].format(" or ".join(run.sample_limits) or "sample")
+    return LIMIT_WORDS[reason][1].format(" or ".join(run.sample_limits) or "sample")

@@ -12,7 +12,7 @@ from dyck_inspect.files.writing import csv_cell
 from dyck_inspect.report.comparing.language_gaps import LanguageGap
 from dyck_inspect.report.comparing.paired import Comparison, Difference
 from dyck_inspect.report.comparing.tables import FLOOR_LABELS, Table
-from dyck_inspect.report.comparing.troubles import cause_of
+from dyck_inspect.report.comparing.troubles import cause_in_words
 from dyck_inspect.report.comparing.variants import Variant
 from dyck_inspect.report.loading.logged_run import Run
 from dyck_inspect.report.rendering.document import Document
@@ -74,7 +74,7 @@ def _run(run: Run, table: Table) -> dict[str, Any]:
     fields |= {name: run.scorers[name].accuracy for name in list(run.scorers)[1:]}
     if run.horizon:
         fields |= {name: value if isfinite(value) else None for name, value in run.horizon.figures().items()}
-        fields |= {"cause": cause_of(run) or None, "fitted_items": run.horizon.fitted_items}
+        fields |= {"cause": cause_in_words(run) or None, "fitted_items": run.horizon.fitted_items}
     return fields | {**run.usage["all"], "solver": run.solver, "log": run.path}
 
 

@@ -14,7 +14,7 @@ from dyck_inspect.report.comparing.paired import is_above_counting
 from dyck_inspect.report.comparing.settings_in_words import in_words, listed, range_in_words, settings_in_words, spanned
 from dyck_inspect.report.comparing.tables import Table
 from dyck_inspect.report.comparing.task_names import HORIZON_ASKS, task_names
-from dyck_inspect.report.comparing.troubles import LIMITS
+from dyck_inspect.report.comparing.troubles import LIMIT_WORDS
 from dyck_inspect.report.comparing.variants import Variant
 from dyck_inspect.report.loading.grouping import grouped
 from dyck_inspect.report.loading.log_header import FIXED_RULES
@@ -85,7 +85,8 @@ def _varied(runs: Iterable[Run]) -> list[str]:
 def _task(tables: Sequence[Table]) -> str:
     name, _, source, asks = task_names(tables[0].setting.task)
     fullest = [table.fullest for table in tables]
-    asks = asks or ", or ".join(dict.fromkeys(HORIZON_ASKS[run.described.get("kind", "completion")] for run in fullest))
+    if tables[0].is_horizon:
+        asks = ", or ".join(dict.fromkeys(HORIZON_ASKS.get(run.setting.scorer, asks) for run in fullest))
     strict = listed(FIXED_RULES[run.setting.scorer] for run in fullest if run.setting.scorer in FIXED_RULES)
     text = f"In “{name}”{source and f', after {source},'} the model {asks}{strict and f'; {strict}'}. {_items(tables)}"
     for other in dict.fromkeys(scorer for run in fullest for scorer in list(run.scorers)[1:] if scorer in FIXED_RULES):
@@ -223,7 +224,7 @@ def _mishaps(tables: Sequence[Table]) -> Iterator[str]:
     }
     runs = {run.label + f" on “{one.column}”" * (len(tables) > 1): run for one in tables for run in one.runs}
     limits = listed((limit for run in runs.values() for limit in run.sample_limits), "or")
-    for reason, (_, fate) in LIMITS.items():
+    for reason, (_, fate) in LIMIT_WORDS.items():
         of_runs = {name: run.figures.no_answer_reasons.get(reason, 0) for name, run in runs.items()}
         yield from _counted(f"So do replies {fate.format(limits or 'sample')}", of_runs)
     for words, count in counts.items():
