@@ -68,14 +68,14 @@ _PHRASES = {marker: f"<|{role}|>" for marker, role in _ROLES.items() if not _TAG
 _TAG_ROLES = {marker.lower(): role for marker, role in _ROLES.items()} | {f"<|{r}|>": r for r in Family._fields}
 # A rollout holds what its tools gave back, between the model's turns.
 _TOOL_OUTPUT = re.compile(
-    r"""(?xis)
+    r"""[<\[](?xis:
     # In tags. A model may mention one in a sentence, or write a heading such as [Observation] itself.
-    (?=[<\[])(?<![a-z]\ )(?:<[|｜]?|\[(?=tool_|function_))
+    (?<![a-z]\ .)(?:(?<=<)[|｜]?|(?=tool_|function_))
       ((?:tool|function)[_▁\ ]?(?:response|result|output)s?|observation|interpreter)\b
       .*?(?:[<\[][|｜]?/\1[|｜]?[>\]]|\1\|>|<\|assistant\|>|\Z)\s*(?:assistant\b)?
     # As a turn of its own
-    | <\|(start_header_id|im_start|start)\|>(?:ipython|tool|functions|python|browser)\b.*?(?=<\|\2\|>|\Z)
-    """
+    | \|(start_header_id|im_start|start)\|>(?:ipython|tool|functions|python|browser)\b.*?(?=<\|\2\|>|\Z)
+    )"""
 )
 # Unless something closes it, this is a heading, and not Mistral's [THINK].
 _HEADING = re.compile(r"\[[Tt]hink\]")
