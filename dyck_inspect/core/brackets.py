@@ -28,11 +28,14 @@ class Scan(NamedTuple):
     """The openers on the stack at that closer or at the end, outermost first."""
 
 
+def narrowed(text: str) -> str:
+    """Replace each full-width bracket with its ASCII form."""
+    return text if text.isascii() else text.translate(_NARROW)
+
+
 def parse(text: str) -> str:
     """Turn spaced, unspaced or full-width brackets into unspaced ASCII, and refuse anything else."""
-    symbols = "".join(text.split())
-    if not symbols.isascii():
-        symbols = symbols.translate(_NARROW)
+    symbols = narrowed("".join(text.split()))
     if foreign := _FOREIGN.search(symbols):
         raise InputError(
             f"unknown symbol {foreign[0]!r} at position {foreign.end()} of {excerpt(text)!r}; "

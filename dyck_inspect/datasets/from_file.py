@@ -11,7 +11,7 @@ from typing import Any, cast
 from inspect_ai.dataset import Sample
 
 from dyck_inspect.core.arguments import as_typed
-from dyck_inspect.core.brackets import WIDE_BRACKETS, parse, spaced, stack_after, types_used
+from dyck_inspect.core.brackets import narrowed, parse, spaced, stack_after, types_used
 from dyck_inspect.core.limits import check_task_size
 from dyck_inspect.core.validation import InputError
 from dyck_inspect.datasets.samples import (
@@ -37,7 +37,7 @@ from dyck_inspect.kinds.errors.generator import ErrorSettings, error_shots, fitt
 from dyck_inspect.kinds.errors.item import ERRORS, ErrorItem
 from dyck_inspect.kinds.finding_sequences import shows_sequence
 from dyck_inspect.kinds.numbering import unnumbered, with_numbered
-from dyck_inspect.kinds.prompting import Style, asking_to_reason, valid_answer_asked
+from dyck_inspect.kinds.prompting import Style, asking_to_reason, languages_per_sequence, valid_answer_asked
 from dyck_inspect.kinds.trace.bbeh import as_bbeh_asks
 from dyck_inspect.kinds.trace.generator import TraceSettings
 from dyck_inspect.kinds.trace.item import TRACE
@@ -66,7 +66,7 @@ def errors_from_file(path: Path, settings: ErrorSettings, shots: int, style: Sty
     if not style.template and all(map(_is_numbered, records)):
         style = replace(style, numbered=True)
     has_own_words = [bool(style.template or record.prompt) for record in records]
-    questions = sum(1 if own else settings.questions_per_sequence for own in has_own_words)
+    questions = sum(1 if own else languages_per_sequence(settings.language) for own in has_own_words)
     _check_prompts_fit(questions, records, style, shots=shots, shot_length=settings.total_length)
     samples = list(_error_samples(records, settings, style))
     demonstrations = error_shots(settings, shots, (record.item.sequence for record in records))
@@ -94,7 +94,8 @@ def _error_samples(records: Sequence[Record], settings: ErrorSettings, style: St
     """A row keeps its own question and language, unless there is a template. Other rows get our wordings."""
     phrased = phrase((cast(ErrorItem, record.item) for record in records), settings)
     for number, record in enumerate(records):
-        item, in_our_words = cast(ErrorItem, record.item), list(islice(phrased, settings.questions_per_sequence))
+        item = cast(ErrorItem, record.item)
+        in_our_words = list(islice(phrased, languages_per_sequence(settings.language)))
         if record.prompt and not style.template:
             own_style = replace(style, valid_answer=valid_answer_asked(record.prompt))
             samples = [error_sample(item, number, own_style, _question(record, style))]
@@ -115,7 +116,7 @@ def completions_from_file(
     train = [record.item for record in records if record.item not in asked]
     shot_length = sum(len(item.symbols) for item in train) // len(train) if train else settings.longest("train")
     _check_prompts_fit(
-        len(tests) * (2 if language == "both" else 1), tests, style, shots=shots, shot_length=shot_length
+        len(tests) * languages_per_sequence(language), tests, style, shots=shots, shot_length=shot_length
     )
     if style:
         samples = list(_completion_samples(tests, style, language, settings.seed))
@@ -268,7 +269,7 @@ def _question(record: Record, style: Style) -> str:
     if not shows_sequence(own, item.symbols):
         raise record.error("the question does not show the row's sequence")
     if style.numbered and not _is_numbered(record):
-        places = re.finditer(r"\s*".join(map(re.escape, item.symbols)), own.translate(str.maketrans(WIDE_BRACKETS)))
+        places = re.finditer(r"\s*".join(map(re.escape, item.symbols)), narrowed(own))
         # A short sequence may also stand among the words, as in "the pairs are () and []".
         last = max(places, key=lambda place: (own[place.end() :].lstrip(" ")[:1] in "\r\n", place.start()))
         own = with_numbered(own[: last.start()], item.symbols, own[last.end() :])

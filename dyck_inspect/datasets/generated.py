@@ -29,7 +29,7 @@ from dyck_inspect.kinds.errors.generator import (
     fitted_to_template,
     generate_errors,
 )
-from dyck_inspect.kinds.prompting import LANGUAGE_CHOICES, Style, language_under
+from dyck_inspect.kinds.prompting import LANGUAGE_CHOICES, Style, language_under, languages_per_sequence
 from dyck_inspect.kinds.trace.generator import TraceSettings, generate_traces
 
 MAX_TRACE_STEPS = 2_000_000
@@ -44,8 +44,8 @@ def errors_data(settings: ErrorSettings, shots: int, style: Style, path: Path | 
     settings, style = fitted_to_template(settings, style)
     length, remedy = settings.total_length, "Lower num_of_data, total_length or shots, or ask in one language."
     check_prompts_fit(settings.rows, style, length=length, shots=shots, shot_length=length, remedy=remedy)
-    items = list(generate_errors(settings))
-    samples = [error_sample(item, row // settings.questions_per_sequence, style) for row, item in enumerate(items)]
+    items, per_sequence = list(generate_errors(settings)), languages_per_sequence(settings.language)
+    samples = [error_sample(item, row // per_sequence, style) for row, item in enumerate(items)]
     demonstrations = error_shots(settings, shots, (item.sequence for item in items))
     unused = unused_with_own_wording(style, shots) if style.template else set()
     described = describe_errors(style, shots=shots, length=length, language=settings.language, unused=unused)
@@ -62,7 +62,7 @@ def completion_data(
     if path:
         return completions_from_file(path, settings, shots, style, language)
     check_prompts_fit(
-        settings.num_test_instances * (2 if language == "both" else 1),
+        settings.num_test_instances * languages_per_sequence(language),
         style,
         length=settings.longest("test"),
         shots=shots,

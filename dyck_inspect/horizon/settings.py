@@ -36,7 +36,7 @@ class HorizonSettings:
             object.__setattr__(self, "sizes", _checked_sizes(self.sizes, smallest, largest))
         check_whole("budget", self.budget, len(self.sizes) if self.sizes else MIN_BUDGET, MAX_BUDGET)
         symbols = self.budget * fmean(self.pool.usual_shape(size).length for size in self.sizes or [self.largest])
-        if symbols > MAX_SYMBOLS_IN_ALL and (self.sizes or not self.token_budget):
+        if symbols > MAX_SYMBOLS_IN_ALL and not self.most_tokens:
             raise InputError(
                 f"budget={self.budget:,} could ask {symbols:,.0f} symbols in all, and the limit is "
                 f"{MAX_SYMBOLS_IN_ALL:,}. Lower budget, or {'sizes' if self.sizes else 'max_size'}."
@@ -46,6 +46,11 @@ class HorizonSettings:
     def largest(self) -> int:
         """The largest size that may be asked."""
         return max(self.sizes or [self.max_size or self.pool.size_range[1]])
+
+    @property
+    def most_tokens(self) -> int | None:
+        """The tokens that the run must keep to. A fixed grid asks all its items, whatever they cost."""
+        return None if self.sizes else self.token_budget
 
 
 def what_ended(items: int, budget: int, limit: object = None) -> str:

@@ -2,7 +2,7 @@
 
 import re
 
-from dyck_inspect.core.brackets import WIDE_BRACKETS, parse, stack_after
+from dyck_inspect.core.brackets import narrowed, parse, stack_after
 from dyck_inspect.core.text import excerpt
 from dyck_inspect.core.validation import InputError
 from dyck_inspect.kinds.numbering import BRACKET, unnumbered
@@ -46,7 +46,7 @@ def sequence_in(prompt: str, is_on_brackets: bool = False) -> str:
 
 def shows_sequence(prompt: str, symbols: str) -> bool:
     """Tell whether a prompt holds a sequence, spaced, numbered or neither, in narrow or full-width brackets."""
-    return symbols in "".join(unnumbered(prompt).split()).translate(str.maketrans(WIDE_BRACKETS))
+    return symbols in narrowed("".join(unnumbered(prompt).split()))
 
 
 def _symbols(found: re.Match[str]) -> str:

@@ -88,6 +88,11 @@ def language_of(prompt: str) -> Language:
     return "zh" if _CHINESE.search(prompt) else "en"
 
 
+def languages_per_sequence(language: str) -> int:
+    """Return how often a choice of language asks each sequence: once, or once in each language."""
+    return len(LANGUAGES) if language == "both" else 1
+
+
 def language_under(template: str | None, language: str, may_differ: bool = False) -> str:
     """Return the language that a task asks in. A template decides it."""
     if not template:

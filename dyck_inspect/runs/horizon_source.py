@@ -66,7 +66,7 @@ class HorizonSearch(SampleSource):
         @solver
         def check_for_outage() -> Solver:
             async def solve(state: TaskState, generate: Generate) -> TaskState:
-                if (tokens := self._settings.token_budget) and not self._settings.sizes:
+                if tokens := self._settings.most_tokens:
                     self._ledgers[running_model()].set_aside(state.sample_id, state.epoch, tokens)
                 await self._guard.admit(state.sample_id, state.epoch)
                 return state

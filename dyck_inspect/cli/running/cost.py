@@ -80,7 +80,7 @@ def _estimates(suite: Suite, models: Sequence[str], options: Options) -> Iterato
             if (key := f"{task} {args}") not in counted:
                 counted[key] = _cheapest_and_dearest(task, args)
             price, search = options.prices.get(model), search_from(args) if task == "dyck_horizon" else None
-            most_tokens = search.token_budget if search and not search.sizes else None
+            most_tokens = search.most_tokens if search else None
             estimate: Estimate = {"model": model, "task": task, "args": args}
             for end, prompts in zip(_ENDS, counted[key], strict=True):
                 requests = len(prompts[asked]) * epochs

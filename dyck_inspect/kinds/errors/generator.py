@@ -22,6 +22,7 @@ from dyck_inspect.kinds.prompting import (
     Language,
     Style,
     language_under,
+    languages_per_sequence,
     valid_answer_asked,
 )
 
@@ -75,14 +76,9 @@ class ErrorSettings:
         _check_supply(self)
 
     @property
-    def questions_per_sequence(self) -> int:
-        """How often each sequence is asked: once, or once in each language."""
-        return len(LANGUAGES) if self.language == "both" else 1
-
-    @property
     def rows(self) -> int:
         """How many items there are, counting a sequence once for each language that it is asked in."""
-        return self.num_of_data * self.questions_per_sequence
+        return self.num_of_data * languages_per_sequence(self.language)
 
     def valid_among(self, count: int) -> int:
         """Return how many of the first `count` sequences are valid."""

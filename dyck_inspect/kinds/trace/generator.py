@@ -13,7 +13,7 @@ from dyck_inspect.core.brackets import CLOSER_OF, OPENERS, stack_after, stacks
 from dyck_inspect.core.limits import MAX_ROWS, MAX_SEED
 from dyck_inspect.core.sampling import MAX_ATTEMPTS, Branch, first_new, paint, seeded, spell
 from dyck_inspect.core.validation import InputError, check_choice, check_fraction, check_whole
-from dyck_inspect.kinds.prompting import LANGUAGES, Language
+from dyck_inspect.kinds.prompting import LANGUAGES, Language, languages_per_sequence
 from dyck_inspect.kinds.trace.item import TraceItem
 from dyck_inspect.kinds.trace.wording import Working, written_out
 
@@ -44,7 +44,7 @@ class TraceSettings:
     @property
     def rows(self) -> int:
         """How many items there are, counting a trace once for each language that it is asked in."""
-        return self.num_of_data * (len(LANGUAGES) if self.language == "both" else 1)
+        return self.num_of_data * languages_per_sequence(self.language)
 
     def faultless_among(self, count: int) -> int:
         """Return how many of the first `count` traces are faultless."""

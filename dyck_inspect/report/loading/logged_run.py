@@ -119,6 +119,11 @@ class Run:
         return self.scorers[self.setting.scorer]
 
     @property
+    def other_scorers(self) -> dict[str, Figures]:
+        """The figures of each scorer but the headline's."""
+        return {name: figures for name, figures in self.scorers.items() if name != self.setting.scorer}
+
+    @property
     def is_baseline(self) -> bool:
         """Whether the model is one of our built-in programs."""
         return self.tested.model.startswith("dyck/")

@@ -71,7 +71,7 @@ def as_csv(report: Document) -> str:
 
 def _run(run: Run, table: Table) -> dict[str, Any]:
     fields = {"model": run.label, "best": run.label in table.leaders, **run.figures.numbers()}
-    fields |= {name: run.scorers[name].accuracy for name in list(run.scorers)[1:]}
+    fields |= {name: figures.accuracy for name, figures in run.other_scorers.items()}
     if run.horizon:
         fields |= {name: value if isfinite(value) else None for name, value in run.horizon.figures().items()}
         fields |= {"cause": cause_in_words(run) or None, "fitted_items": run.horizon.fitted_items}

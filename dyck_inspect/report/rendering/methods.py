@@ -89,7 +89,7 @@ def _task(tables: Sequence[Table]) -> str:
         asks = ", or ".join(dict.fromkeys(HORIZON_ASKS.get(run.setting.scorer, asks) for run in fullest))
     strict = listed(FIXED_RULES[run.setting.scorer] for run in fullest if run.setting.scorer in FIXED_RULES)
     text = f"In “{name}”{source and f', after {source},'} the model {asks}{strict and f'; {strict}'}. {_items(tables)}"
-    for other in dict.fromkeys(scorer for run in fullest for scorer in list(run.scorers)[1:] if scorer in FIXED_RULES):
+    for other in dict.fromkeys(scorer for run in fullest for scorer in run.other_scorers if scorer in FIXED_RULES):
         floor = _shares(run.scorers[other].blind_floor for run in fullest if other in run.scorers)
         text += (
             f" To compare with published figures we also give {other}, where {FIXED_RULES[other]}; by that rule the "

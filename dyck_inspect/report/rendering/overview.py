@@ -56,7 +56,7 @@ def headline(table: Table, run: Run) -> Cell:
     found, has_rivals = run.horizon, len(candidates(table.runs)) > 1
     flags = [trouble.flag for trouble in troubles(run)]
     notes = [describe_cause(found)[0]] if found else ["not above counting"] * (not is_above_counting(run))
-    notes += ["{} {} ({})".format(name, *describe_accuracy(run.scorers[name])) for name in list(run.scorers)[1:]]
+    notes += ["{} {} ({})".format(name, *describe_accuracy(figures)) for name, figures in run.other_scorers.items()]
     return Cell(
         *(describe_figure(found) if found else describe_accuracy(run.figures)),
         flags=flags,
@@ -81,7 +81,7 @@ def _floor(table: Table, name: str) -> str:
     """A second scorer has floors of its own, which may lie far from the headline's."""
     if table.floors[name] is None:
         return ""
-    _, *others = table.fullest.scorers.items()
+    others = table.fullest.other_scorers.items()
     return f"{table.floors[name]:.1%}" + "".join(f" [{scorer} {getattr(its, name):.1%}]" for scorer, its in others)
 
 
