@@ -87,8 +87,11 @@ def error_sample(item: ErrorItem, number: int, style: Style, question: str = "")
 
 def completion_samples(item: Item, name: str, style: Style, language: str, seed: int) -> list[Sample]:
     """Wrap a completion in our own question, in each language that it is to be asked in."""
-    drawn = Random(f"{seed} {item.key}").choice(LANGUAGES)
-    codes = {"en": (None,), "zh": ("zh",), "mixed": (drawn,), "both": LANGUAGES}.get(language, ())
+    codes: Sequence[str | None]
+    if language == "mixed":
+        codes = [Random(f"{seed} {item.key}").choice(LANGUAGES)]
+    else:
+        codes = {"en": (None,), "zh": ("zh",), "both": LANGUAGES}.get(language, ())
     items = [CompletionItem.from_metadata({"sequence": item.sequence, "language": code}) for code in codes]
     return [to_sample(one, f"{name}-{one.language}" if one.language else name, one.question(style)) for one in items]
 

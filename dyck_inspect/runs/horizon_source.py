@@ -103,10 +103,11 @@ class HorizonSearch(SampleSource):
         score = None if sample.error else next(iter((sample.scores or {}).values()), None)
         # With neither a score nor an error, the run was told not to score.
         if score or sample.error:
-            self._ledgers[running_model()].note(sample)
+            paid = tokens_paid_for(sample)
+            self._ledgers[running_model()].note(sample, paid)
             costs = {
                 "retries": len(sample.error_retries or []),
-                "tokens": tokens_paid_for(sample),
+                "tokens": paid,
                 "lost_at_first": sum(tokens_lost(sample)[:1]),
             }
             progress.finished[sample.id, sample.epoch] = _Finished(score, sample.metadata, costs)

@@ -25,10 +25,10 @@ class _SearchCutShort(Hooks):
 
     async def on_task_end(self, data: TaskEnd) -> None:
         spec, results = data.log.eval, data.log.results
-        figures = (
-            {name: one.value for score in results.scores for name, one in score.metrics.items()} if results else {}
-        )
-        if results and figures.get("stopped_early"):
+        if not results:
+            return
+        figures = {name: one.value for score in results.scores for name, one in score.metrics.items()}
+        if figures.get("stopped_early"):
             items = results.total_samples // (spec.config.epochs or 1)
             if what_ended(items, MAX_BUDGET, spec.config.limit) == "--limit":
                 words = "The search of %s stopped early, so its horizon of %s is only a lower bound; raise --limit."

@@ -25,9 +25,9 @@ class Ledger:
         self._paid: dict[Hashable, float] = {}
         self._lost_in_one_try: dict[Hashable, int] = {}
 
-    def note(self, sample: EvalSample) -> None:
-        """Enter a sample that has ended."""
-        self._paid[sample.id, sample.epoch] = tokens_paid_for(sample)
+    def note(self, sample: EvalSample, paid: float) -> None:
+        """Enter a sample that has ended, with the tokens paid for it."""
+        self._paid[sample.id, sample.epoch] = paid
         self._lost_in_one_try[sample.id, sample.epoch] = max(tokens_lost(sample)) if sample.error else 0
 
     def note_failure(self, state: TaskState) -> None:

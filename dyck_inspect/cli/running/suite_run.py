@@ -52,8 +52,9 @@ def run_suite(
         finished = earlier.finished()
         logs = list(finished.values())
         if to_run := [run for run in planned if run.run_id not in finished]:
-            for run in to_run if new_address else ():
-                facts_in(run.task.metadata)["new_address"] = True
+            if new_address:
+                for run in to_run:
+                    facts_in(run.task.metadata)["new_address"] = True
             with folder_to_run_in(log_dir, to_run, earlier) as folder:
                 logs += _ask(suite, to_run, roles, options, folder)
                 problems += describe_unfinished(logs)

@@ -152,8 +152,10 @@ def by_sequence(first: Sequence[Logged], second: Sequence[Logged]) -> Difference
 
 def is_above_counting(run: Run) -> bool:
     """Test a run against the counter on the same items. Without their sequences, it gets the benefit of the doubt."""
+    if run.figures.counter_floor is None:
+        return True
     found = by_sequence(run.results, [replace(one, value=bool(one.counter_passes)) for one in run.results])
-    return run.figures.counter_floor is None or (found.difference > 0 and found.p_value < LEVEL)
+    return found.difference > 0 and found.p_value < LEVEL
 
 
 def paired_difference(first: Sequence[float], second: Sequence[float]) -> Difference:

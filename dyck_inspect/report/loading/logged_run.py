@@ -164,10 +164,11 @@ def run_of(path: str, log: EvalLog, summaries: Sequence[EvalSampleSummary], read
     first_notes = next((score.metadata for _, score in scored if score), None) or {}
     if "expected" not in first_notes:
         raise InputError("it holds no samples graded by a dyck-inspect scorer; see inspect score")
-    by_scorer = {
-        name: [_logged(one, own) for one, score in scored if score and (own := (one.scores or {}).get(name))]
-        for name in readers
-    }
+    graded = [(one, one.scores or {}) for one, score in scored if score]
+    results = [_logged(one, scores[scorer]) for one, scores in graded]
+    by_scorer: dict[str, Sequence[Result]] = {scorer: results}
+    for name in list(readers)[1:]:
+        by_scorer[name] = [result_of(scores[name], one.id, one.metadata) for one, scores in graded if name in scores]
     failed = [Result(one.id, "", reason=FAILED) for one, score in scored if not score]
     trials = trials_of([(score, one.metadata) for one, score in scored if "chance_level" in one.metadata])
     facts = facts_as_asked(log, reader, first_notes.get("grader"))
@@ -177,12 +178,13 @@ def run_of(path: str, log: EvalLog, summaries: Sequence[EvalSampleSummary], read
         all_args["shots"] = facts["settings"]["shots"]
     reach = Reach(summaries[0].metadata.get("max_size", 0), facts.get("budget", 0), facts.get("token_budget") or inf)
     address_id = next(filter(None, (one.metadata.get("address_id") for one in reversed(summaries))), None)
+    tested = model_in(log, address_id)
     parts = {str(code): [one for one in summaries if one.metadata.get("language") == code] for code in LANGUAGES}
     return Run(
         path=path,
         task_id=spec.task_id,
         setting=setting_of(task_of(spec), version_of(spec, scorer, first_notes), scorer, {FACTS: facts}, summaries),
-        tested=(tested := model_in(log, address_id)),
+        tested=tested,
         address=tested.address_id,
         has_moved="new_address" in facts,
         described=facts["settings"],
@@ -193,7 +195,7 @@ def run_of(path: str, log: EvalLog, summaries: Sequence[EvalSampleSummary], read
         planned=len({one.id for one in summaries}),
         planned_in_chinese=len({one.id for one in parts["zh"]}),
         sequences=frozenset(key_of(one.metadata, one.id) for one in summaries),
-        results=by_scorer[scorer],
+        results=results,
         scorers={name: tally([*some, *failed]) for name, some in by_scorer.items() if some},
         trials=trials,
         horizon=estimate_horizon(trials, reach.size, facts.get("roughness", 0)) if fitted(trials) else None,

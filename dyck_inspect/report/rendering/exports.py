@@ -99,7 +99,8 @@ def _languages(run: Run) -> dict[str, dict[str, Any]]:
 
 def _gap(gap: LanguageGap) -> dict[str, Any]:
     def figures(pair: Comparison) -> dict[str, Any]:
-        return {name: _comparison(pair)[name] for name in ("difference", "lower", "upper", "p_corrected")}
+        compared = _comparison(pair)
+        return {name: compared[name] for name in ("difference", "lower", "upper", "p_corrected")}
 
     about = {"model": gap.plain.label, "description": gap.plain.setting.description, "n": gap.whole.n}
     parts = {name: figures(part) for name, part in gap.parts.items()}

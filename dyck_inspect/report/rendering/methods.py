@@ -194,7 +194,8 @@ def _decoding(tables: Sequence[Table]) -> Iterator[str]:
             where = f" on {listed(columns[run.setting] for run in same)}" * (len(same) < len(runs))
             users[used(same[0]), where].append(_name(same[0]))
     for (words, where), names in users.items():
-        yield from [f"{'We' if len(names) == len(models) else listed(names)} used {words}{where}."] * bool(words)
+        if words:
+            yield f"{'We' if len(names) == len(models) else listed(names)} used {words}{where}."
     yield "Settings that we do not name were left to the provider."
 
 
